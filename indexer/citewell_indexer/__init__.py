@@ -1,0 +1,1 @@
+"""Citewell's indexer: what happens when a document arrives, and where it lives."""

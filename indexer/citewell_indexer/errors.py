@@ -1,0 +1,42 @@
+"""Errors that a user can act on. Each message names the cause and the remedy."""
+
+
+class CitewellError(Exception):
+    """An expected failure. `code` is a canonical status name, which each transport maps to its own."""
+
+    code = "UNKNOWN"
+
+
+class InvalidArgumentError(CitewellError):
+    code = "INVALID_ARGUMENT"
+
+
+class UnreadableError(InvalidArgumentError):
+    """Content that its parser cannot turn into text."""
+
+
+class NotFoundError(CitewellError):
+    code = "NOT_FOUND"
+
+
+class AlreadyExistsError(CitewellError):
+    code = "ALREADY_EXISTS"
+
+
+class FailedPreconditionError(CitewellError):
+    code = "FAILED_PRECONDITION"
+
+
+class UnimplementedError(CitewellError):
+    code = "UNIMPLEMENTED"
+
+
+class UnavailableError(CitewellError):
+    """Something that Citewell depends on is down or busy. The same call may succeed later."""
+
+    code = "UNAVAILABLE"
+
+
+def quoted(value: str, limit: int = 120) -> str:
+    """A user's value, short enough for a message: gRPC carries those in a header of a few kilobytes."""
+    return repr(value if len(value) <= limit else value[:limit] + "...")

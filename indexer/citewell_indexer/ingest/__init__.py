@@ -1,0 +1,1 @@
+"""The way in: sources, chunking, and the follower that feeds the index."""

@@ -1,0 +1,1 @@
+"""Everything that comes from the model hub."""

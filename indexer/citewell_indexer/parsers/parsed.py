@@ -1,0 +1,52 @@
+"""What every parser returns, and a builder for it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from citewell_indexer.text.spans import Block, Kind
+
+_LINE_KINDS = (Kind.LIST_ITEM, Kind.TABLE_ROW, Kind.TABLE_HEADER)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """One text, and blocks in order that cover all of it but the white space between them."""
+
+    text: str
+    blocks: tuple[Block, ...]
+    title: str = ""
+    notes: tuple[str, ...] = ()  # What could not be read, each with its remedy.
+
+
+class TextBuilder:
+    """Lays blocks end to end, for formats whose text is not the file itself."""
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._blocks: list[Block] = []
+
+    def add(self, text: str, kind: Kind = Kind.PARAGRAPH, *, page: int | None = None, level: int = 0) -> None:
+        """Append a block, unless it is blank. Only code keeps its line breaks and spacing."""
+        # PostgreSQL cannot store NUL, and no reader can see one.
+        text = text.replace("\0", "")
+        text = text.strip() if kind is Kind.CODE else " ".join(text.split())
+        if not text:
+            return
+        start = 0
+        if self._blocks:
+            last = self._blocks[-1]
+            gap = "\n" if kind in _LINE_KINDS and last.kind in _LINE_KINDS else "\n\n"
+            self._parts.append(gap)
+            start = last.end + len(gap)
+        self._parts.append(text)
+        self._blocks.append(Block(start, start + len(text), kind, page, level))
+
+    def add_row(self, cells: Iterable[str], *, header: bool = False, page: int | None = None) -> None:
+        """Append a table row as one line."""
+        texts = [cell.strip() for cell in cells]
+        if any(texts):
+            self.add(" | ".join(texts), Kind.TABLE_HEADER if header else Kind.TABLE_ROW, page=page)
+
+    def build(self, title: str = "", notes: Iterable[str] = ()) -> Parsed:
+        title = " ".join(title.replace("\0", "").split())
+        return Parsed("".join(self._parts), tuple(self._blocks), title, tuple(notes))

@@ -1,0 +1,1 @@
+"""Words, sentences and spans, in any script."""

@@ -1,0 +1,1 @@
+"""Alembic migrations, applied whenever Citewell opens its database."""

@@ -1,0 +1,1 @@
+"""Citewell's protocol buffers and the code generated from them."""

@@ -1,0 +1,1 @@
+"""Package citewell.v1."""

@@ -1,0 +1,1 @@
+"""Citewell: what happens when someone asks."""
