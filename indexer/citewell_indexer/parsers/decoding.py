@@ -1,0 +1,31 @@
+"""From bytes to text, for every format that is a text file."""
+
+import re
+
+import chardet
+
+from citewell_indexer.errors import UnreadableError
+
+# Leaves out UTF-7 and HZ, which plain ASCII can resemble, and DOS and mainframe code pages, which junk can.
+_ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
+# ASCII that chardet takes for binary: a first word such as BMW (a bitmap starts with BM), and the colour
+# codes in a log. The letters go in pairs, which keeps UTF-16 aligned.
+_MISLEADING = re.compile(rb"\A(?:[A-Za-z]{2})+|\x1b\[[0-9;]*m")
+
+
+def decode(data: bytes) -> str:
+    """The text, with LF for every line end, and no byte-order mark or NUL."""
+    encoding = chardet.detect(
+        _MISLEADING.sub(b"", data),
+        encoding_era=_ERAS,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+        compat_names=False,
+    )["encoding"]
+    if encoding is None:
+        raise UnreadableError(
+            "The content cannot be decoded as text: it looks like binary data. "
+            "Save it as UTF-8, or give it the extension or mime_type of its real format."
+        )
+    text = data.decode(encoding, errors="replace").removeprefix("\ufeff")
+    return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")

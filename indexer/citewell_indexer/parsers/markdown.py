@@ -1,0 +1,64 @@
+"""Markdown, read by way of HTML, since it may hold any amount of that."""
+
+import re
+import tomllib
+from html import escape
+
+import yaml
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from citewell_indexer.parsers import html
+from citewell_indexer.parsers.decoding import decode
+from citewell_indexer.parsers.html.tags import BLOCKS, INLINE, UNSEEN
+from citewell_indexer.parsers.parsed import Parsed
+
+_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_TAG = re.compile(r"<(/?)([A-Za-z][^\s<>/]*+)([^<>]*+)>")
+_HTML_TAGS = BLOCKS | INLINE | UNSEEN
+_NEED_NO_END = frozenset({"br", "hr", "img", "wbr", "p", "li", "dd", "dt", "tr", "td", "th"})
+
+
+def parse(data: bytes) -> Parsed:
+    title, body = _split_front_matter(decode(data))
+    tokens = _MARKDOWN.parse(body)
+    _escape_placeholders(tokens)
+    return html.parse_fragment(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}), title)
+
+
+def _split_front_matter(text: str) -> tuple[str, str]:
+    """The title and the body. Text between two rules is front matter only if it is a mapping."""
+    match = _FRONT_MATTER.match(text)
+    if not match:
+        return "", text
+    try:
+        # The base loader leaves every value a string, so a title such as 1.10 or No stays as written.
+        fields = tomllib.loads(match[2]) if match[1] == "+++" else yaml.load(match[2], yaml.BaseLoader)
+    except (ValueError, yaml.YAMLError, RecursionError):
+        return "", text
+    if not isinstance(fields, dict):
+        return "", text
+    title = fields.get("title", fields.get("Title"))
+    return title if isinstance(title, str) else "", text[match.end() :]
+
+
+def _escape_placeholders(tokens: list[Token]) -> None:
+    """Makes text of <name> or List<T>, which Markdown takes for HTML and a browser would hide."""
+    raw = [
+        token
+        for block in tokens
+        for token in block.children or [block]
+        if token.type in ("html_block", "html_inline")
+    ]
+    closed = {tag[2].lower() for token in raw for tag in _TAG.finditer(token.content) if tag[1]}
+
+    def shown(tag: re.Match[str]) -> str:
+        name = tag[2].lower()
+        # A name that HTML also has, as in "DROP TABLE <table>", is markup only if something closes it.
+        is_markup = name in _NEED_NO_END or (name in _HTML_TAGS and name in closed)
+        has_attributes = "=" in tag[3] and (name in _HTML_TAGS or name in closed or tag[3].endswith("/"))
+        return tag[0] if is_markup or has_attributes else escape(tag[0])
+
+    for token in raw:
+        token.content = _TAG.sub(shown, token.content)
