@@ -15,6 +15,9 @@ from citewell_indexer.parsers.parsed import Parsed
 
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_FIELD = re.compile(r"([\w-]+): (.*)")
+# Text pasted from a web page may have a no-break space after the mark of a heading or a list item.
+_PASTED_SPACE = re.compile(r"^( *(?:#{1,6}|[-*+]|\d{1,9}[.)]))\xa0", re.MULTILINE)
 _TAG = re.compile(r"<(/?)([A-Za-z][^\s<>/]*+)([^<>]*+)>")
 _HTML_TAGS = BLOCKS | INLINE | UNSEEN
 _NEED_NO_END = frozenset({"br", "hr", "img", "wbr", "p", "li", "dd", "dt", "tr", "td", "th"})
@@ -22,7 +25,7 @@ _NEED_NO_END = frozenset({"br", "hr", "img", "wbr", "p", "li", "dd", "dt", "tr",
 
 def parse(data: bytes) -> Parsed:
     title, body = _split_front_matter(decode(data))
-    tokens = _MARKDOWN.parse(body)
+    tokens = _MARKDOWN.parse(_PASTED_SPACE.sub(r"\1 ", body))
     _escape_placeholders(tokens)
     return html.parse_fragment(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}), title)
 
@@ -36,7 +39,9 @@ def _split_front_matter(text: str) -> tuple[str, str]:
         # The base loader leaves every value a string, so a title such as 1.10 or No stays as written.
         fields = tomllib.loads(match[2]) if match[1] == "+++" else yaml.load(match[2], yaml.BaseLoader)
     except (ValueError, yaml.YAMLError, RecursionError):
-        return "", text
+        # People write "title: Leave: a guide", which is not YAML.
+        pairs = [_FIELD.fullmatch(line) for line in match[2].split("\n")]
+        fields = {pair[1]: pair[2] for pair in pairs if pair} if all(pairs) else None
     if not isinstance(fields, dict):
         return "", text
     title = fields.get("title", fields.get("Title"))

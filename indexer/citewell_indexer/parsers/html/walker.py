@@ -13,6 +13,8 @@ from citewell_indexer.parsers.typography import close_up
 from citewell_indexer.text.spans import Kind
 
 _SECTIONS = ("article", "section", "blockquote", "figure")
+# Judging an element may measure all that it holds, which would be quadratic with no limit.
+_DEEPEST_FURNITURE = 80
 
 
 class _Numbers:
@@ -84,7 +86,7 @@ class _Walker:
         tag, attributes, context = node.tag or "", node.attributes, self._context
         if is_hidden(tag, attributes):
             return False
-        if self._furniture:
+        if self._furniture and len(self._open) < _DEEPEST_FURNITURE:
             verdict = self._furniture.judge(node, tag, attributes, in_section=context.in_section)
             # The text of a heading is often a button that unfolds its section.
             if verdict is Verdict.DROP and not (tag == "button" and context.kind is Kind.HEADING):

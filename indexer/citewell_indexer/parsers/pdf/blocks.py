@@ -1,0 +1,181 @@
+"""From the lines of a page to paragraphs, headings, list items, code and rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+
+from citewell_indexer.parsers.pdf.bidi import is_right_to_left
+from citewell_indexer.parsers.pdf.columns import regions
+from citewell_indexer.parsers.pdf.geometry import LEADER, Line, Run, Style, body_style, in_reading_order
+from citewell_indexer.parsers.pdf.hyphens import Joiner
+from citewell_indexer.parsers.pdf.pages import Page
+from citewell_indexer.parsers.pdf.tables import rows_and_lines
+from citewell_indexer.parsers.typography import BULLETS, LIST_MARKER, ends_sentence
+from citewell_indexer.text.spans import Kind
+
+_LARGER = 1.15  # Times the size of the body text.
+_LONGEST_HEADING = 200  # Characters.
+_DEEPEST_LEVEL = 6
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A block whose level, if it is a heading, depends on the rest of the document."""
+
+    texts: list[str]  # The cells of a row, or else just one.
+    kind: Kind
+    style: Style
+    page: int
+
+
+def blocks_of(page: Page, body: Style, joiner: Joiner) -> list[Draft]:
+    drafts: list[Draft] = []
+    for angle in sorted({run.angle for run in page.runs}, key=lambda angle: (angle != page.angle, angle)):
+        for region in regions([run for run in page.runs if run.angle == angle]):
+            first, *rest = _region_blocks(region, page.number, body, joiner)
+            at = len(drafts) - 1
+            while at > 0 and drafts[at].style.size < 0.9 * first.style.size:  # Footnotes.
+                at -= 1
+            if drafts and angle == page.angle and _crosses_columns(drafts[at], first):
+                drafts[at] = replace(drafts[at], texts=[joiner.join(drafts[at].texts + first.texts)])
+            else:
+                drafts.append(first)
+            drafts.extend(rest)
+    return drafts
+
+
+def heading_levels(drafts: list[Draft]) -> dict[Style, int]:
+    styles = {draft.style for draft in drafts if draft.kind is Kind.HEADING}
+    sizes = sorted({style.size for style in styles}, reverse=True)
+    return {style: min(sizes.index(style.size) + 1, _DEEPEST_LEVEL) for style in styles}
+
+
+def _region_blocks(region: list[Run], page: int, body: Style, joiner: Joiner) -> Iterator[Draft]:
+    for is_table, group in groupby(rows_and_lines(region, joiner), lambda line: len(line) > 1):
+        if is_table:
+            yield from _rows(list(group), page)
+            continue
+        for passage in _passages([line[0] for line in group]):
+            if all(line.style.monospaced for line in passage) and not body.monospaced:
+                yield Draft([_code(passage)], Kind.CODE, passage[0].style, page)
+                continue
+            for lines in _paragraphs(passage, body):
+                text, style = joiner.join([line.text for line in lines]), body_style(lines)
+                kind = _kind(text, style, body)
+                if kind is Kind.LIST_ITEM:  # As in other formats, a number stays and a bullet goes.
+                    text = text.lstrip(f"{BULLETS} ").removeprefix("- ").removeprefix("* ") or text
+                yield Draft([text], kind, style, page)
+
+
+def _rows(rows: list[Line], page: int) -> Iterator[Draft]:
+    are_bold = [all(cell.style.bold for cell in row if cell.text) for row in rows]
+    headers = are_bold.index(False) if False in are_bold else 0
+    for index, row in enumerate(rows):
+        texts = [cell.text for cell in in_reading_order(row)]
+        while not texts[-1]:
+            texts.pop()
+        yield Draft(texts, Kind.TABLE_HEADER if index < headers else Kind.TABLE_ROW, row[0].style, page)
+
+
+def _passages(lines: list[Run]) -> Iterator[list[Run]]:
+    """Lines of one size with no more than the usual space between them."""
+    steps = [(line.bottom - above.bottom) / line.style.size for above, line in pairwise(lines)]
+    # Lines that plainly run on show what the usual space is, even in a double-spaced document.
+    wraps = sorted(step for step, pair in zip(steps, pairwise(lines), strict=True) if _runs_on(*pair))
+    usual = min(max(wraps[len(wraps) // 2], 1), 2.6) if wraps else 1.35
+    passage = [lines[0]]
+    for step, (above, line) in zip(steps, pairwise(lines), strict=True):
+        is_wrap = _runs_on(above, line)
+        # A line that is mostly in small capitals seems smaller than the rest of its paragraph.
+        may_wrap = is_wrap or (above.text.count(" ") > 2 and line.text.split()[0].isupper())
+        is_resized = abs(line.style.size - above.style.size) > (0.25 if may_wrap else 0.1) * line.style.size
+        if is_resized or step > max(1.2 * usual, 1.7 if is_wrap else 0):
+            yield passage
+            passage = []
+        passage.append(line)
+    yield passage
+
+
+def _paragraphs(passage: list[Run], body: Style) -> Iterator[list[Run]]:
+    if is_right_to_left("".join(line.text for line in passage)):
+        passage = [replace(line, left=-line.right, right=-line.left) for line in passage]
+    edge = max(line.right for line in passage)
+    paragraph = [passage[0]]
+    for line in passage[1:]:
+        if not _continues(paragraph, line, edge, body):
+            yield paragraph
+            paragraph = []
+        paragraph.append(line)
+    yield paragraph
+
+
+def _continues(paragraph: list[Run], line: Run, edge: float, body: Style) -> bool:
+    above, size = paragraph[-1], line.style.size
+    in_item = bool(LIST_MARKER.match(paragraph[0].text))
+    word = line.text.split()[0]
+    word_width = line.width * len(word) / len(line.text) if word.isascii() or " " in line.text else size
+    is_full = above.right + word_width + 2 * size > edge
+    if _is_contents_entry(above.text):
+        return False
+    if LIST_MARKER.match(line.text):
+        # A number or a dash can also happen to start a line in the middle of a sentence.
+        is_mid_sentence = is_full and above.text[-1].isalpha() and len(above.text) > 30
+        return is_mid_sentence and not (in_item or above.style.bold or line.text[0] in BULLETS)
+    if _runs_on(above, line) and (is_full or above.width > 0.6 * (edge - above.left)):
+        return True
+    if above.style.bold != line.style.bold:
+        return False
+    if size >= _LARGER * body.size:
+        return is_full or not ends_sentence(above.text)
+    indent = line.left - above.left
+    if in_item and len(paragraph) == 1 and indent < 0.3 * size and ends_sentence(above.text):
+        return False
+    is_outdented = indent < -0.7 * size and (in_item or len(paragraph) > 1) and above.left > paragraph[0].left
+    is_indented = indent > 0.7 * size and not (in_item and len(paragraph) == 1)
+    if is_outdented or (is_indented and (ends_sentence(above.text) or above.text.endswith(":"))):
+        return False
+    return is_full and above.width > 8 * size
+
+
+def _runs_on(above: Run, line: Run) -> bool:
+    first = line.text[0]
+    return (
+        first.isalpha()
+        and not first.isupper()
+        and not ends_sentence(above.text)
+        and (first.islower() or above.width > 0.95 * line.width)
+    )
+
+
+def _crosses_columns(above: Draft, draft: Draft) -> bool:
+    return (
+        above.kind in (Kind.PARAGRAPH, Kind.LIST_ITEM)
+        and draft.kind is Kind.PARAGRAPH
+        and above.style == draft.style
+        and len(above.texts[0]) > 60
+        and not ends_sentence(above.texts[0])
+    )
+
+
+def _kind(text: str, style: Style, body: Style) -> Kind:
+    if _is_contents_entry(text):
+        return Kind.LIST_ITEM
+    is_large = style.size >= _LARGER * body.size
+    is_strong = style.bold and not body.bold and style.size >= 0.85 * body.size
+    could_be_heading = (
+        len(text) <= _LONGEST_HEADING and text[0] not in BULLETS and any(map(str.isalpha, text))
+    )
+    is_sentence = text.endswith((".", ",", ";", "。"))
+    if could_be_heading and (is_large or is_strong) and (not is_sentence or style.size >= 1.5 * body.size):
+        return Kind.HEADING
+    return Kind.LIST_ITEM if LIST_MARKER.match(text) else Kind.PARAGRAPH
+
+
+def _is_contents_entry(text: str) -> bool:
+    return text.rpartition(" ")[0].endswith(LEADER)
+
+
+def _code(lines: list[Run]) -> str:
+    margin = min(line.left for line in lines)
+    indents = (min(round((line.left - margin) / (0.6 * line.style.size)), 80) for line in lines)
+    return "\n".join(" " * indent + line.text for indent, line in zip(indents, lines, strict=True))

@@ -1,0 +1,131 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from citewell_indexer.parsers import html
+
+
+def parse(markup):
+    return html.parse(markup.encode())
+
+
+def test_structure(outline):
+    parsed = parse(
+        "<title>The  page</title><h2>Le<i>ave</i></h2>Loose &amp; free<p>One<br>line<br><br>Next"
+        "<ol start=4><li><p>four</p><ul><li>inner</ul><li value=9>nine<li>ten<li></ol>"
+        "<pre>a\n  <b>b</b><br>c</pre>10<sup>6</sup>"
+    )
+    assert outline(parsed) == [
+        ("heading", "Leave"),
+        ("paragraph", "Loose & free"),
+        ("paragraph", "One line"),
+        ("paragraph", "Next"),
+        ("list_item", "4. four"),
+        ("list_item", "inner"),
+        ("list_item", "9. nine"),
+        ("list_item", "10. ten"),
+        ("code", "a\n  b\nc"),
+        ("paragraph", "10^6"),
+    ]
+    assert (parsed.title, parsed.blocks[0].level) == ("The page", 2)
+
+
+def test_the_title_falls_back_on_the_first_heading():
+    assert parse("<svg><title>Icon</title></svg><h1>Leave</h1><h1>Pay</h1>").title == "Leave"
+
+
+def test_rows_stand_alone(outline):
+    markup = (
+        "<table><tr><td><th>City<th>Limit<tr><th rowspan=2>Europe<td><p>Paris<p>Lyon<td>170"
+        "<tr><td>Oslo<td>200<tr><td colspan=2>Elsewhere<td>220</table>"
+    )
+    assert outline(parse(markup)) == [
+        ("table_header", "| City | Limit"),
+        ("table_row", "Europe | Paris Lyon | 170"),
+        ("table_row", "Europe | Oslo | 200"),
+        ("table_row", "Elsewhere | | 220"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("markup", "kinds"),
+    [
+        ("<table role=presentation><tr><td>a<td>b</table>", ["paragraph", "paragraph"]),
+        ("<table><tr><td>a<tr><td>b</table>", ["paragraph", "paragraph"]),
+        ("<table><tr><td>a<td><h1>b</h1>c</table>", ["paragraph", "heading", "paragraph"]),
+        ("<table><tr><td>a<td><table><tr><td>b<td>c</table></table>", ["paragraph", "table_row"]),
+    ],
+)
+def test_layout_tables_are_not_rows(outline, markup, kinds):
+    assert [kind for kind, _ in outline(parse(markup))] == kinds
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        "<nav>Home</nav>",
+        "<script>var a</script><style>p {}</style><template>t</template><!-- c -->",
+        "<noscript>Turn on scripts</noscript>",
+        "<p hidden>a</p><p style='color: red; DISPLAY: none'>b</p><i aria-hidden=true>c</i>",
+        "<header><a href=/>Site</a> Slogan</header>",
+        "<header><h1><a href=/>Site</a></h1></header>",
+        "<footer>Copyright</footer><div id=footer>Imprint</div>",
+        "<div class=sidebar><a href=a>One</a> <a href=b>Two</a></div>",
+        "<sup class=reference><a href=#note>[12]</a></sup><span class=mw-editsection>[edit]</span>",
+        "<button>Copy</button><select><option>English</select>",
+    ],
+)
+def test_furniture_is_dropped(noise):
+    assert parse(f"<body>{noise}<p>Content</p>{noise}").text == "Content"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<article><header>Kept</header></article>",
+        "<main><footer>Kept</footer></main>",
+        "<main><aside>Kept</aside></main>",
+        "<header><h1>Kept</h1></header>",
+        "<main>Inside</main><p>Kept</p>",
+        "<form><p>Kept</p></form>",
+        "<div class=menu>Kept soup</div>",
+        "<div role=tabpanel hidden>Kept</div>",
+        "<button aria-expanded=false>Kept</button>",
+        "<ul><li><a href=a>Kept</a></ul>",
+        "<nav><a href=a>Home</a><main>Kept</main>",
+        "<nav><a href=a>Home</a><p>" + "Kept " * 100,
+        "<script src='a.js'/><p>Kept</p>",
+    ],
+)
+def test_content_is_not_lost(markup):
+    assert "Kept" in parse(f"<p>Other text</p>{markup}").text
+
+
+def test_a_page_of_navigation_is_its_own_content():
+    assert parse("<nav><a href=a>Leave</a></nav>").text == "Leave"
+
+
+@pytest.mark.parametrize("markup", ["", "<frameset><frame src=a></frameset>", "<p hidden>a"])
+def test_nothing_to_read(markup):
+    assert parse(markup).blocks == ()
+
+
+def test_a_declared_encoding():
+    assert html.parse("<meta charset=windows-1251><p>Отпуск".encode("cp1251")).text == "Отпуск"
+
+
+@pytest.mark.parametrize("tag", ["<div>", "<span>", "<ul><li>", "<table><tr><td>", "<x-y>"])
+def test_deep_nesting(tag):
+    assert parse(tag * 5000 + "deep").text == "deep"
+
+
+TAGS = ["p", "div", "h2", "ol", "li", "table", "tr", "td", "th", "pre", "b", "br", "sup", "blockquote"]
+PIECES = ["word", " ", "\n", "&nbsp;", *(f"<{end}{tag}>" for tag in TAGS for end in ("", "/"))]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from(PIECES) | st.just("word"), min_size=10))
+def test_blocks_cover_the_text_and_no_word_is_lost(outline, pieces):
+    parsed = parse("".join(pieces))
+    outline(parsed)
+    assert parsed.text.count("word") == pieces.count("word")
