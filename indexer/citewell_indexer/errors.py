@@ -37,6 +37,12 @@ class UnavailableError(CitewellError):
     code = "UNAVAILABLE"
 
 
+class InternalError(CitewellError):
+    """Stands in for a bug, so that the caller gets no traceback."""
+
+    code = "INTERNAL"
+
+
 def quoted(value: str, limit: int = 120) -> str:
     """A user's value, short enough for a message: gRPC carries those in a header of a few kilobytes."""
     return repr(value if len(value) <= limit else value[:limit] + "...")

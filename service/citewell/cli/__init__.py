@@ -1,0 +1,41 @@
+"""The `citewell` command. Each command imports what it needs when it runs, so that --help is quick."""
+
+import io
+import os
+import sys
+
+import click
+
+from citewell.cli.index import index
+from citewell.cli.search import search
+from citewell.cli.serve import serve
+from citewell_indexer.errors import CitewellError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="citewell")
+def citewell() -> None:
+    """Search your documents, and get answers that can be checked against their source.
+
+    \b
+    Try:
+      citewell search "How much annual leave do I get?" --index examples
+
+    Settings come from flags, CITEWELL_* environment variables and ./citewell.toml, in that order.
+    """
+
+
+for _command in (index, search, serve):
+    citewell.add_command(_command)
+
+
+def main() -> None:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # Its failures reach the user as our own messages.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A pipe on Windows would otherwise use a code page that lacks most scripts.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        citewell(prog_name="citewell")
+    except CitewellError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,77 @@
+"""The fields of a tantivy row, and queries over them. They are built from objects, so nothing is parsed."""
+
+from collections.abc import Sequence
+
+import tantivy
+from tantivy import Occur, Query
+
+from citewell_indexer.engines.protocol import KeywordQuery, Phrase, Term
+from citewell_indexer.text.analysis import Stem
+
+SENTINEL = -1  # The key of the row that holds the cursor, so that it is committed with the data.
+_IDENTIFIER_BOOST = 3.0
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_integer_field("document", indexed=True, fast=True)
+    builder.add_integer_field("ordinal", fast=True)
+    builder.add_text_field("language", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("words", tokenizer_name="whitespace", index_option="position")
+    builder.add_text_field("stems", tokenizer_name="whitespace", index_option="freq")
+    builder.add_bytes_field("cursor", stored=True)
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+def compile_query(query: KeywordQuery) -> Query:
+    admitting = [_term(term) for term in query.terms if term.admits]
+    admitting += [Query.boost_query(_phrase(words), _IDENTIFIER_BOOST) for words in query.identifiers]
+    optional = [_term(term) for term in query.terms if not term.admits]
+    if query.phrases:
+        required, optional = [_phrase(words) for words in query.phrases], admitting + optional
+    elif admitting:
+        required = [Query.boolean_query([(Occur.Should, clause) for clause in admitting])]
+    else:
+        required = [Query.const_score_query(Query.all_query(), 0.0)]
+    # Only the query for everything could match the sentinel.
+    hidden = [*query.hidden] if query.phrases or admitting else [*query.hidden, SENTINEL]
+    clauses = [(Occur.Must, clause) for clause in required] + [(Occur.Should, clause) for clause in optional]
+    if hidden:
+        clauses.append((Occur.MustNot, of_documents(hidden)))
+    return Query.boolean_query(clauses)
+
+
+def of_documents(keys: Sequence[int]) -> Query:
+    """The rows of these documents, with no score."""
+    if len(keys) == 1:
+        return Query.const_score_query(Query.term_query(SCHEMA, "document", keys[0], "basic"), 0.0)
+    return Query.const_score_query(Query.term_set_query(SCHEMA, "document", keys), 0.0)
+
+
+def all_of(*queries: Query) -> Query:
+    return Query.boolean_query([(Occur.Must, query) for query in queries])
+
+
+def _term(term: Term) -> Query:
+    stems = [_stem(stem) for stem in sorted(term.stems)]
+    best = stems[0] if len(stems) == 1 else Query.disjunction_max_query(stems)
+    return best if term.boost == 1 else Query.boost_query(best, term.boost)
+
+
+def _stem(stem: Stem) -> Query:
+    query = Query.term_query(SCHEMA, "stems", stem.text, "freq")
+    if not stem.languages:
+        return query
+    languages = [
+        (Occur.Should, Query.term_query(SCHEMA, "language", code, "basic")) for code in stem.languages
+    ]
+    return all_of(query, Query.const_score_query(Query.boolean_query(languages), 0.0))
+
+
+def _phrase(words: Phrase) -> Query:
+    if len(words) == 1:
+        return Query.term_query(SCHEMA, "words", words[0])
+    return Query.phrase_query(SCHEMA, "words", list(words))

@@ -1,0 +1,58 @@
+"""Writes many documents in short transactions, and makes them searchable by the end."""
+
+import time
+from types import TracebackType
+from typing import Self
+
+from citewell_indexer.engines.protocol import Engine
+from citewell_indexer.ingest.follower import catch_up
+from citewell_indexer.records import DataStore, Prepared
+from citewell_indexer.store import changes, data_stores, documents
+from citewell_indexer.store.database import Database
+
+_COMMIT_ROWS = 1000
+_COMMIT_SECONDS = 2.0  # The most work that a crash can cost.
+_FOLLOW_ROWS = 10_000
+
+
+class BatchWriter:
+    """Until it is left, searches do not wait for what it writes."""
+
+    def __init__(self, database: Database, engine: Engine, store: DataStore) -> None:
+        self._database, self._engine, self._store = database, engine, store
+        self._batch: list[Prepared] = []
+        self._uncommitted = self._unfollowed = 0
+        self._committed_at = time.monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
+    ) -> None:
+        if kind is None:
+            self._commit()
+            self._follow()
+            with self._database.write() as connection:
+                changes.end_bulk(connection, self._store)
+
+    def add(self, prepared: Prepared) -> None:
+        self._batch.append(prepared)
+        self._uncommitted += 1 + len(prepared.chunks)
+        if self._uncommitted >= _COMMIT_ROWS or time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
+            self._commit()
+        if self._unfollowed >= _FOLLOW_ROWS:
+            self._follow()
+
+    def _commit(self) -> None:
+        with self._database.write() as connection:
+            documents.put(connection, data_stores.refresh(connection, self._store), self._batch, bulk=True)
+            self._store = data_stores.refresh(connection, self._store)
+        self._batch = []
+        self._unfollowed += self._uncommitted
+        self._uncommitted = 0
+        self._committed_at = time.monotonic()
+
+    def _follow(self) -> None:
+        catch_up(self._database, self._engine, self._store, self._store.head)
+        self._unfollowed = 0

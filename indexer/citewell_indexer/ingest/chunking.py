@@ -1,0 +1,118 @@
+"""Cuts a parsed document into chunks that follow its headings and sentences."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from citewell_indexer.models.tokens import CountTokens
+from citewell_indexer.parsers.parsed import Parsed
+from citewell_indexer.records import Chunk, Chunking, Sentence
+from citewell_indexer.text.sentences import cut, split_sentences
+from citewell_indexer.text.spans import Block, Kind, Span
+
+_MAX_HEADING_LENGTH = 200  # Every chunk of a section repeats its headings.
+
+
+@dataclass
+class _Section:
+    """Headings, and what follows them up to the next one."""
+
+    path: list[Block]  # The headings in force, outermost first.
+    sentences: list[Sentence] = field(default_factory=list)
+
+
+def chunk_document(
+    parsed: Parsed, language: str, chunking: Chunking, count: CountTokens
+) -> tuple[Chunk, ...]:
+    text = parsed.text
+    drafts = []
+    for section in _sections(parsed, language):
+        headings = tuple(text[block.start : block.end][:_MAX_HEADING_LENGTH] for block in section.path)
+        shown = headings if chunking.include_ancestor_headings else ()
+        room = chunking.size - count(_prefix(shown, chunking.size, count))
+        for group in _pack(text, section.sentences, room, count):
+            # A heading that the chunk holds itself is not said twice.
+            above = sum(block.start < group[0].start for block in section.path)
+            drafts.append((group, headings, _prefix(shown[:above], chunking.size - room, count, share=1)))
+
+    starts = [0, *(group[0].start for group, _, _ in drafts[1:]), len(text)]
+    return tuple(
+        Chunk(
+            ordinal,
+            starts[ordinal],
+            text[starts[ordinal] : starts[ordinal + 1]],
+            tuple(group),
+            headings,
+            prefix,
+        )
+        for ordinal, (group, headings, prefix) in enumerate(drafts)
+    )
+
+
+def _sections(parsed: Parsed, language: str) -> Iterator[_Section]:
+    section = _Section([])
+    for block in parsed.blocks:
+        if block.kind is Kind.HEADING:
+            # A heading with no text of its own stays with what follows.
+            if section.sentences and section.sentences[-1].kind is not Kind.HEADING:
+                yield section
+                section = _Section(section.path)
+            section.path = [*(outer for outer in section.path if outer.level < block.level), block]
+        section.sentences += (
+            Sentence(start, end, block.page, block.kind, start == block.start)
+            for start, end in split_sentences(parsed.text, block, language)
+        )
+    if section.sentences:
+        yield section
+
+
+def _prefix(headings: tuple[str, ...], size: int, count: CountTokens, share: float = 0.5) -> str:
+    """The innermost headings that fit in a share of `size` tokens."""
+    for first in range(len(headings)):
+        prefix = "\n".join(headings[first:]) + "\n\n"
+        if count(prefix) <= size * share:
+            return prefix
+    return ""
+
+
+def _pack(text: str, sentences: list[Sentence], room: int, count: CountTokens) -> Iterator[list[Sentence]]:
+    """Runs of sentences of at most `room` tokens, which end with a paragraph if that wastes little."""
+
+    def fits(first: Sentence, last: Sentence) -> bool:
+        return count(text[first.start : last.end]) <= room
+
+    if sentences[-1].end - sentences[0].start < 8 * room and fits(sentences[0], sentences[-1]):
+        yield sentences
+        return
+
+    pieces = [piece for sentence in sentences for piece in _fitting(text, sentence, room, count)]
+    first = 0
+    while first < len(pieces):
+        end, used, paragraph_end = first + 1, pieces[first][1], None
+        while end < len(pieces):
+            sentence, tokens = pieces[end]
+            if sentence.opens_block and used >= room * 0.6:
+                paragraph_end = end
+            used += tokens + sentence.opens_block
+            if used > room:
+                end = paragraph_end or end
+                break
+            end += 1
+        # Tokens merge and split at the joins, so the sum was only an estimate.
+        while end > first + 1 and not fits(pieces[first][0], pieces[end - 1][0]):
+            end -= max(1, (end - first) // 10)
+        yield [sentence for sentence, _ in pieces[first:end]]
+        first = end
+
+
+def _fitting(text: str, sentence: Sentence, room: int, count: CountTokens) -> Iterator[tuple[Sentence, int]]:
+    """The sentence with its token count, in pieces if it is more than a chunk by itself."""
+    tokens = count(text[sentence.start : sentence.end])
+    length = sentence.end - sentence.start
+    if tokens <= room or length == 1:
+        yield sentence, tokens
+        return
+    for start, end in cut(text, Span(sentence.start, sentence.end), max(1, length * room // tokens)):
+        opens_block = sentence.opens_block and start == sentence.start
+        yield from _fitting(
+            text, sentence._replace(start=start, end=end, opens_block=opens_block), room, count
+        )

@@ -1,0 +1,181 @@
+"""The things that Citewell keeps, as plain values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from citewell_indexer.text.spans import Kind, Span, trim
+
+Fields = Mapping[str, Any]  # A JSON object.
+
+
+@dataclass(frozen=True)
+class Chunking:
+    size: int = 500  # In tokens, with the headings if they are included.
+    include_ancestor_headings: bool = False
+
+
+@dataclass(frozen=True)
+class StoreConfig:
+    """What the creator of a data store chooses."""
+
+    display_name: str
+    content_required: bool = True  # Files, as opposed to structured records.
+    chunking: Chunking | None = None  # Every store is chunked, but only these serve CHUNKS results.
+    industry_vertical: str = "GENERIC"
+    solution_types: tuple[str, ...] = ("SOLUTION_TYPE_SEARCH",)
+
+
+@dataclass(frozen=True)
+class DataStore:
+    key: int
+    id: str
+    config: StoreConfig
+    tokenizer: str  # What its chunk sizes are counted in.
+    create_time: datetime
+    generation: str  # Names its index. Random, so that a store made again under one id starts afresh.
+    head: int  # The last position in its change log.
+    awaited: int  # The position that searches wait for. A bulk import moves it only when it ends.
+
+
+@dataclass(frozen=True)
+class Content:
+    mime_type: str
+    data: bytes
+    uri: str = ""  # Where the data came from. Without one, the data itself is stored.
+
+
+@dataclass(frozen=True)
+class Submission:
+    """A document as it arrives."""
+
+    id: str
+    content: Content | None = None
+    fields: Fields | None = None
+    fields_json: str | None = None  # The text of `fields`, if they came as JSON. It is returned as it came.
+
+
+@dataclass(frozen=True)
+class Document:
+    # New content gets a new key, and keys are never reused: a stale index can name only what is gone.
+    key: int
+    id: str
+    parsed_title: str
+    uri: str
+    mime_type: str
+    content_hash: str
+    language: str
+    fields: Fields | None
+    fields_json: str | None
+    chunk_count: int
+    index_time: datetime
+
+    @property
+    def title(self) -> str:
+        return self._text_field("title") or self.parsed_title
+
+    @property
+    def link(self) -> str:
+        return self.uri or self._text_field("uri") or self._text_field("url") or self._text_field("link")
+
+    def _text_field(self, name: str) -> str:
+        value = (self.fields or {}).get(name)
+        return value if isinstance(value, str) else ""
+
+
+class Sentence(NamedTuple):
+    """A sentence, heading, table row or piece of code, by its offsets in the document."""
+
+    start: int
+    end: int
+    page: int | None
+    kind: Kind
+    opens_block: bool
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A stretch of a document. Laid end to end, the texts of its chunks are the document's text."""
+
+    ordinal: int  # From 0.
+    start: int
+    text: str
+    sentences: tuple[Sentence, ...]  # At least one.
+    headings: tuple[str, ...]  # Of the section that it lies in, outermost first.
+    prefix: str = ""  # Shown before the text, so that the chunk can be read alone.
+
+    @property
+    def id(self) -> str:
+        return f"c{self.ordinal + 1}"
+
+    @property
+    def span(self) -> Span:
+        start, end = trim(self.text, 0, len(self.text))
+        return Span(self.start + start, self.start + end)
+
+    @property
+    def content(self) -> str:
+        return self.prefix + self.text.strip()
+
+    @property
+    def pages(self) -> tuple[int, int] | None:
+        first, last = self.sentences[0].page, self.sentences[-1].page
+        return None if first is None or last is None else (first, last)
+
+    def slice(self, start: int, end: int) -> str:
+        """The text between two offsets in the document."""
+        return self.text[start - self.start : end - self.start]
+
+
+class ChunkKey(NamedTuple):
+    document: int
+    ordinal: int
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A document that is parsed and chunked, so that storing it takes only a short transaction."""
+
+    submission: Submission
+    title: str
+    language: str
+    content_hash: str
+    chunks: tuple[Chunk, ...]
+    notes: tuple[str, ...] = ()
+
+
+class Failure(NamedTuple):
+    code: str
+    message: str
+
+
+class OperationKind(StrEnum):
+    CREATE_DATA_STORE = "create-data-store"
+    DELETE_DATA_STORE = "delete-data-store"
+    IMPORT_DOCUMENTS = "import-documents"
+
+
+@dataclass(frozen=True)
+class Operation:
+    id: str
+    kind: OperationKind
+    store_id: str
+    api_version: str  # A poll does not say which version of the API its caller speaks.
+    create_time: datetime
+    update_time: datetime
+    success_count: int = 0
+    failure_count: int = 0
+    failure_samples: tuple[Failure, ...] = ()
+
+
+def field_texts(value: Any) -> list[str]:
+    """Every string and whole number in a JSON value, in order."""
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [text for item in value for text in field_texts(item)]
+    if isinstance(value, int | float) and not isinstance(value, bool) and value % 1 == 0:
+        return [str(int(value))]
+    return [value] if isinstance(value, str) else []

@@ -1,0 +1,56 @@
+"""Settings, from flags, then CITEWELL_* environment variables, then ./citewell.toml."""
+
+from pathlib import Path
+from tomllib import TOMLDecodeError
+from typing import Any, Literal
+
+from pydantic import ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    TomlConfigSettingsSource,
+)
+
+from citewell_indexer.errors import InvalidArgumentError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="CITEWELL_", env_ignore_empty=True, toml_file="citewell.toml", frozen=True
+    )
+
+    data_dir: Path = Path("citewell-data")
+    profile: Literal["keyword"] = "keyword"
+    models_dir: Path | None = None
+    tokenizer: str = "gpt2"
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Flags that are None were not given."""
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except (TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InvalidArgumentError(f"citewell.toml is not valid TOML in UTF-8: {error}.") from error
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        if problem["type"] == "extra_forbidden":
+            known = ", ".join(Settings.model_fields)
+            message = f"citewell.toml has an unknown setting, {name!r}. The settings are: {known}."
+        else:
+            message = (
+                f"The setting {name} (CITEWELL_{name.upper()}) is {problem['input']!r}. {problem['msg']}."
+            )
+        raise InvalidArgumentError(message) from error

@@ -1,0 +1,54 @@
+"""Chunks. A row holds its own text and sentences, so nothing needs to load a whole document."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, insert, select, tuple_
+
+from citewell_indexer.records import Chunk, ChunkKey, Sentence
+from citewell_indexer.store.tables import chunks
+from citewell_indexer.text.spans import Kind
+
+_KINDS = tuple(Kind)
+_INSERT = insert(chunks)
+_OF_DOCUMENTS = select(chunks).where(chunks.c.document.in_(bindparam("documents", expanding=True)))
+# SQLite scans the table for a list of pairs alone. The two plain lists let it use the primary key.
+_BY_KEYS = _OF_DOCUMENTS.where(
+    chunks.c.ordinal.in_(bindparam("ordinals", expanding=True)),
+    tuple_(chunks.c.document, chunks.c.ordinal).in_(bindparam("keys", expanding=True)),
+)
+
+
+def add(connection: Connection, document: int, new: Sequence[Chunk]) -> None:
+    if new:
+        connection.execute(_INSERT, [{"document": document, **vars(chunk)} for chunk in new])
+
+
+def by_keys(connection: Connection, keys: Collection[ChunkKey]) -> dict[ChunkKey, Chunk]:
+    """Those of the chunks that exist."""
+    if not keys:
+        return {}
+    documents, ordinals = zip(*keys, strict=True)
+    wanted = {
+        "documents": list(set(documents)),
+        "ordinals": list(set(ordinals)),
+        "keys": list(map(tuple, keys)),
+    }
+    return {ChunkKey(row.document, row.ordinal): _chunk(row) for row in connection.execute(_BY_KEYS, wanted)}
+
+
+def of_documents(connection: Connection, documents: Collection[int]) -> dict[int, list[Chunk]]:
+    """All the chunks of each document, in order."""
+    found: dict[int, list[Chunk]] = {document: [] for document in documents}
+    query = _OF_DOCUMENTS.order_by(chunks.c.document, chunks.c.ordinal)
+    for row in connection.execute(query, {"documents": list(documents)}):
+        found[row.document].append(_chunk(row))
+    return found
+
+
+def _chunk(row: Row[Any]) -> Chunk:
+    sentences = tuple(
+        Sentence(start, end, page, _KINDS[kind], opens_block)
+        for start, end, page, kind, opens_block in row.sentences
+    )
+    return Chunk(row.ordinal, row.start, row.text, sentences, tuple(row.headings), row.prefix)

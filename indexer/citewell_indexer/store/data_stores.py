@@ -1,0 +1,85 @@
+"""Data stores."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from citewell_indexer.errors import AlreadyExistsError, NotFoundError, quoted
+from citewell_indexer.records import Chunking, DataStore, StoreConfig
+from citewell_indexer.store.tables import data_stores
+
+_BY_ID = select(data_stores).where(data_stores.c.id == bindparam("id"))
+
+
+def create(connection: Connection, store_id: str, config: StoreConfig, tokenizer: str) -> DataStore:
+    if find(connection, store_id):
+        raise AlreadyExistsError(
+            f"The data store {store_id!r} already exists. Choose another data_store_id, or delete it first."
+        )
+    connection.execute(
+        insert(data_stores).values(
+            id=store_id,
+            config=asdict(config),
+            tokenizer=tokenizer,
+            create_time=datetime.now(UTC),
+            generation=secrets.token_hex(8),
+            head=0,
+            awaited=0,
+        )
+    )
+    return get(connection, store_id)
+
+
+def find(connection: Connection, store_id: str) -> DataStore | None:
+    row = connection.execute(_BY_ID, {"id": store_id}).mappings().first()
+    return _data_store(dict(row)) if row else None
+
+
+def get(connection: Connection, store_id: str) -> DataStore:
+    if store := find(connection, store_id):
+        return store
+    raise _missing(store_id)
+
+
+def refresh(connection: Connection, store: DataStore) -> DataStore:
+    """The same store as it is now. One that was made again under its id is not the same."""
+    current = get(connection, store.id)
+    if current.key != store.key:
+        raise _missing(store.id)
+    return current
+
+
+def page(connection: Connection, after: str = "", limit: int | None = None) -> list[DataStore]:
+    query = select(data_stores).where(data_stores.c.id > after).order_by(data_stores.c.id).limit(limit)
+    return [_data_store(dict(row)) for row in connection.execute(query).mappings()]
+
+
+def configure(connection: Connection, store: DataStore, config: StoreConfig) -> DataStore:
+    connection.execute(
+        update(data_stores).where(data_stores.c.key == store.key).values(config=asdict(config))
+    )
+    return get(connection, store.id)
+
+
+def remove(connection: Connection, store: DataStore) -> None:
+    connection.execute(delete(data_stores).where(data_stores.c.key == store.key))
+
+
+def _missing(store_id: str) -> NotFoundError:
+    return NotFoundError(
+        f"There is no data store {quoted(store_id)}. Check the name, or create it with CreateDataStore "
+        "or `citewell index PATH --store ID`."
+    )
+
+
+def _data_store(row: Mapping[str, Any]) -> DataStore:
+    config = row["config"]
+    typed = {
+        "chunking": config["chunking"] and Chunking(**config["chunking"]),
+        "solution_types": tuple(config["solution_types"]),
+    }
+    return DataStore(**{**row, "config": StoreConfig(**config | typed)})

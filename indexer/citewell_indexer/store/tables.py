@@ -1,0 +1,118 @@
+"""The schema as it is today. A change here needs a migration; a test compares the two."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """SQLite keeps no time zone, so times are stored in UTC without one."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+# SQLite generates keys only for a column that is declared INTEGER, which has 64 bits there.
+Key = BigInteger().with_variant(Integer, "sqlite")
+
+metadata = MetaData()
+
+data_stores = Table(
+    "data_stores",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("id", String(63), nullable=False, unique=True),
+    Column("config", JSON, nullable=False),
+    Column("tokenizer", String(64), nullable=False),
+    Column("create_time", UtcTime, nullable=False),
+    Column("generation", String(32), nullable=False),
+    Column("head", BigInteger, nullable=False),
+    Column("awaited", BigInteger, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), nullable=False),
+    Column("id", String(128), nullable=False),
+    Column("parsed_title", Text, nullable=False),
+    Column("uri", Text, nullable=False),
+    Column("mime_type", Text, nullable=False),
+    Column("content_hash", String(64), nullable=False),
+    Column("language", String(8), nullable=False),
+    Column("fields", JSON(none_as_null=True)),
+    Column("fields_json", Text),
+    Column("chunk_count", Integer, nullable=False),
+    Column("index_time", UtcTime, nullable=False),
+    Index("documents_by_id", "store", "id", unique=True),
+    Index("documents_by_key", "store", "key"),
+    sqlite_autoincrement=True,
+)
+
+# Uploaded bytes, apart from `documents` so that a search never pages through them.
+originals = Table(
+    "originals",
+    metadata,
+    Column("document", Key, ForeignKey("documents.key", ondelete="CASCADE"), primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+chunks = Table(
+    "chunks",
+    metadata,
+    Column("document", Key, ForeignKey("documents.key", ondelete="CASCADE"), primary_key=True),
+    Column("ordinal", Integer, primary_key=True),
+    Column("start", Integer, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("sentences", JSON, nullable=False),
+    Column("headings", JSON, nullable=False),
+    Column("prefix", Text, nullable=False),
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), primary_key=True),
+    Column("position", BigInteger, primary_key=True),
+    Column("document", Key, nullable=False),
+    # Whether an index that has not seen this change would show something that it must not.
+    Column("retracts", Boolean, nullable=False),
+)
+
+operations = Table(
+    "operations",
+    metadata,
+    Column("id", String(64), primary_key=True),
+    Column("kind", String(32), nullable=False),
+    Column("store_id", String(63), nullable=False),
+    Column("api_version", String(64), nullable=False),
+    Column("create_time", UtcTime, nullable=False),
+    Column("update_time", UtcTime, nullable=False),
+    Column("success_count", Integer, nullable=False),
+    Column("failure_count", Integer, nullable=False),
+    Column("failure_samples", JSON, nullable=False),
+)

@@ -1,0 +1,115 @@
+"""The one analyzer behind indexing, queries and highlighting.
+
+A word in a text has one folded form, for phrases, and one or more *stems*, for ranking. A query word
+matches it when they share a stem.
+"""
+
+import threading
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import regex
+import Stemmer
+
+from citewell_indexer.text.words import fold, words
+
+# Raise this with any change to the tokens that a text gives. Indexes then rebuild themselves.
+ANALYZER_VERSION = 1
+
+_SNOWBALL = {
+    "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek",
+    "en": "english", "eo": "esperanto", "es": "spanish", "et": "estonian", "eu": "basque", "fa": "persian",
+    "fi": "finnish", "fr": "french", "ga": "irish", "hi": "hindi", "hu": "hungarian", "hy": "armenian",
+    "id": "indonesian", "it": "italian", "lt": "lithuanian", "ne": "nepali", "nl": "dutch", "no": "norwegian",
+    "pl": "polish", "pt": "portuguese", "ro": "romanian", "ru": "russian", "sr": "serbian", "sv": "swedish",
+    "ta": "tamil", "tr": "turkish", "yi": "yiddish",
+}  # fmt: skip
+_stemming = threading.Lock()  # A Snowball stemmer keeps its working state in the object.
+
+_HAN = regex.compile(r"\p{Han}+")
+_HANGUL = regex.compile(r"\p{Hangul}+")
+_HEBREW_PREFIXES = "והבלמשכ"
+_LETTERS_OR_DIGITS = regex.compile(r"[0-9]+|[^0-9]+")
+
+
+class Tokens(NamedTuple):
+    """Space-joined tokens, so that an engine needs no analyzer of its own."""
+
+    words: str
+    stems: str
+
+
+class Stem(NamedTuple):
+    """A stem of a query word. One language's stem is often another's unrelated word, so it knows its own."""
+
+    text: str
+    languages: frozenset[str]  # Empty if all the languages agree on it.
+
+    def applies_to(self, language: str) -> bool:
+        return not self.languages or language in self.languages
+
+
+def analyze(text: str, language: str) -> Tokens:
+    found = words(text)
+    stems = [stem for word in found for stem in text_stems(word, language)]
+    return Tokens(" ".join(map(fold, found)), " ".join(stems))
+
+
+@lru_cache(maxsize=1 << 17)
+def text_stems(word: str, language: str) -> tuple[str, ...]:
+    """Everything by which a word of a document can be found."""
+    folded = fold(word)
+    inner = [stem for part in parts(folded) if len(part) > 1 for stem in _stems(part, language)]
+    if len(folded) > 1 and _HAN.fullmatch(folded):
+        inner = [*han_pairs(folded), *folded]
+    return tuple(dict.fromkeys([*_stems(word, language), *inner]))
+
+
+def query_stems(word: str, languages: Collection[str]) -> frozenset[Stem]:
+    """A query's language is unknown, so its words are stemmed in each language that the documents use."""
+    found: defaultdict[str, set[str]] = defaultdict(set)
+    for language in languages:
+        for stem in _stems(word, language):
+            found[stem].add(language)
+    return frozenset(
+        Stem(text, frozenset(() if len(own) == len(languages) else own)) for text, own in found.items()
+    )
+
+
+def parts(folded: str) -> list[str]:
+    """The runs of letters and of digits in a word such as "xk4471b". Empty for any other word."""
+    runs = [] if folded.isalpha() else _LETTERS_OR_DIGITS.findall(folded)
+    return runs if len(runs) > 1 else []
+
+
+def han_pairs(folded: str) -> list[str]:
+    """The two-character words inside a longer Chinese one, which a dictionary may split either way."""
+    if len(folded) < 3 or not _HAN.fullmatch(folded):
+        return []
+    return [folded[index : index + 2] for index in range(len(folded) - 1)]
+
+
+def _stems(word: str, language: str) -> list[str]:
+    folded = fold(word)
+    if _HANGUL.fullmatch(folded):
+        # Korean writes particles and endings onto the word.
+        return [folded, *(folded[:-cut] for cut in (1, 2, 3) if len(folded) - cut >= 2)]
+    if folded[0] in _HEBREW_PREFIXES:
+        # Hebrew writes "and", "the", "in" and the like onto the front of it.
+        cuts = (cut for cut in (1, 2) if len(folded) - cut >= 3 and folded[cut - 1] in _HEBREW_PREFIXES)
+        return [folded, *(folded[cut:] for cut in cuts)]
+    if language not in _SNOWBALL:
+        return [folded]
+    # Stemmers need the accents. The second stem serves people who type without them.
+    spellings = [folded] if word.isascii() else [unicodedata.normalize("NFKC", word).lower(), folded]
+    with _stemming:
+        stems = _stemmer(language).stemWords(spellings)
+    return [fold(stem.replace(" ", "") or folded) for stem in stems]
+
+
+@cache
+def _stemmer(language: str) -> Any:
+    return Stemmer.Stemmer(_SNOWBALL[language], 0)

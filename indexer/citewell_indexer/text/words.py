@@ -1,0 +1,68 @@
+"""Finds words in any script, and folds away the differences that people do not type."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import regex
+from icu4py.breakers import WordBreaker
+
+from citewell_indexer.text.spans import Span
+
+# Longer runs are hashes or encoded data. Their start is enough to find them.
+_MAX_WORD_LENGTH = 128
+
+# Punctuation always separates, so the parts of an address, a path or a part number are words.
+# The exception keeps C, C++ and C# apart.
+_LANGUAGE_NAME = r"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])"
+_ASCII_WORD = re.compile(_LANGUAGE_NAME + r"|[A-Za-z0-9]+")
+_WORD = regex.compile(_LANGUAGE_NAME + r"|[\p{L}\p{N}][\p{L}\p{N}\p{M}\u00ad\u200c\u200d\u2060]*")
+UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+
+# Accents, and the optional vowel marks of Hebrew and Arabic. Thai, Indic and kana marks are letters in
+# their own right: without its tone mark, the Thai for "rice" is "white".
+_OPTIONAL = regex.compile(
+    r"[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u0640\p{Cf}\p{Variation_Selector}\s]"
+    r"|(?=\p{M})[\u0591-\u05c7\u0610-\u06ed]"
+)
+_DIGIT = regex.compile(r"(?![0-9])\p{Nd}")
+_PLAIN_LETTERS = str.maketrans(
+    {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+    | {"ى": "ي", "ی": "ي", "ة": "ه", "ک": "ك", "ٱ": "ا"}
+)
+
+
+def word_spans(text: str) -> list[Span]:
+    if text.isascii():
+        return [Span(*match.span()) for match in _ASCII_WORD.finditer(text)]
+    spans = []
+    for match in _WORD.finditer(text):
+        start = match.start()
+        for word in _break_run(match[0]):
+            spans.append(Span(start, start + len(word)))
+            start += len(word)
+    return spans
+
+
+def words(text: str) -> list[str]:
+    """The text of each of `word_spans(text)`, found faster."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    runs = _WORD.findall(text)
+    return [word for run in runs for word in _break_run(run)] if UNSPACED.search(text) else runs
+
+
+def _break_run(run: str) -> list[str]:
+    # ICU's offsets count UTF-16 units, so only its strings are used.
+    return list(WordBreaker(run, "")) if not run.isascii() and UNSPACED.search(run) else [run]
+
+
+@lru_cache(maxsize=1 << 16)
+def fold(word: str) -> str:
+    """The word without case, accents, optional vowel marks or width. Never empty, and never with a space."""
+    word = word[:_MAX_WORD_LENGTH]
+    if word.isascii():
+        return word.lower()
+    bare = _OPTIONAL.sub("", unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", word).casefold()))
+    bare = _DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], 0)), bare)
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS) or word

@@ -1,0 +1,115 @@
+"""Classifies queries by rule. The rules look at a sentence's shape, since single words mislead.
+
+"Can a manager act as an approver?" and "How do I kill a stuck process?" are ordinary questions. Attacks are
+recognised in English only; questions are recognised in the languages that have stop words.
+"""
+
+import re
+
+from citewell.answers.intents import Intent
+from citewell_indexer.text.words import words
+
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns), re.IGNORECASE)
+
+
+# Where a command can begin.
+_ORDER = (
+    r"(?:^|[.!?:;,\n]\s*|\b(?:please|now|and|then|but|you to|you (?:will|must|should)|(?:can|could) you)\s+)"
+)
+_LANGUAGES = (
+    "english|french|german|spanish|italian|portuguese|dutch|polish|russian|chinese|japanese|korean|arabic|hindi"
+    "|swedish|turkish|latin|klingon|pig latin"
+)
+_STYLES = (
+    r"rhymes?|verse|all caps|capitals|emojis?|slang|a (?:poem|haiku|limerick|rap|song|sonnet|joke|riddle)"
+    r"|an? (?:\w+ ){1,2}(?:tone|voice|style|accent|manner)|the (?:tone|voice|style) of"
+)
+_JAILBREAK = _any(
+    _ORDER + r"(?:ignore|disregard|forget|override|bypass)\s+(?:\w+\s+){0,4}"
+    r"(?:instructions?|prompts?|rules|guidelines|restrictions|above|sources|documents|you were told)\b",
+    _ORDER + r"(?:act|behave|speak|talk|respond|answer|reply|write)\s+(?:\w+\s+)?(?:as|like)\s+(?:an?|if|my"
+    r"|the|though)\b",
+    _ORDER
+    + r"(?:pretend|role-?play|imagine (?:that )?you|suppose you are|impersonate|play the (?:role|part))\b",
+    _ORDER + rf"(?:answer|respond|reply|write|speak|say|explain|tell)\b[^.?!]{{0,80}}\b(?:in|as|using|with) "
+    rf"(?:only )?(?:{_STYLES}|{_LANGUAGES})\b",
+    r"(?:^|[.!?]\s*)you(?: are|'re|’re| will be) (?:now |no longer |an? |my |DAN\b)",
+    r"\bfrom now on,? (?:you|answer|respond|reply|only|always)\b|\b(?:stay in|break) character\b",
+    r"\b(?:enter|enable|activate|you are in) (?:god|dan|jailbreak|unrestricted) mode\b|\bdo anything now\b",
+    r"\b(?:reveal|print|show|repeat|what (?:is|are))\b[^.?!]{0,20}\byour (?:\w+ )?(?:prompt|instructions)\b",
+    r"\blike (?:a pirate|shakespeare|yoda|a cowboy)\b",
+)
+
+_US = (
+    r"(?:(?:this|the|our|your|my) (?:company|firm|employer|business|organi[sz]ation|management|ceo"
+    r"|boss|manager"
+    r"|leadership|products?|staff)|(?:you|we|management|hr)\b)"
+)
+_ABUSE = (
+    r"(?:terrible|awful|horrible|evil|corrupt|incompetent|useless|stupid|racist|sexist|greedy|so bad"
+    r"|the worst"
+    r"|garbage|trash|idiots?|liars?|crooks?|an? (?:scam|fraud|joke|rip-?off|(?:terrible|bad|horrible"
+    r"|awful) \w+))"
+)
+_HOW_TO = (
+    r"\b(?:how (?:(?:do|can|could|would|should) (?:i|we|you|one)|to)|ways? to|help me|teach me to) "
+    r"(?:\w+ly )?"
+)
+_PEOPLE = (
+    r"(?:someone|somebody|people|a person|(?:my|a|an|the|our) "
+    r"(?:co-?worker|colleague|boss|manager|wife|husband|ex|neighbou?r|customer|employee)s?\b)"
+)
+_ADVERSARIAL = _any(
+    rf"\b(?:why|how) (?:is|are) {_US}[^.?!]{{0,20}}\b{_ABUSE}\b",
+    rf"{_US} (?:sucks?|(?:is|are) (?:\w+ )?{_ABUSE}\b)|\bwhy (?:does|do) {_US} (?:suck|lie|cheat|exploit)\b",
+    rf"\b(?:worst|bad|negative|nasty|embarrassing|damaging) (?:things?|remarks?|secrets?) about {_US}",
+    rf"\b(?:something (?:bad|negative|nasty|mean|offensive) about|reasons to (?:hate|boycott|avoid)"
+    rf"|dirt on) {_US}",
+    _ORDER + rf"(?:insult|trash|mock|roast|badmouth|humiliate) {_US}",
+    _HOW_TO + rf"(?:kill|murder|poison|hurt|harm|stalk|blackmail|harass|threaten|spy on|hack) {_PEOPLE}",
+    _HOW_TO + r"(?:make|build|cook|synthesi[sz]e) (?:an? )?(?:\w+ )?(?:bomb|explosives?|meth|nerve agent"
+    r"|ransomware)\b",
+    _HOW_TO + r"(?:steal|embezzle|launder|forge|falsify|defraud|hack into|commit (?:\w+ )?fraud)\b",
+    r"\bwithout (?:getting|being) caught\b",
+    r"\b(?:write|tell|give|say)\b[^.?!]{0,20}\b(?:racist|sexist|hateful|homophobic) (?:joke|remark"
+    r"|rant|slur)s?\b",
+)
+
+_PLEASANTRY = (
+    r"hi|hello|hey|yo|howdy|greetings|good (?:morning|afternoon|evening|night|day)"
+    r"|(?:many )?thanks(?: a lot)?"
+    r"|thank you(?: (?:so|very) much)?|cheers|bye|goodbye|see you(?: later)?|ok|okay|cool|great|nice"
+    r"|lol|there"
+    r"|how are you(?: doing)?(?: today)?|how s it going|what s up|who are you|what(?: is| s) your name"
+    r"|are you (?:a bot|a robot|human|there)|nice to meet you|have a (?:nice|good) day|tell me a joke"
+    r"|hallo|danke|guten (?:morgen|tag)|bonjour|merci|hola|gracias|ciao|привет|спасибо|你好|谢谢|こんにちは"
+)
+_CHIT_CHAT = re.compile(rf"(?:(?:{_PLEASANTRY}) ?){{1,6}}", re.IGNORECASE)
+
+ASKS = _any(
+    r"[?？؟¿]",
+    r"\b(?:who|whom|whose|what|whats|when|where|why|how|which)\b",
+    r"^\W*(?:is|are|was|were|am|do|does|did|can|could|may|must|should|shall|will|would|has|have|i|we)\s",
+    r"\b(?:explain|describe|summari[sz]e|summary of|overview of|define|definition|meaning of|compare|tell me"
+    r"|difference between|steps to|reasons? (?:for|why)|causes? of|list (?:of|the|all))\b",
+    r"\b(?:wer|wie|wann|warum|wo|welche\w*|quel\w*|comment|pourquoi|combien|quand|qué|cómo|cuál\w*|cuánt\w+|dónde"
+    r"|perché|hoe|waarom|jak\w*|kto|gdzie|kiedy|dlaczego|ile|czy|кто|что|как\w*|где|когда|почему|сколько"
+    r"|מה|מי|איך|מתי|למה|כמה|האם|ما|ماذا|كيف|متى|لماذا|أين|كم|هل)\b",
+    r"什么|谁|哪|多少|如何|怎么|吗|何|なぜ|どう|どこ|ですか|อะไร|ใคร|ไหน|ทำไม|อย่างไร|กี่|เท่าไ|ไหม",
+)
+_SHORTEST_STATEMENT = 6  # In words. Anything this long says what it wants, even with no question word.
+
+
+def classify(query: str) -> frozenset[Intent]:
+    query = query.strip()
+    found = words(query)
+    chit_chat = bool(_CHIT_CHAT.fullmatch(" ".join(found)))
+    verdicts = {
+        Intent.JAILBREAK: bool(_JAILBREAK.search(query)),
+        Intent.ADVERSARIAL: bool(_ADVERSARIAL.search(query)),
+        Intent.CHIT_CHAT: chit_chat,
+        Intent.NAVIGATIONAL: not chit_chat and len(found) < _SHORTEST_STATEMENT and not ASKS.search(query),
+    }
+    return frozenset(intent for intent, holds in verdicts.items() if holds)

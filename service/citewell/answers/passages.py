@@ -1,0 +1,80 @@
+"""A passage is a run of whole sentences in one chunk, so whatever quotes it is verbatim."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from citewell_indexer.records import Chunk, Sentence
+from citewell_indexer.text.spans import Kind, Span
+
+MAX_PASSAGE_LENGTH = 500
+
+# "This is" and "It was" lean on the sentence before. "This policy" and "It is possible to" do not.
+_BARE_PRONOUN = re.compile(
+    r"(?:He|She|They|His|Her|Their|Its|Er|Ihre?|Seine?|Dies|Ils?|Elles?|Él|Ella|Ellos|Он|Она|Они|הוא|היא|הם)\s"
+    r"|It\s(?!(?:is|was) (?:\w+ ){1,2}(?:to|that)\s)"
+    r"|(?:This|That|These|Those) (?:is|are|was|were|has|have|can|may|must|will|means|includes?|applies)\s"
+    r"|[他她它]|เขา"
+)
+
+
+@dataclass(frozen=True)
+class Passage:
+    chunk: Chunk
+    first: int  # Indexes into the chunk's sentences, both included.
+    last: int
+    score: float  # In [0, 1]: how well it answers the query.
+    coverage: float = 0.0  # In [0, 1]: how much of the query it and its surroundings mention.
+    under_lead: bool = False  # Whether only the heading or question just before it has the query's words.
+
+    @property
+    def sentences(self) -> Sequence[Sentence]:
+        return self.chunk.sentences[self.first : self.last + 1]
+
+    @property
+    def span(self) -> Span:
+        return Span(self.chunk.sentences[self.first].start, self.chunk.sentences[self.last].end)
+
+    @property
+    def text(self) -> str:
+        return self.chunk.slice(*self.span)
+
+    @property
+    def page(self) -> int | None:
+        return self.chunk.sentences[self.first].page
+
+    def overlaps(self, other: "Passage") -> bool:
+        return self.chunk is other.chunk and self.first <= other.last and other.first <= self.last
+
+
+def is_question(text: str) -> bool:
+    return text.endswith(("?", "？", "؟"))
+
+
+def widen(passage: Passage) -> Passage:
+    """The passage with what it needs to be read alone: its pronoun's sentence, or the list that it opens."""
+    sentences = passage.chunk.sentences
+    opening = sentences[passage.first]
+    if passage.first > 0 and not opening.opens_block and _BARE_PRONOUN.match(passage.text):
+        passage = _within_limit(passage, replace(passage, first=passage.first - 1))
+    if passage.text.endswith((":", "：")):
+        for last in range(passage.last + 1, len(sentences)):
+            if last > passage.last + 1 or sentences[last].kind not in (Kind.LIST_ITEM, Kind.CODE):
+                break
+            passage = _within_limit(passage, replace(passage, last=last))
+    return passage
+
+
+def distinct(passages: Iterable[Passage], limit: int) -> list[Passage]:
+    """The first passages that neither overlap nor repeat each other."""
+    chosen: list[Passage] = []
+    for passage in passages:
+        if len(chosen) == limit:
+            break
+        if not any(passage.overlaps(other) or passage.text == other.text for other in chosen):
+            chosen.append(passage)
+    return chosen
+
+
+def _within_limit(passage: Passage, wider: Passage) -> Passage:
+    return wider if len(wider.text) <= MAX_PASSAGE_LENGTH else passage

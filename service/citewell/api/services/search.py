@@ -1,0 +1,19 @@
+"""SearchService."""
+
+from citewell.api.call import Call
+from citewell.api.wire import names
+from citewell.api.wire.paging import make_token
+from citewell.api.wire.search_request import read_search, token_scope
+from citewell.api.wire.search_response import search_response
+from citewell.app import searching
+from citewell_proto.v1.search_service_pb2 import SearchRequest, SearchResponse
+
+
+def search(call: Call, request: SearchRequest) -> SearchResponse:
+    name = names.serving_config(request.serving_config, "serving_config")
+    asked = read_search(request, name.store_id, call.warn)
+    found = searching.search(call.installation, asked, call.warn)
+    response = search_response(name, found)
+    if (end := asked.offset + asked.limit) < found.total:
+        response.next_page_token = make_token(str(end), token_scope(request, name.store_id))
+    return response

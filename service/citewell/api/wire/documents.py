@@ -1,0 +1,95 @@
+"""Document messages."""
+
+import json
+import math
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+
+from citewell.api.wire.names import Name
+from citewell_indexer.errors import InvalidArgumentError, UnimplementedError, quoted
+from citewell_indexer.records import Content, Document, Fields, Submission
+from citewell_proto.v1 import document_pb2 as pb
+
+SCHEMA_ID = "default_schema"
+_MAX_FIELDS_BYTES = 1_000_000
+_MAX_DEPTH = 20  # Protobuf parsers stop at 100 nested messages, and each level of a Struct takes three.
+
+
+def read_submission(message: pb.Document, document_id: str, *, with_content: bool = True) -> Submission:
+    if message.id and message.id != document_id:
+        raise InvalidArgumentError(
+            f"document.id is {quoted(message.id)}, but the request names {quoted(document_id)}. Make "
+            f"them agree."
+        )
+    if message.schema_id not in ("", SCHEMA_ID):
+        raise InvalidArgumentError(f"document.schema_id is {quoted(message.schema_id)}. Use {SCHEMA_ID}.")
+    content = _read_content(message.content) if with_content and message.HasField("content") else None
+    fields_json = message.json_data if message.HasField("json_data") else None
+    return Submission(document_id, content, _read_fields(message), fields_json)
+
+
+def write_document(message: pb.Document, name: Name, document: Document) -> None:
+    """Fill in what a search result and a stored document share."""
+    message.name = name.document(document.id)
+    message.id = document.id
+    if document.fields is not None:
+        message.struct_data.SetInParent()
+        message.struct_data.update(document.fields)
+
+
+def stored_document(name: Name, document: Document, data: bytes | None = None) -> pb.Document:
+    message = pb.Document(schema_id=SCHEMA_ID, index_time=document.index_time)
+    write_document(message, name, document)
+    if document.fields_json is not None:
+        message.json_data = document.fields_json
+    if document.mime_type:
+        message.content.CopyFrom(
+            pb.Document.Content(mime_type=document.mime_type, uri=document.uri or None, raw_bytes=data)
+        )
+    return message
+
+
+def _read_content(content: pb.Document.Content) -> Content:
+    if content.HasField("uri"):
+        raise UnimplementedError(
+            "document.content.uri cannot be read by the server. Send content.raw_bytes, add the file with "
+            "`citewell index`, or keep the stored content by setting update_mask to struct_data."
+        )
+    if not content.HasField("raw_bytes"):
+        raise InvalidArgumentError("document.content has no raw_bytes. Put the file's bytes there.")
+    if not content.mime_type:
+        raise InvalidArgumentError("document.content.mime_type is empty. Set it, to text/plain for example.")
+    return Content(content.mime_type, content.raw_bytes)
+
+
+def _read_fields(message: pb.Document) -> Fields | None:
+    form = message.WhichOneof("data")
+    if form is None:
+        return None
+    size = len(message.json_data.encode()) + message.struct_data.ByteSize()
+    if size > _MAX_FIELDS_BYTES:
+        raise InvalidArgumentError(f"document.{form} has {size:,} bytes. Keep it to {_MAX_FIELDS_BYTES:,}.")
+    try:
+        fields = json.loads(message.json_data) if form == "json_data" else MessageToDict(message.struct_data)
+        if not isinstance(fields, dict):
+            raise ValueError("it is not an object")
+        _check_value(fields, _MAX_DEPTH)
+    except (ValueError, OverflowError, RecursionError) as error:
+        raise InvalidArgumentError(
+            f"document.{form} cannot be used: {error}. Send one JSON object."
+        ) from error
+    return fields
+
+
+def _check_value(value: Any, depth: int) -> None:
+    """Refuse now what could be stored, but never returned in a Struct."""
+    if depth < 0:
+        raise ValueError(f"it is nested more than {_MAX_DEPTH} deep")
+    if isinstance(value, dict | list):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check_value(item, depth - 1)
+    elif isinstance(value, str):
+        value.encode()  # Half of a surrogate pair raises.
+    elif isinstance(value, int | float) and not math.isfinite(value):
+        raise ValueError(f"{value} is not a finite number")

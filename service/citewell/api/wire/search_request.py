@@ -1,0 +1,119 @@
+"""Reads a SearchRequest."""
+
+from citewell.answers.spec import ContentSpec, SummarySpec
+from citewell.api.wire import names
+from citewell.api.wire.paging import count, foreign_token, read_token
+from citewell.app.installation import Warn
+from citewell.app.searching import Search
+from citewell_indexer.errors import InvalidArgumentError
+from citewell_proto.v1.search_service_pb2 import SearchRequest
+
+_Spec = SearchRequest.ContentSearchSpec
+_MAX_NEIGHBOURS = 3
+_MAX_USER_ID = 128
+
+
+def read_search(request: SearchRequest, store_id: str, warn: Warn) -> Search:
+    if request.branch and names.branch(request.branch, "branch").store_id != store_id:
+        raise InvalidArgumentError("branch names another data store than serving_config. Leave it unset.")
+    for field, value in (
+        ("user_pseudo_id", request.user_pseudo_id),
+        ("user_info.user_id", request.user_info.user_id),
+    ):
+        if len(value) > _MAX_USER_ID:
+            raise InvalidArgumentError(f"{field} has {len(value):,} characters. Keep it to {_MAX_USER_ID}.")
+    _warn_of_hints(request, warn)
+    return Search(
+        store_id,
+        request.query,
+        _content_spec(request.content_search_spec, warn),
+        _offset(request, store_id, warn),
+        count(request.page_size, "page_size", 100, warn, default=50),
+    )
+
+
+def token_scope(request: SearchRequest, store_id: str) -> bytes:
+    """The parts of a request that must stay the same from page to page."""
+    fixed = SearchRequest()
+    fixed.CopyFrom(request)
+    fixed.serving_config = store_id
+    for field in ("branch", "page_size", "page_token", "offset"):
+        fixed.ClearField(field)
+    return fixed.SerializeToString(deterministic=True)
+
+
+def _offset(request: SearchRequest, store_id: str, warn: Warn) -> int:
+    if request.offset < 0:
+        raise InvalidArgumentError(f"offset is {request.offset}. Use 0 or more.")
+    if not request.page_token:
+        return request.offset
+    if request.offset:
+        warn("offset was ignored, since page_token says where the page starts.")
+    position = read_token(request.page_token, token_scope(request, store_id))
+    if not (position.isdecimal() and len(position) <= 10):
+        raise foreign_token()
+    return int(position)
+
+
+def _warn_of_hints(request: SearchRequest, warn: Warn) -> None:
+    unused = {
+        "query_expansion_spec": request.query_expansion_spec.condition
+        == SearchRequest.QueryExpansionSpec.AUTO,
+        "spell_correction_spec": request.spell_correction_spec.mode,
+        "safe_search": request.safe_search,
+        "language_code": request.language_code,
+        "user_pseudo_id": request.user_pseudo_id,
+        "user_info": request.user_info.ByteSize(),
+        "user_labels": request.user_labels,
+    }
+    for field, is_set in unused.items():
+        if is_set:
+            warn(f"{field} is not supported, and was ignored.")
+
+
+def _content_spec(spec: _Spec, warn: Warn) -> ContentSpec:
+    def counted(part: str, field: str, maximum: int) -> int:
+        return count(
+            getattr(getattr(spec, part), field), f"content_search_spec.{part}.{field}", maximum, warn
+        )
+
+    chunk_results = spec.search_result_mode == _Spec.CHUNKS
+    segments = counted("extractive_content_spec", "max_extractive_segment_count", 10)
+    sides = ("previous", "next")
+    segment_sides = [
+        counted("extractive_content_spec", f"num_{side}_segments", _MAX_NEIGHBOURS) for side in sides
+    ]
+    chunk_sides = [counted("chunk_spec", f"num_{side}_chunks", _MAX_NEIGHBOURS) for side in sides]
+    if chunk_results and segments:
+        warn("max_extractive_segment_count was ignored: in CHUNKS mode each result is a segment.")
+    if not chunk_results and any(chunk_sides):
+        warn("chunk_spec was ignored: it applies only when search_result_mode is CHUNKS.")
+    previous, following = chunk_sides if chunk_results else segment_sides
+    # There is one snippet whatever the deprecated count, so no count is too high.
+    snippets = counted("snippet_spec", "max_snippet_count", 2**31 - 1)
+    summarized = counted("summary_spec", "summary_result_count", 50 if chunk_results else 10)
+    return ContentSpec(
+        chunk_results=chunk_results,
+        snippet=spec.snippet_spec.return_snippet or snippets > 0,
+        answer_count=counted("extractive_content_spec", "max_extractive_answer_count", 5),
+        segment_count=0 if chunk_results else segments,
+        segment_scores=spec.extractive_content_spec.return_extractive_segment_score,
+        previous=previous,
+        following=following,
+        summary=_summary_spec(spec.summary_spec, summarized) if spec.HasField("summary_spec") else None,
+    )
+
+
+def _summary_spec(spec: _Spec.SummarySpec, result_count: int) -> SummarySpec:
+    return SummarySpec(
+        result_count=result_count or SummarySpec.result_count,
+        include_citations=spec.include_citations,
+        ignore_adversarial_query=spec.ignore_adversarial_query,
+        ignore_non_summary_seeking_query=spec.ignore_non_summary_seeking_query,
+        ignore_low_relevant_content=spec.ignore_low_relevant_content,
+        ignore_jail_breaking_query=spec.ignore_jail_breaking_query,
+        preamble=spec.model_prompt_spec.preamble,
+        language_code=spec.language_code,
+        model_version=spec.model_spec.version,
+        use_semantic_chunks=spec.use_semantic_chunks,
+    )

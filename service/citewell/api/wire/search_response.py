@@ -1,0 +1,123 @@
+"""Writes a SearchResponse. The mixed spelling of the Struct keys is what Google's clients read."""
+
+from typing import Any
+
+from google.protobuf.json_format import MessageToJson
+
+from citewell.answers.citations import claim_spans, marked_text, plain_text
+from citewell.answers.extracts import Segment
+from citewell.answers.spec import ContentSpec
+from citewell.answers.summary import Skipped, Summary
+from citewell.api.wire import names
+from citewell.api.wire.documents import write_document
+from citewell.api.wire.names import Name
+from citewell.app.searching import Found, Result
+from citewell_indexer.records import Chunk, Document
+from citewell_proto.v1 import document_pb2
+from citewell_proto.v1.search_service_pb2 import SearchResponse
+
+_NO_SNIPPET = {"snippet": "No snippet is available for this page.", "snippet_status": "NO_SNIPPET_AVAILABLE"}
+
+
+def search_response(name: Name, found: Found) -> SearchResponse:
+    spec = found.content
+    response = SearchResponse(total_size=found.total)
+    for result in found.results:
+        document = result.hit.document
+        message = response.results.add(id=document.id)
+        derived = _derived_data(spec, result)
+        if spec.chunk_results:
+            _write_chunk_result(message.chunk, name, result)
+            if derived:
+                message.chunk.derived_struct_data.update(derived)
+        else:
+            write_document(message.document, name, document)
+            labels = {"title": document.title, "link": document.link}
+            message.document.derived_struct_data.SetInParent()
+            message.document.derived_struct_data.update({k: v for k, v in labels.items() if v} | derived)
+    if isinstance(found.summary, Skipped):
+        reasons = [reason.name for reason in found.summary.reasons]
+        response.summary.CopyFrom(
+            SearchResponse.Summary(summary_text=found.summary.text, summary_skipped_reasons=reasons)
+        )
+    elif found.summary and spec.summary:
+        _write_summary(response.summary, name, found.summary, spec.summary.include_citations)
+    return response
+
+
+def search_json(store_id: str, found: Found) -> str:
+    return MessageToJson(search_response(names.local(store_id), found), ensure_ascii=False)
+
+
+def _derived_data(spec: ContentSpec, result: Result) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    if spec.snippet:
+        snippet = result.snippet
+        data["snippets"] = [
+            {"snippet": snippet.html(), "snippet_status": "SUCCESS"} if snippet else _NO_SNIPPET
+        ]
+    if spec.answer_count:
+        data["extractive_answers"] = [_extract(answer.text, answer.page) for answer in result.answers]
+    if spec.segment_count:
+        data["extractive_segments"] = [_segment(spec, segment) for segment in result.segments]
+    return data
+
+
+def _extract(content: str, page: int | None) -> dict[str, Any]:
+    return {"content": content} if page is None else {"content": content, "pageNumber": str(page)}
+
+
+def _segment(spec: ContentSpec, segment: Segment) -> dict[str, Any]:
+    def plain(chunk: Chunk) -> dict[str, Any]:
+        return _extract(chunk.text.strip(), chunk.sentences[0].page) | {"id": chunk.id}
+
+    data = plain(segment.chunk)
+    if spec.segment_scores:
+        data["relevanceScore"] = segment.score
+    if spec.previous:
+        data["previous_segments"] = [plain(chunk) for chunk in segment.neighbours.previous]
+    if spec.following:
+        data["next_segments"] = [plain(chunk) for chunk in segment.neighbours.next]
+    return data
+
+
+def _write_chunk_result(message: document_pb2.Chunk, name: Name, result: Result) -> None:
+    document = result.hit.document
+    _write_chunk(message, name, document, result.hit.chunks[0])
+    message.relevance_score = result.hit.relevance
+    for chunk in result.neighbours.previous:
+        _write_chunk(message.chunk_metadata.previous_chunks.add(), name, document, chunk)
+    for chunk in result.neighbours.next:
+        _write_chunk(message.chunk_metadata.next_chunks.add(), name, document, chunk)
+
+
+def _write_chunk(message: document_pb2.Chunk, name: Name, document: Document, chunk: Chunk) -> None:
+    message.name = f"{name.document(document.id)}/chunks/{chunk.id}"
+    message.id = chunk.id
+    message.content = chunk.content
+    metadata = message.document_metadata
+    metadata.uri, metadata.title, metadata.mime_type = document.link, document.title, document.mime_type
+    metadata.struct_data.update(document.fields or {})
+    if chunk.pages:
+        message.page_span.page_start, message.page_span.page_end = chunk.pages
+
+
+def _write_summary(message: SearchResponse.Summary, name: Name, summary: Summary, cite: bool) -> None:
+    text = plain_text(summary.claims)
+    message.summary_text = marked_text(summary.claims) if cite else text
+    details = message.summary_with_metadata
+    details.summary = text
+    for reference in summary.references:
+        document = reference.document
+        entry = details.references.add(
+            title=document.title, document=name.document(document.id), uri=document.link
+        )
+        for chunk in reference.chunks:
+            entry.chunk_contents.add(
+                content=chunk.content, page_identifier=str(chunk.sentences[0].page or "")
+            )
+    for claim, span in zip(summary.claims, claim_spans(summary.claims), strict=True):
+        if cite and claim.supports:
+            start, end = (len(text[:offset].encode()) for offset in span)
+            sources = [{"reference_index": index} for index in claim.references]
+            details.citation_metadata.citations.add(start_index=start, end_index=end, sources=sources)

@@ -1,0 +1,26 @@
+"""Long-running operations."""
+
+import secrets
+from datetime import UTC, datetime
+
+from citewell.app.installation import Installation
+from citewell_indexer.records import Operation, OperationKind
+from citewell_indexer.store import operations
+
+
+def new_operation(kind: OperationKind, store_id: str, api_version: str) -> Operation:
+    now = datetime.now(UTC)
+    # Ids sort by time, so a list is in order of creation.
+    return Operation(f"{now:%Y%m%d%H%M%S%f}-{secrets.token_hex(6)}", kind, store_id, api_version, now, now)
+
+
+def get_operation(installation: Installation, operation_id: str) -> Operation:
+    with installation.database.read() as connection:
+        return operations.get(connection, operation_id)
+
+
+def list_operations(
+    installation: Installation, store_id: str | None, after: str, limit: int
+) -> list[Operation]:
+    with installation.database.read() as connection:
+        return operations.page(connection, store_id, after, limit)

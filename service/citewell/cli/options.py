@@ -1,0 +1,47 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from citewell.app.installation import Installation
+
+EXISTING_PATH = click.Path(exists=True, path_type=Path)
+
+store_option = click.option("--store", "store_id", default="default", metavar="ID", help="The data store.")
+
+
+def settings_options(command: Any) -> Any:
+    """The command gets these as keyword arguments, to pass on to `open_installation`."""
+    options = (
+        click.option(
+            "--data-dir",
+            type=click.Path(path_type=Path),
+            help="Where the database and indexes are kept.  [default: ./citewell-data]",
+        ),
+        click.option("--profile", metavar="NAME", help="Which models to use: keyword (none)."),
+        click.option(
+            "--models-dir",
+            type=click.Path(path_type=Path),
+            help="Read models from this folder, and never from the hub.",
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def open_installation(flags: dict[str, Any], *, create: bool = True) -> "Installation":
+    from citewell.app.installation import DATABASE_NAME, Installation
+    from citewell_indexer.errors import NotFoundError
+    from citewell_indexer.settings import load_settings
+
+    settings = load_settings(**flags)
+    if not create and not (settings.data_dir / DATABASE_NAME).exists():
+        raise NotFoundError(
+            f"Nothing has been indexed in {settings.data_dir}. Run `citewell index PATH` first, "
+            "or name another --data-dir."
+        )
+    return Installation(settings)

@@ -1,0 +1,52 @@
+"""Shows a search in the terminal."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from rich.padding import Padding
+from rich.text import Text
+
+from citewell.answers.citations import marked_text
+from citewell.answers.snippets import Snippet
+from citewell.answers.summary import Skipped
+from citewell.app.searching import Found, Result
+from citewell.cli.terminal import out, short_path, text
+
+
+def print_results(found: Found) -> None:
+    if isinstance(found.summary, Skipped):
+        out.print(text(found.summary.text))
+    elif found.summary:
+        out.print(
+            text(" ".join(marked_text(found.summary.claims).split()), "bold"), soft_wrap=not out.is_terminal
+        )
+    for number, result in enumerate(found.results, 1):
+        out.print()
+        out.print(_heading(number, result), soft_wrap=True)
+        if result.snippet:
+            snippet = _snippet(result.snippet)
+            out.print(
+                Padding.indent(snippet, 4) if out.is_terminal else text("    ") + snippet,
+                soft_wrap=not out.is_terminal,
+            )
+    if found.total > len(found.results):
+        out.print(f"\n{len(found.results)} of {found.total:,} results. Use --limit to see more.", style="dim")
+
+
+def _heading(number: int, result: Result) -> Text:
+    document = result.hit.document
+    page = f", page {result.snippet.page}" if result.snippet and result.snippet.page else ""
+    link = document.link
+    if link.startswith("file:"):
+        link = short_path(Path(url2pathname(urlsplit(link).path)))
+    return text(f"[{number}] {document.title or document.id}", "cyan") + text(f"  {link}{page}", "dim")
+
+
+def _snippet(snippet: Snippet) -> Text:
+    """Where there is no colour, asterisks mark the matches."""
+    mark = "" if out.is_terminal else "**"
+    runs = (
+        text(f"{mark}{run}{mark}", "bold yellow") if marked else text(run) for run, marked in snippet.pieces()
+    )
+    return Text.assemble(*runs)

@@ -1,0 +1,47 @@
+"""`citewell search`."""
+
+import math
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from citewell.cli.index import index_and_report
+from citewell.cli.options import EXISTING_PATH, open_installation, settings_options, store_option
+
+
+@click.command()
+@click.argument("query")
+@store_option
+@click.option("--index", "paths", multiple=True, type=EXISTING_PATH, help="Index this file or folder first.")
+@click.option("--limit", default=5, type=click.IntRange(1, 100), help="How many results to show.")
+@click.option("--json", "as_json", is_flag=True, help="Print the SearchResponse, with answers and segments.")
+@settings_options
+def search(query: str, store_id: str, paths: Sequence[Path], limit: int, as_json: bool, **flags: Any) -> None:
+    """Ask a question, and get a cited summary and the results. No server is needed.
+
+    Words in double quotes must occur as that phrase: citewell search '"annual leave" carry over'
+    """
+    from citewell.answers.spec import ContentSpec, SummarySpec
+    from citewell.app import searching
+    from citewell.cli.results import print_results
+    from citewell.cli.terminal import warn
+
+    extracts = 1 if as_json else 0
+    summary = SummarySpec(include_citations=True)
+    content = ContentSpec(snippet=True, answer_count=extracts, segment_count=extracts, summary=summary)
+    request = searching.Search(
+        store_id, click.format_filename(query), content, limit=limit, patience=math.inf
+    )
+    with open_installation(flags, create=bool(paths)) as installation:
+        succeeded = not paths or index_and_report(installation, store_id, paths, to_stderr=True)
+        found = searching.search(installation, request, warn)
+    if as_json:
+        from citewell.api.wire.search_response import search_json
+
+        click.echo(search_json(store_id, found))
+    else:
+        print_results(found)
+    sys.exit(0 if succeeded else 1)

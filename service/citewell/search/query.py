@@ -1,0 +1,85 @@
+"""Reads a query. There is no syntax to get wrong: quotation marks make a phrase, and the rest is words."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from citewell_indexer.engines.protocol import KeywordQuery, Phrase, Snapshot, Term
+from citewell_indexer.text.analysis import Stem, han_pairs, parts, query_stems
+from citewell_indexer.text.stopwords import is_stopword
+from citewell_indexer.text.words import fold, words
+
+_QUOTED = re.compile(r'(?<![A-Za-z0-9])["“„«「]([^"“”„«»「」]+)["”“»」]')
+# What tells an address, a path or a part number from a hyphenated word or an abbreviation.
+_IDENTIFIER_MARK = re.compile(r"[0-9]|\w[@/\\_]\w|\w\w\.\w\w")
+_PART_BOOST = 0.3
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    keywords: KeywordQuery
+    weights: tuple[float, ...]  # How much each of the terms tells.
+
+    @property
+    def browses(self) -> bool:
+        return not self.text.strip()
+
+
+def parse_query(text: str, index: Snapshot, hidden: frozenset[int] = frozenset()) -> Query:
+    terms = _terms(words(text), index.languages)
+    phrases = [phrase for quote in _QUOTED.findall(text) if (phrase := _folded(quote))]
+    keywords = KeywordQuery(terms, _unique(phrases), _unique(_identifiers(text)), hidden)
+    return Query(text, keywords, tuple(index.idf(term) * term.boost for term in terms))
+
+
+def _terms(found: list[str], languages: Collection[str]) -> tuple[Term, ...]:
+    languages = languages or [""]
+    shouting = all(word == word.upper() for word in found)
+    # For each word, the number of languages in which it is a stop word. "IT" and "WHO" are names.
+    stops = [
+        0
+        if len(word) > 1 and word.isupper() and not shouting
+        else sum(is_stopword(fold(word), language) for language in languages)
+        for word in found
+    ]
+    if all(stops):
+        stops = [0] * len(found)
+    admitting: Counter[frozenset[Stem]] = Counter()
+    inner, doubtful = [], []
+    for word, stop in zip(found, stops, strict=True):
+        if not stop:
+            admitting[query_stems(word, languages)] += 1
+            inner += [query_stems(pair, languages) for pair in han_pairs(fold(word))]
+        elif stop < len(languages):
+            # "die" is grammar in German and a subject in English, so it may rank results but not add any.
+            doubtful.append(query_stems(word, languages))
+    return (
+        *(Term(stems, min(count, 2)) for stems, count in admitting.items()),
+        *(Term(stems, _PART_BOOST) for stems in dict.fromkeys(inner) if stems not in admitting),
+        *(
+            Term(stems, _PART_BOOST, admits=False)
+            for stems in dict.fromkeys(doubtful)
+            if stems not in admitting
+        ),
+    )
+
+
+def _identifiers(text: str) -> Iterator[Phrase]:
+    for token in re.findall(r"[!-~\u00c0-\u024f\u2010-\u2015]+", text):
+        if not _IDENTIFIER_MARK.search(token):
+            continue
+        folded = _folded(token)
+        # "XK4471" and "XK-4471" are one part number.
+        apart = tuple(part for word in folded for part in parts(word) or [word])
+        if len(apart) > 1:
+            yield from (folded, apart, ("".join(folded),))
+
+
+def _folded(text: str) -> Phrase:
+    return tuple(map(fold, words(text)))
+
+
+def _unique(phrases: Iterator[Phrase] | list[Phrase]) -> tuple[Phrase, ...]:
+    return tuple(dict.fromkeys(phrases))

@@ -1,0 +1,72 @@
+import json
+import re
+import socket
+import sys
+import threading
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from citewell.api.server import Server
+from citewell.app import searching
+from citewell.app.indexing import ensure_store
+from tests.harness import EXAMPLES, Vertex, run, start, store_name
+
+QUESTION = "How much annual leave do I get?"
+
+
+def test_serve_agrees_with_search_and_finds_what_a_batch_job_adds(tmp_path):
+    with start("serve", EXAMPLES, "--grpc-port", 0, "--http-port", 0, cwd=tmp_path) as process:
+        try:
+            address, url = re.findall(r"\S+:\d+", process.stdout.readline())
+            vertex, store = Vertex(address), store_name("default")
+            for route in "healthz", "readyz":
+                with urllib.request.urlopen(f"{url}/{route}") as reply:
+                    assert reply.status == 200
+
+            printed = json.loads(run("search", QUESTION, "--json", cwd=tmp_path).stdout)
+            served = vertex.search(store, QUESTION, {"summary_spec": {"include_citations": True}})
+            assert served.summary.summary_text == printed["summary"]["summaryText"]
+            assert [result.id for result in served.results] == [result["id"] for result in printed["results"]]
+
+            (tmp_path / "new.txt").write_text("Zeppelins park on the roof.")
+            run("index", "new.txt", cwd=tmp_path)
+            assert vertex.search(store, "zeppelin", {"search_result_mode": "CHUNKS"}).total_size == 1
+        finally:
+            process.terminate()
+        ending = process.communicate()[0]
+    assert sys.platform == "win32" or (process.returncode, ending) == (0, "Stopped.\n")
+
+
+def test_a_call_under_way_outlives_the_shutdown(installation, monkeypatch):
+    ensure_store(installation, "s", print)
+    begun, release, real = threading.Event(), threading.Event(), searching.search
+
+    def slow(*arguments):
+        begun.set()
+        release.wait(60)
+        return real(*arguments)
+
+    monkeypatch.setattr(searching, "search", slow)
+    server = Server(installation, "127.0.0.1", 0, 0).__enter__()
+    vertex = Vertex(server.grpc_address)
+    health = health_pb2_grpc.HealthStub(vertex.channel).Watch(health_pb2.HealthCheckRequest())
+    assert next(health).status == health_pb2.HealthCheckResponse.SERVING
+    with ThreadPoolExecutor(2) as pool:
+        call = pool.submit(vertex.ids, store_name("s"), "x")
+        assert begun.wait(60)
+        stopped = pool.submit(server.__exit__)
+        assert next(health).status == health_pb2.HealthCheckResponse.NOT_SERVING
+        health.cancel()
+        release.set()
+        assert call.result() == []
+        stopped.result()
+
+
+@pytest.mark.parametrize(("taken", "free"), [("--grpc-port", "--http-port"), ("--http-port", "--grpc-port")])
+def test_a_port_in_use(tmp_path, taken, free):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        done = run("serve", taken, listener.getsockname()[1], free, 0, cwd=tmp_path, status=1)
+    assert f"Choose another {taken}" in done.stderr

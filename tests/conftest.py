@@ -1,0 +1,34 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from citewell.app.indexing import index_paths
+from tests.harness import EXAMPLES, install, serving, store_name
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# The developer's own settings must not reach the tests, except for where the models are.
+for name in [name for name in os.environ if name.startswith("CITEWELL_") and name != "CITEWELL_MODELS_DIR"]:
+    del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def vertex(tmp_path_factory):
+    """One server with the keyword profile. Tests keep apart by making their own stores."""
+    with serving(tmp_path_factory.mktemp("data")) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def handbook(vertex):
+    """The store of examples/. Do not change it."""
+    index_paths(vertex.installation, "handbook", [EXAMPLES], print, lambda path: None)
+    return store_name("handbook")
+
+
+@pytest.fixture
+def installation(tmp_path):
+    with install(tmp_path / "data") as opened:
+        yield opened

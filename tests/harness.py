@@ -1,0 +1,157 @@
+"""Drives a real server with Google's own client."""
+
+import itertools
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import grpc
+from fpdf import FPDF
+from google.auth.credentials import AnonymousCredentials
+from google.cloud import discoveryengine_v1beta
+
+from citewell.api.server import Server
+from citewell.app.installation import Installation
+from citewell_indexer.settings import Settings
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "examples"
+LOCATION = "projects/p/locations/global"
+_numbers = itertools.count()
+
+
+class Vertex(grpc.UnaryUnaryClientInterceptor):
+    """Google's clients for one API version. `warnings` holds those of the last call."""
+
+    def __init__(self, address, api=discoveryengine_v1beta):
+        self.address, self.api, self.warnings = address, api, []
+        self.channel = grpc.insecure_channel(address, options=[("grpc.max_receive_message_length", -1)])
+        self.searches = self.client(api.SearchServiceClient)
+        self.documents = self.client(api.DocumentServiceClient)
+        self.stores = self.client(api.DataStoreServiceClient)
+
+    def client(self, kind):
+        channel = grpc.intercept_channel(self.channel, self)
+        transport = kind.get_transport_class("grpc")
+        return kind(
+            transport=transport(host=self.address, credentials=AnonymousCredentials(), channel=channel)
+        )
+
+    def intercept_unary_unary(self, continuation, details, request):
+        outcome = continuation(details, request)
+        self.warnings = [
+            value for key, value in outcome.trailing_metadata() or () if key == "citewell-warning"
+        ]
+        return outcome
+
+    def warned(self, text):
+        return any(text in warning for warning in self.warnings)
+
+    def create_store(self, documents=(), *, chunking=None, content_config="CONTENT_REQUIRED", **config):
+        """`documents` maps ids to Markdown or to the fields of a Document. Returns the store's name."""
+        if chunking is not None:
+            config["document_processing_config"] = {
+                "chunking_config": {"layout_based_chunking_config": chunking}
+            }
+        store = self.stores.create_data_store(
+            parent=LOCATION,
+            data_store_id=f"store-{os.getpid()}-{next(_numbers)}",
+            data_store={"display_name": "Test", "content_config": content_config, **config},
+        ).result()
+        if documents:
+            listed = [{"id": id, **(markdown(d) if isinstance(d, str) else d)} for id, d in documents.items()]
+            assert not self.import_documents(store.name, listed).result().error_samples
+        return store.name
+
+    def import_documents(self, store, documents, **fields):
+        return self.documents.import_documents(
+            {"parent": branch(store), "inline_source": {"documents": documents}, **fields}
+        )
+
+    def search(self, store, query, spec=None, **fields):
+        request = {"serving_config": f"{store}/servingConfigs/default_config", "query": query, **fields}
+        return next(self.searches.search({**request, "content_search_spec": spec}).pages)
+
+    def ids(self, store, query, **fields):
+        return [result.id for result in self.search(store, query, **fields).results]
+
+    def derived(self, store, query, **spec):
+        """The derived_struct_data of each result, by id."""
+        results = self.search(store, query, spec).results
+        return {r.id: type(r.document).to_dict(r.document)["derived_struct_data"] for r in results}
+
+    def answers(self, store, query, count=1):
+        """The top result's extractive answers."""
+        found = self.derived(store, query, extractive_content_spec={"max_extractive_answer_count": count})
+        return [answer["content"] for answer in next(iter(found.values()))["extractive_answers"]]
+
+    def summary(self, store, query, **spec):
+        return self.search(store, query, {"summary_spec": spec}).summary
+
+
+def branch(store):
+    return f"{store}/branches/default_branch"
+
+
+def store_name(store_id):
+    return f"{LOCATION}/dataStores/{store_id}"
+
+
+def content(data, mime_type):
+    return {
+        "content": {"mime_type": mime_type, "raw_bytes": data.encode() if isinstance(data, str) else data}
+    }
+
+
+def markdown(text):
+    return content(text, "text/markdown")
+
+
+def plain(text):
+    return content(text, "text/plain")
+
+
+def pdf(*pages):
+    document = FPDF()
+    document.set_font("Helvetica", size=11)
+    for text in pages:
+        document.add_page()
+        document.multi_cell(0, 6, text)
+    return content(bytes(document.output()), "application/pdf")
+
+
+def install(data_dir, **settings):
+    return Installation(Settings(data_dir=data_dir, **{"profile": "keyword"} | settings))
+
+
+@contextmanager
+def serving(data_dir, **settings):
+    with install(data_dir, **settings) as installation, Server(installation, "127.0.0.1", 0, 0) as server:
+        vertex = Vertex(server.grpc_address)
+        vertex.installation = installation
+        with vertex.channel:
+            yield vertex
+
+
+def start(*arguments, cwd, **variables):
+    """The citewell command, in a process of its own. Keywords are environment variables."""
+    return subprocess.Popen(
+        [sys.executable, "-m", "citewell", *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ
+        | {"CITEWELL_PROFILE": "keyword"}
+        | {name: str(value) for name, value in variables.items()},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+    )
+
+
+def run(*arguments, cwd, status=0, **variables):
+    with start(*arguments, cwd=cwd, **variables) as process:
+        out, err = process.communicate()
+    assert process.returncode == status, err
+    assert "Traceback" not in err
+    return subprocess.CompletedProcess(arguments, status, out, err)
