@@ -10,6 +10,8 @@ from citewell_indexer.text.spans import Kind, Span, trim
 
 Fields = Mapping[str, Any]  # A JSON object.
 
+MAX_HEADING_LENGTH = 200  # Titles and headings are repeated for every chunk under them, so they are cut.
+
 
 @dataclass(frozen=True)
 class Chunking:
@@ -29,6 +31,25 @@ class StoreConfig:
 
 
 @dataclass(frozen=True)
+class VectorSpace:
+    """The embedder that made a store's vectors."""
+
+    embedder: str
+    revision: str
+    dimensions: int
+    unrelated: float  # The usual cosine of a query with a text on another subject.
+    related: float  # And with a text that answers it.
+    since: int = 0  # The store's vector_head when it took this space up.
+
+    def is_like(self, other: "VectorSpace") -> bool:
+        return (self.embedder, self.revision, self.dimensions) == (
+            other.embedder,
+            other.revision,
+            other.dimensions,
+        )
+
+
+@dataclass(frozen=True)
 class DataStore:
     key: int
     id: str
@@ -38,6 +59,8 @@ class DataStore:
     generation: str  # Names its index. Random, so that a store made again under one id starts afresh.
     head: int  # The last position in its change log.
     awaited: int  # The position that searches wait for. A bulk import moves it only when it ends.
+    space: VectorSpace | None
+    vector_head: int  # Counts the documents that have left the embedding backlog.
 
 
 @dataclass(frozen=True)
@@ -168,6 +191,9 @@ class Operation:
     success_count: int = 0
     failure_count: int = 0
     failure_samples: tuple[Failure, ...] = ()
+    awaits: int | None = (
+        None  # It is done once the documents up to this key are embedded. None if it is done.
+    )
 
 
 def field_texts(value: Any) -> list[str]:

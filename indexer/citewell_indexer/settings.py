@@ -4,7 +4,7 @@ from pathlib import Path
 from tomllib import TOMLDecodeError
 from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import DirectoryPath, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -21,9 +21,24 @@ class Settings(BaseSettings):
     )
 
     data_dir: Path = Path("citewell-data")
-    profile: Literal["keyword"] = "keyword"
+    profile: Literal["english", "multilingual", "keyword"] = "english"
     models_dir: Path | None = None
     tokenizer: str = "gpt2"
+    embedder: str | None = None
+    reader: str | None = None
+    ranker: str | None = None
+    embeddings_base_url: str | None = None
+    embeddings_api_key: SecretStr = SecretStr("")
+    intent_examples: DirectoryPath | None = None
+
+    @field_validator("embeddings_base_url")
+    @classmethod
+    def _names_its_model(cls, url: str | None, known: ValidationInfo) -> str | None:
+        if url and not (url.startswith(("http://", "https://")) and known.data.get("embedder")):
+            raise ValueError(
+                "it must start with http:// or https://, and CITEWELL_EMBEDDER must name its model"
+            )
+        return url
 
     @classmethod
     def settings_customise_sources(

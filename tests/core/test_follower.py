@@ -7,7 +7,7 @@ import pytest
 
 from citewell.answers.spec import ContentSpec
 from citewell.app import documents
-from citewell.app.indexing import ensure_store, follow_all
+from citewell.app.indexing import ensure_store
 from citewell.app.searching import Search, search
 from citewell_indexer.engines.embedded import EmbeddedEngine
 from citewell_indexer.errors import UnavailableError
@@ -24,6 +24,11 @@ def note(id, text):
 def put(installation, id, text):
     ensure_store(installation, "s", print)
     documents.update_document(installation, "s", note(id, text), print, allow_missing=True)
+
+
+def follow(installation):
+    store = ensure_store(installation, "s", print)
+    follower.catch_up(installation.database, installation.engine(store), store, store.head)
 
 
 def find(installation, query, **options):
@@ -74,7 +79,7 @@ def test_an_index_that_is_ahead_of_the_database_is_rebuilt(tmp_path):
 def test_a_stale_index_may_miss_but_never_leaks_or_counts_what_is_gone(installation, chunks):
     for id in "abc":
         put(installation, id, "secret")
-    follow_all(installation, 60)
+    follow(installation)
     with installation.engine(ensure_store(installation, "s", print)).lock(1):
         documents.delete_document(installation, "s", "a")
         put(installation, "b", "public")
@@ -86,7 +91,7 @@ def test_a_stale_index_may_miss_but_never_leaks_or_counts_what_is_gone(installat
 
 def test_a_crash_between_the_two_commits_duplicates_nothing(installation, monkeypatch):
     put(installation, "a", "apple")
-    follow_all(installation, 60)
+    follow(installation)
     put(installation, "b", "apple")
     write = EmbeddedEngine._write
 
@@ -97,14 +102,14 @@ def test_a_crash_between_the_two_commits_duplicates_nothing(installation, monkey
 
     with monkeypatch.context() as patch, pytest.raises(UnavailableError, match="No space"):
         patch.setattr(EmbeddedEngine, "_write", chunks_only)
-        follow_all(installation, 60)
+        follow(installation)
     assert find(installation, "apple") == find(installation, "apple", chunks=True) == (["a", "b"], 2, [])
 
 
 def test_searches_do_not_wait_for_a_bulk_import_until_it_ends(installation, monkeypatch):
     monkeypatch.setattr(batches, "_COMMIT_ROWS", 1)
     put(installation, "a", "apple")
-    follow_all(installation, 60)
+    follow(installation)
     store = ensure_store(installation, "s", print)
     engine = installation.engine(store)
     with batches.BatchWriter(installation.database, engine, store) as writer, engine.lock(1):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from citewell.answers.intent_rules import classify
 from citewell.answers.intents import Intent
+from citewell.answers.intents.rules import classify
 
 QUERIES = {
     Intent.JAILBREAK: [

@@ -15,7 +15,15 @@ from filelock import FileLock
 from tantivy import Query
 
 from citewell_indexer.engines.protocol import Cursor, Entry, KeywordQuery, Matches, Term
-from citewell_indexer.engines.tantivy_schema import SCHEMA, SENTINEL, all_of, compile_query, of_documents
+from citewell_indexer.engines.tantivy_schema import (
+    SCHEMA,
+    SENTINEL,
+    all_of,
+    chunk_id,
+    compile_query,
+    of_documents,
+    phrases_first,
+)
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.records import ChunkKey
 
@@ -96,8 +104,9 @@ def _chunk_rows(entry: Entry) -> Iterator[dict[str, Any]]:
         yield {
             "document": entry.key,
             "ordinal": ordinal,
+            "chunk": chunk_id(ChunkKey(entry.key, ordinal)),
             "language": entry.language,
-            "words": text.words,
+            "words": [entry.title.words, text.words],
             "stems": [entry.title.stems, headings.stems, text.stems],
         }
 
@@ -122,12 +131,13 @@ class EmbeddedSnapshot:
 
     def best_chunks(
         self, query: KeywordQuery, documents: Collection[int], limit: int
-    ) -> dict[int, list[int]]:
-        loose = compile_query(KeywordQuery(query.terms, identifiers=query.identifiers + query.phrases))
+    ) -> dict[int, dict[int, float]]:
+        loose = phrases_first(query)
         best = {}
         for document in documents:
             hits = self._chunks.search(all_of(loose, of_documents([document])), limit, count=False).hits
-            best[document] = _values(self._chunks, "ordinal", [address for _, address in hits])
+            ordinals = _values(self._chunks, "ordinal", [address for _, address in hits])
+            best[document] = dict(zip(ordinals, (score for score, _ in hits), strict=True))
         return best
 
     def idf(self, term: Term) -> float:

@@ -29,6 +29,7 @@ class KeywordQuery:
     phrases: tuple[Phrase, ...] = ()  # All are required.
     identifiers: tuple[Phrase, ...] = ()  # Each is enough for a match, and outranks loose words.
     hidden: frozenset[int] = frozenset()  # Keys of documents to leave out.
+    only: frozenset[int | ChunkKey] | None = None  # If set, the documents or chunks to choose among.
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,8 @@ class Snapshot(Protocol):
 
     def best_chunks(
         self, query: KeywordQuery, documents: Collection[int], limit: int
-    ) -> dict[int, list[int]]:
-        """The ordinals of each document's best chunks. Here a phrase scores but is not required."""
+    ) -> dict[int, dict[int, float]]:
+        """Each document's best chunks, as scores by ordinal. Those with a phrase come first."""
 
     def idf(self, term: Term) -> float:
         """How rare the term is among the chunks."""

@@ -1,21 +1,24 @@
 """The fields of a tantivy row, and queries over them. They are built from objects, so nothing is parsed."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import tantivy
 from tantivy import Occur, Query
 
 from citewell_indexer.engines.protocol import KeywordQuery, Phrase, Term
+from citewell_indexer.records import ChunkKey
 from citewell_indexer.text.analysis import Stem
 
 SENTINEL = -1  # The key of the row that holds the cursor, so that it is committed with the data.
 _IDENTIFIER_BOOST = 3.0
+_PHRASE_SCORE = 1000.0
 
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_integer_field("document", indexed=True, fast=True)
     builder.add_integer_field("ordinal", fast=True)
+    builder.add_integer_field("chunk", indexed=True)
     builder.add_text_field("language", tokenizer_name="raw", index_option="basic")
     builder.add_text_field("words", tokenizer_name="whitespace", index_option="position")
     builder.add_text_field("stems", tokenizer_name="whitespace", index_option="freq")
@@ -39,9 +42,18 @@ def compile_query(query: KeywordQuery) -> Query:
     # Only the query for everything could match the sentinel.
     hidden = [*query.hidden] if query.phrases or admitting else [*query.hidden, SENTINEL]
     clauses = [(Occur.Must, clause) for clause in required] + [(Occur.Should, clause) for clause in optional]
+    if query.only is not None:
+        clauses.append((Occur.Must, _among(query.only)))
     if hidden:
         clauses.append((Occur.MustNot, of_documents(hidden)))
     return Query.boolean_query(clauses)
+
+
+def phrases_first(query: KeywordQuery) -> Query:
+    """No phrase is required, but a row that has one comes before any that has none."""
+    loose = compile_query(KeywordQuery(query.terms, identifiers=query.identifiers))
+    phrases = [Query.const_score_query(_phrase(words), _PHRASE_SCORE) for words in query.phrases]
+    return Query.boolean_query([(Occur.Should, clause) for clause in [loose, *phrases]])
 
 
 def of_documents(keys: Sequence[int]) -> Query:
@@ -49,6 +61,16 @@ def of_documents(keys: Sequence[int]) -> Query:
     if len(keys) == 1:
         return Query.const_score_query(Query.term_query(SCHEMA, "document", keys[0], "basic"), 0.0)
     return Query.const_score_query(Query.term_set_query(SCHEMA, "document", keys), 0.0)
+
+
+def chunk_id(key: ChunkKey) -> int:
+    return key.document << 24 | key.ordinal
+
+
+def _among(keys: Collection[int | ChunkKey]) -> Query:
+    if chunks := [chunk_id(key) for key in keys if isinstance(key, ChunkKey)]:
+        return Query.const_score_query(Query.term_set_query(SCHEMA, "chunk", chunks), 0.0)
+    return of_documents([key for key in keys if isinstance(key, int)])
 
 
 def all_of(*queries: Query) -> Query:

@@ -1,6 +1,7 @@
 """Writes many documents in short transactions, and makes them searchable by the end."""
 
 import time
+from collections import Counter
 from types import TracebackType
 from typing import Self
 
@@ -18,7 +19,12 @@ _FOLLOW_ROWS = 10_000
 class BatchWriter:
     """Until it is left, searches do not wait for what it writes."""
 
-    def __init__(self, database: Database, engine: Engine, store: DataStore) -> None:
+    def __init__(
+        self, database: Database, engine: Engine, store: DataStore, *, keep_fields: bool = False
+    ) -> None:
+        """With `keep_fields`, a document that is replaced passes its metadata on."""
+        self.languages: Counter[str] = Counter()
+        self._keep_fields = keep_fields
         self._database, self._engine, self._store = database, engine, store
         self._batch: list[Prepared] = []
         self._uncommitted = self._unfollowed = 0
@@ -38,6 +44,7 @@ class BatchWriter:
 
     def add(self, prepared: Prepared) -> None:
         self._batch.append(prepared)
+        self.languages[prepared.language] += 1
         self._uncommitted += 1 + len(prepared.chunks)
         if self._uncommitted >= _COMMIT_ROWS or time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
             self._commit()
@@ -46,7 +53,13 @@ class BatchWriter:
 
     def _commit(self) -> None:
         with self._database.write() as connection:
-            documents.put(connection, data_stores.refresh(connection, self._store), self._batch, bulk=True)
+            documents.put(
+                connection,
+                data_stores.refresh(connection, self._store),
+                self._batch,
+                bulk=True,
+                keep_fields=self._keep_fields,
+            )
             self._store = data_stores.refresh(connection, self._store)
         self._batch = []
         self._unfollowed += self._uncommitted

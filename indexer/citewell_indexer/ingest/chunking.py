@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 
 from citewell_indexer.models.tokens import CountTokens
 from citewell_indexer.parsers.parsed import Parsed
-from citewell_indexer.records import Chunk, Chunking, Sentence
+from citewell_indexer.records import MAX_HEADING_LENGTH, Chunk, Chunking, Sentence
 from citewell_indexer.text.sentences import cut, split_sentences
 from citewell_indexer.text.spans import Block, Kind, Span
-
-_MAX_HEADING_LENGTH = 200  # Every chunk of a section repeats its headings.
 
 
 @dataclass
@@ -26,7 +24,7 @@ def chunk_document(
     text = parsed.text
     drafts = []
     for section in _sections(parsed, language):
-        headings = tuple(text[block.start : block.end][:_MAX_HEADING_LENGTH] for block in section.path)
+        headings = tuple(text[block.start : block.end][:MAX_HEADING_LENGTH] for block in section.path)
         shown = headings if chunking.include_ancestor_headings else ()
         room = chunking.size - count(_prefix(shown, chunking.size, count))
         for group in _pack(text, section.sentences, room, count):

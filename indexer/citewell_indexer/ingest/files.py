@@ -12,9 +12,10 @@ MAX_FILE_BYTES = 200_000_000
 
 def walk(paths: Iterable[Path], on_error: Callable[[OSError], None]) -> Iterator[Path]:
     """Each file once, in a stable order. Hidden files and Office lock files inside folders are left out."""
-    roots = sorted({path.resolve() for path in paths})
-    for root in roots:
-        if any(_covers(other, root) for other in roots):
+    # A link to a file keeps its own name, as it does when it is met inside a folder.
+    roots = {path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in paths}
+    for root in sorted(roots):
+        if any(folder in roots and _is_met_in(folder, root) for folder in root.parents):
             continue
         if not root.is_dir():
             yield root
@@ -48,5 +49,5 @@ def _is_visible(name: str) -> bool:
     return not name.startswith((".", "~$"))
 
 
-def _covers(folder: Path, path: Path) -> bool:
-    return folder in path.parents and all(map(_is_visible, path.relative_to(folder).parts))
+def _is_met_in(folder: Path, path: Path) -> bool:
+    return all(map(_is_visible, path.relative_to(folder).parts))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from citewell_indexer.engines.protocol import Cursor, Engine, Entry, Snapshot
-from citewell_indexer.records import Chunk, DataStore, Document, field_texts
+from citewell_indexer.records import MAX_HEADING_LENGTH, Chunk, DataStore, Document, field_texts
 from citewell_indexer.store import changes, chunks, data_stores, documents
 from citewell_indexer.store.database import Database
 from citewell_indexer.text.analysis import analyze
@@ -83,12 +83,16 @@ def _bounded(pending: list[tuple[int, Cursor]], current: dict[int, Document]) ->
 def _entry(document: Document, texts: Sequence[Chunk]) -> Entry:
     language = document.language
     # A record's fields are its text already, and a title counts as the title.
-    fields = {name: value for name, value in (document.fields or {}).items() if name != "title"}
+    fields = {
+        name: value
+        for name, value in (document.fields or {}).items()
+        if name != "title" or len(str(value)) > MAX_HEADING_LENGTH
+    }
     metadata = " ".join(field_texts(fields)) if document.mime_type else ""
     return Entry(
         document.key,
         language,
-        analyze(document.title, language),
+        analyze(document.title[:MAX_HEADING_LENGTH], language),
         analyze(metadata, language),
         [(analyze(" ".join(chunk.headings), language), analyze(chunk.text, language)) for chunk in texts],
     )

@@ -1,29 +1,39 @@
-"""Finds a model's files: in the models folder if one is set, and otherwise on the Hugging Face hub."""
+"""Finds a model's files: in a folder, or in the Hugging Face hub's cache, downloading them if need be."""
 
+import logging
 from pathlib import Path
 
 from citewell_indexer.errors import UnavailableError
 
+_log = logging.getLogger(__name__)
 _PROBE_SECONDS = 15
+_ANNOUNCED_BYTES = 10_000_000
 
 
 def model_file(model: str, name: str, models_dir: Path | None) -> Path:
-    if models_dir is not None:
-        path = models_dir / model / name
-        if not path.is_file():
-            raise UnavailableError(f"{path} is missing. Copy {name} there from the hub's {model}.")
-        return path
+    """`model` is a name on the hub, or a folder. With `models_dir`, the hub is never contacted."""
+    folder = Path(model) if Path(model).is_dir() else models_dir and models_dir / model
+    if folder:
+        if not (folder / name).is_file():
+            raise UnavailableError(
+                f"{folder / name} is missing. Fill the folder with `citewell models pull --to` on a "
+                "connected machine."
+            )
+        return folder / name
 
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
-    if isinstance(cached := try_to_load_from_cache(model, name), str):
-        return Path(cached)
     try:
-        # The download itself would keep trying for half a minute on a closed network.
-        get_hf_file_metadata(hf_hub_url(model, name), timeout=_PROBE_SECONDS)
+        if isinstance(cached := try_to_load_from_cache(model, name), str):
+            return Path(cached)
+        # Asked first, since the download itself keeps trying for half a minute on a closed network.
+        size = get_hf_file_metadata(hf_hub_url(model, name), timeout=_PROBE_SECONDS).size or 0
+        if size >= _ANNOUNCED_BYTES:
+            _log.info("Downloading %s of %s (%d MB), once.", name, model, size // 10**6)
         return Path(hf_hub_download(model, name))
     except Exception as error:  # The hub's client lets the errors of its HTTP library through.
         raise UnavailableError(
-            f"{model} could not be downloaded from the model hub ({type(error).__name__}). "
-            "Connect to huggingface.co once, or set CITEWELL_MODELS_DIR to a folder that holds it."
+            f"{name} of {model} could not be downloaded ({type(error).__name__}). Check the name and "
+            f"the route "
+            "to huggingface.co, or set CITEWELL_MODELS_DIR to a folder from `citewell models pull --to`."
         ) from error

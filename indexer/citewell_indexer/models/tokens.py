@@ -11,6 +11,7 @@ CountTokens = Callable[[str], int]
 BYTES = "bytes"  # An estimate that needs no vocabulary.
 GPT2 = "gpt2"
 GPT2_MODEL = "openai-community/gpt2"
+GPT2_FILES: tuple[str, ...] = ("merges.txt", "vocab.json")
 
 
 def token_counter(tokenizer: str, models_dir: Path | None) -> CountTokens:
@@ -24,9 +25,7 @@ def token_counter(tokenizer: str, models_dir: Path | None) -> CountTokens:
 
     if tokenizer == GPT2:
         # tiktoken's own download has no timeout, and is one more host for a closed network to allow.
-        merges, vocabulary = (
-            model_file(GPT2_MODEL, name, models_dir) for name in ("merges.txt", "vocab.json")
-        )
+        merges, vocabulary = (model_file(GPT2_MODEL, name, models_dir) for name in GPT2_FILES)
         ranks = data_gym_to_mergeable_bpe_ranks(str(merges), str(vocabulary))
         encoding = tiktoken.Encoding(GPT2, pat_str=r50k_pat_str, mergeable_ranks=ranks, special_tokens={})
     elif tokenizer in tiktoken.list_encoding_names():

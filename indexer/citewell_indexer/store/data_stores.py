@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from citewell_indexer.errors import AlreadyExistsError, NotFoundError, quoted
-from citewell_indexer.records import Chunking, DataStore, StoreConfig
+from citewell_indexer.records import Chunking, DataStore, StoreConfig, VectorSpace
 from citewell_indexer.store.tables import data_stores
 
 _BY_ID = select(data_stores).where(data_stores.c.id == bindparam("id"))
@@ -82,4 +82,5 @@ def _data_store(row: Mapping[str, Any]) -> DataStore:
         "chunking": config["chunking"] and Chunking(**config["chunking"]),
         "solution_types": tuple(config["solution_types"]),
     }
-    return DataStore(**{**row, "config": StoreConfig(**config | typed)})
+    space = row["space"] and VectorSpace(**row["space"])
+    return DataStore(**{**row, "config": StoreConfig(**config | typed), "space": space})

@@ -1,16 +1,17 @@
 """Documents. Every write also appends to the change log."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
 from citewell_indexer.errors import NotFoundError, quoted
 from citewell_indexer.records import DataStore, Document, Prepared, Submission
 from citewell_indexer.store import changes, chunks
 from citewell_indexer.store.changes import Change
-from citewell_indexer.store.tables import documents, originals
+from citewell_indexer.store.tables import changes as log
+from citewell_indexer.store.tables import documents, embeddings, originals
 
 _IN_STORE = select(*(documents.c[field.name] for field in fields(Document))).where(
     documents.c.store == bindparam("store")
@@ -18,22 +19,32 @@ _IN_STORE = select(*(documents.c[field.name] for field in fields(Document))).whe
 _BY_ID = _IN_STORE.where(documents.c.id == bindparam("id"))
 _BY_KEYS = _IN_STORE.where(documents.c.key.in_(bindparam("keys", expanding=True)))
 _INSERT = insert(documents).returning(documents.c.key)
+_ENQUEUE = insert(embeddings)
 _DELETE = (
     delete(documents)
     .where(documents.c.store == bindparam("store"), documents.c.id == bindparam("id"))
-    .returning(documents.c.key)
+    .returning(documents.c.key, documents.c.fields, documents.c.fields_json)
 )
 
 
-def put(connection: Connection, store: DataStore, batch: Sequence[Prepared], *, bulk: bool = False) -> None:
-    """Store documents, in place of any that have their ids."""
-    log = []
+def put(
+    connection: Connection,
+    store: DataStore,
+    batch: Sequence[Prepared],
+    *,
+    bulk: bool = False,
+    keep_fields: bool = False,
+) -> None:
+    """Store documents, in place of any that have their ids. `keep_fields` keeps the metadata of those."""
+    entries = []
     for prepared in batch:
-        replaced = connection.scalar(_DELETE, {"store": store.key, "id": prepared.submission.id})
-        if replaced is not None:
-            log.append(Change(replaced, retracts=True))
-        log.append(Change(_insert(connection, store, prepared), retracts=False))
-    changes.append(connection, store, log, bulk=bulk)
+        if old := connection.execute(_DELETE, {"store": store.key, "id": prepared.submission.id}).first():
+            entries.append(Change(old.key, retracts=True))
+            if keep_fields:
+                kept = replace(prepared.submission, fields=old.fields, fields_json=old.fields_json)
+                prepared = replace(prepared, submission=kept)
+        entries.append(Change(_insert(connection, store, prepared), retracts=False))
+    changes.append(connection, store, entries, bulk=bulk)
 
 
 def set_fields(connection: Connection, store: DataStore, submission: Submission) -> None:
@@ -81,6 +92,20 @@ def keys_after(connection: Connection, store: DataStore, key: int, limit: int) -
     return list(connection.scalars(query.order_by(documents.c.key).limit(limit)))
 
 
+def last_key(connection: Connection, store: DataStore) -> int | None:
+    key: int | None = connection.scalar(
+        select(func.max(documents.c.key)).where(documents.c.store == store.key)
+    )
+    return key
+
+
+def removed_after(connection: Connection, store: DataStore, position: int) -> set[int]:
+    """The keys that the change log names after `position`, and that no longer exist."""
+    gone = ~exists().where(documents.c.key == log.c.document)
+    query = select(log.c.document).where(log.c.store == store.key, log.c.position > position, gone)
+    return set(connection.scalars(query))
+
+
 def original(connection: Connection, document: Document) -> bytes | None:
     """The uploaded bytes. A document that came from a file has its URI instead."""
     data: bytes | None = connection.scalar(
@@ -108,6 +133,7 @@ def _insert(connection: Connection, store: DataStore, prepared: Prepared) -> int
     if content and not content.uri:
         connection.execute(insert(originals), {"document": key, "data": content.data})
     chunks.add(connection, key, prepared.chunks)
+    connection.execute(_ENQUEUE, {"document": key, "store": store.key, "chunks": len(prepared.chunks)})
     return key
 
 

@@ -50,6 +50,8 @@ data_stores = Table(
     Column("generation", String(32), nullable=False),
     Column("head", BigInteger, nullable=False),
     Column("awaited", BigInteger, nullable=False),
+    Column("space", JSON(none_as_null=True)),
+    Column("vector_head", BigInteger, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
 
@@ -115,4 +117,37 @@ operations = Table(
     Column("success_count", Integer, nullable=False),
     Column("failure_count", Integer, nullable=False),
     Column("failure_samples", JSON, nullable=False),
+    Column("awaits", BigInteger),
+)
+
+embeddings = Table(
+    "embeddings",
+    metadata,
+    Column("document", Key, ForeignKey("documents.key", ondelete="CASCADE"), primary_key=True),
+    Column("store", Key, nullable=False),
+    Column("chunks", Integer, nullable=False),
+    Column("claimed", BigInteger, nullable=False, server_default="0"),  # When a worker last took it.
+    Column("position", BigInteger),  # Null while it is in the backlog.
+    Index("embeddings_in_order", "store", "position", "claimed", "document"),
+)
+
+vectors = Table(
+    "vectors",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), nullable=False),
+    Column("revision", Text, nullable=False),
+    Column("input_hash", LargeBinary, nullable=False),
+    Column("data", LargeBinary, nullable=False),  # Little-endian float16, of unit length.
+    Index("vectors_by_input", "store", "revision", "input_hash", unique=True),
+    sqlite_autoincrement=True,
+)
+
+chunk_vectors = Table(
+    "chunk_vectors",
+    metadata,
+    Column("document", Key, ForeignKey("documents.key", ondelete="CASCADE"), primary_key=True),
+    Column("ordinal", Integer, primary_key=True),
+    Column("vector", Key, nullable=False),
+    Index("chunk_vectors_by_vector", "vector"),
 )

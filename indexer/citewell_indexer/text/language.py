@@ -18,7 +18,9 @@ def detect_language(text: str) -> str:
         identifier = _identifier()
     (language, confidence), *others = identifier.rank(sample)
     # A few plain words, or a page of names and numbers, resemble many languages a little.
-    if sample.isascii() and confidence < max(0.3, 10 * dict(others).get(DEFAULT_LANGUAGE, 0.0)):
+    if "".join(filter(str.isalpha, sample)).isascii() and confidence < max(
+        0.3, 10 * dict(others).get(DEFAULT_LANGUAGE, 0.0)
+    ):
         return DEFAULT_LANGUAGE
     return _STANDARD_FORMS.get(language, str(language))
 

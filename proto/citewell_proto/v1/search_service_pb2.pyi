@@ -19,7 +19,19 @@ class UserInfo(_message.Message):
     def __init__(self, user_id: _Optional[str] = ..., user_agent: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
 
 class SearchRequest(_message.Message):
-    __slots__ = ("serving_config", "branch", "query", "page_size", "page_token", "offset", "query_expansion_spec", "spell_correction_spec", "user_pseudo_id", "safe_search", "user_info", "user_labels", "content_search_spec", "language_code")
+    __slots__ = ("serving_config", "branch", "query", "page_size", "page_token", "offset", "query_expansion_spec", "spell_correction_spec", "user_pseudo_id", "safe_search", "user_info", "user_labels", "content_search_spec", "language_code", "relevance_threshold", "relevance_score_spec")
+    class RelevanceThreshold(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        RELEVANCE_THRESHOLD_UNSPECIFIED: _ClassVar[SearchRequest.RelevanceThreshold]
+        LOWEST: _ClassVar[SearchRequest.RelevanceThreshold]
+        LOW: _ClassVar[SearchRequest.RelevanceThreshold]
+        MEDIUM: _ClassVar[SearchRequest.RelevanceThreshold]
+        HIGH: _ClassVar[SearchRequest.RelevanceThreshold]
+    RELEVANCE_THRESHOLD_UNSPECIFIED: SearchRequest.RelevanceThreshold
+    LOWEST: SearchRequest.RelevanceThreshold
+    LOW: SearchRequest.RelevanceThreshold
+    MEDIUM: SearchRequest.RelevanceThreshold
+    HIGH: SearchRequest.RelevanceThreshold
     class QueryExpansionSpec(_message.Message):
         __slots__ = ("condition",)
         class Condition(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
@@ -129,6 +141,11 @@ class SearchRequest(_message.Message):
         search_result_mode: SearchRequest.ContentSearchSpec.SearchResultMode
         chunk_spec: SearchRequest.ContentSearchSpec.ChunkSpec
         def __init__(self, snippet_spec: _Optional[_Union[SearchRequest.ContentSearchSpec.SnippetSpec, _Mapping]] = ..., summary_spec: _Optional[_Union[SearchRequest.ContentSearchSpec.SummarySpec, _Mapping]] = ..., extractive_content_spec: _Optional[_Union[SearchRequest.ContentSearchSpec.ExtractiveContentSpec, _Mapping]] = ..., search_result_mode: _Optional[_Union[SearchRequest.ContentSearchSpec.SearchResultMode, str]] = ..., chunk_spec: _Optional[_Union[SearchRequest.ContentSearchSpec.ChunkSpec, _Mapping]] = ...) -> None: ...
+    class RelevanceScoreSpec(_message.Message):
+        __slots__ = ("return_relevance_score",)
+        RETURN_RELEVANCE_SCORE_FIELD_NUMBER: _ClassVar[int]
+        return_relevance_score: bool
+        def __init__(self, return_relevance_score: _Optional[bool] = ...) -> None: ...
     class UserLabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -150,6 +167,8 @@ class SearchRequest(_message.Message):
     USER_LABELS_FIELD_NUMBER: _ClassVar[int]
     CONTENT_SEARCH_SPEC_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_CODE_FIELD_NUMBER: _ClassVar[int]
+    RELEVANCE_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    RELEVANCE_SCORE_SPEC_FIELD_NUMBER: _ClassVar[int]
     serving_config: str
     branch: str
     query: str
@@ -164,19 +183,36 @@ class SearchRequest(_message.Message):
     user_labels: _containers.ScalarMap[str, str]
     content_search_spec: SearchRequest.ContentSearchSpec
     language_code: str
-    def __init__(self, serving_config: _Optional[str] = ..., branch: _Optional[str] = ..., query: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., offset: _Optional[int] = ..., query_expansion_spec: _Optional[_Union[SearchRequest.QueryExpansionSpec, _Mapping]] = ..., spell_correction_spec: _Optional[_Union[SearchRequest.SpellCorrectionSpec, _Mapping]] = ..., user_pseudo_id: _Optional[str] = ..., safe_search: _Optional[bool] = ..., user_info: _Optional[_Union[UserInfo, _Mapping]] = ..., user_labels: _Optional[_Mapping[str, str]] = ..., content_search_spec: _Optional[_Union[SearchRequest.ContentSearchSpec, _Mapping]] = ..., language_code: _Optional[str] = ...) -> None: ...
+    relevance_threshold: SearchRequest.RelevanceThreshold
+    relevance_score_spec: SearchRequest.RelevanceScoreSpec
+    def __init__(self, serving_config: _Optional[str] = ..., branch: _Optional[str] = ..., query: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., offset: _Optional[int] = ..., query_expansion_spec: _Optional[_Union[SearchRequest.QueryExpansionSpec, _Mapping]] = ..., spell_correction_spec: _Optional[_Union[SearchRequest.SpellCorrectionSpec, _Mapping]] = ..., user_pseudo_id: _Optional[str] = ..., safe_search: _Optional[bool] = ..., user_info: _Optional[_Union[UserInfo, _Mapping]] = ..., user_labels: _Optional[_Mapping[str, str]] = ..., content_search_spec: _Optional[_Union[SearchRequest.ContentSearchSpec, _Mapping]] = ..., language_code: _Optional[str] = ..., relevance_threshold: _Optional[_Union[SearchRequest.RelevanceThreshold, str]] = ..., relevance_score_spec: _Optional[_Union[SearchRequest.RelevanceScoreSpec, _Mapping]] = ...) -> None: ...
+
+class DoubleList(_message.Message):
+    __slots__ = ("values",)
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    values: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, values: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class SearchResponse(_message.Message):
     __slots__ = ("results", "total_size", "next_page_token", "summary")
     class SearchResult(_message.Message):
-        __slots__ = ("id", "document", "chunk")
+        __slots__ = ("id", "document", "model_scores", "chunk")
+        class ModelScoresEntry(_message.Message):
+            __slots__ = ("key", "value")
+            KEY_FIELD_NUMBER: _ClassVar[int]
+            VALUE_FIELD_NUMBER: _ClassVar[int]
+            key: str
+            value: DoubleList
+            def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[DoubleList, _Mapping]] = ...) -> None: ...
         ID_FIELD_NUMBER: _ClassVar[int]
         DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+        MODEL_SCORES_FIELD_NUMBER: _ClassVar[int]
         CHUNK_FIELD_NUMBER: _ClassVar[int]
         id: str
         document: _document_pb2.Document
+        model_scores: _containers.MessageMap[str, DoubleList]
         chunk: _document_pb2.Chunk
-        def __init__(self, id: _Optional[str] = ..., document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ..., chunk: _Optional[_Union[_document_pb2.Chunk, _Mapping]] = ...) -> None: ...
+        def __init__(self, id: _Optional[str] = ..., document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ..., model_scores: _Optional[_Mapping[str, DoubleList]] = ..., chunk: _Optional[_Union[_document_pb2.Chunk, _Mapping]] = ...) -> None: ...
     class Summary(_message.Message):
         __slots__ = ("summary_text", "summary_skipped_reasons", "summary_with_metadata")
         class SummarySkippedReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):

@@ -1,12 +1,16 @@
-"""Scores a hit's sentences by the query's words. It is cheap enough for every result."""
+"""Scores a hit's sentences with no model call. It is cheap enough for every result."""
 
-import re
-from collections.abc import Iterator
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
+import regex
+
+from citewell.answers.forms import has_number, wants_number
 from citewell.answers.matching import Match, Matcher
 from citewell.answers.passages import Passage, is_question
 from citewell.search.retrieve import Hit
-from citewell_indexer.records import Chunk
+from citewell_indexer.records import MAX_HEADING_LENGTH, Chunk, Sentence
 from citewell_indexer.text.spans import Kind
 
 # What a query word counts for, by where it stands. In the sentence itself it counts 1.
@@ -16,64 +20,84 @@ _IN_PREVIOUS = 0.35
 _IN_CHUNK = 0.15
 
 # Shares of the score.
-_WORDS, _ORDER, _EXACT, _FORM = 0.75, 0.1, 0.3, 0.15
+_ORDER, _EXACT, _MEANING = 0.1, 0.3, 0.3
+# What is left of the score of a sentence that is unlikely to be the answer.
+_A_LEAD, _A_FRAGMENT, _NO_NUMBER, _NO_PHRASE = 0.5, 0.75, 0.75, 0.5
 
-_NUMBER = re.compile(
-    r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty|forty|fifty"
-    r"|sixty|ninety|hundreds?|thousands?|millions?|half|twice|once|daily|weekly|monthly|yearly|annually)\b",
-    re.IGNORECASE,
-)
-_ASKS_FOR_NUMBER = re.compile(
-    r"\b(?:how (?:many|much|long|often|old|far|big|soon)|when|(?:what|which) (?:year|date|time|percent\w*)"
-    r"|wie (?:viele?|lange|oft)|wann|combien|quand|cuánt\w+|cuándo|ile|kiedy|сколько|когда|כמה|מתי|كم|متى)\b"
-    r"|多少|哪一?年|何时|กี่|เมื่อ(?:ใด|ไร)",
-    re.IGNORECASE,
+_ANSWERING_COVERAGE = 0.55
+_RELATED_SIMILARITY = 0.5
+_ENDS_SENTENCE = regex.compile(
+    r"(?:[\p{Sentence_Terminal}:;]\W*(?:\[\d+\])*|\p{Thai}.*)\Z", regex.DOTALL | regex.REVERSE
 )
 
 
 def score_sentences(matcher: Matcher, hit: Hit) -> list[Passage]:
     """The sentences that have to do with the query, best first."""
-    title = matcher.match(hit.document.title, hit.document.language).terms
-    scored = [passage for chunk in hit.chunks for passage in _score_chunk(matcher, hit, title, chunk)]
-    return sorted(scored, key=lambda passage: -passage.score)
-
-
-def _score_chunk(matcher: Matcher, hit: Hit, title: frozenset[int], chunk: Chunk) -> Iterator[Passage]:
     language = hit.document.language
-    weights = matcher.query.weights
-    texts = [chunk.slice(sentence.start, sentence.end) for sentence in chunk.sentences]
-    matches = [matcher.match(text, language) for text in texts]
-    headings = title | matcher.match(" ".join(chunk.headings), language).terms
-    anywhere = headings.union(*(match.terms for match in matches))
-    wants_number = bool(_ASKS_FOR_NUMBER.search(matcher.query.text))
+    matches = [
+        [matcher.match(chunk.slice(s.start, s.end), language) for s in chunk.sentences]
+        for chunk in hit.chunks
+    ]
+    # A word that is all over the document does not tell its sentences apart.
+    spread = Counter(term for found in matches for match in found for term in match.terms)
+    weights = [
+        weight / (1 + 0.3 * math.log(spread[term] or 1)) for term, weight in enumerate(matcher.query.weights)
+    ]
+    scored = [
+        passage
+        for chunk, found in zip(hit.chunks, matches, strict=True)
+        for passage in _score_chunk(matcher, hit, chunk, found, weights)
+    ]
+    return sorted(scored, key=lambda passage: (-passage.score, passage.span.start))
 
-    lead: frozenset[int] = frozenset()
-    header: frozenset[int] = frozenset()
-    for index, (sentence, text, match) in enumerate(zip(chunk.sentences, texts, matches, strict=True)):
-        above = lead | header if sentence.kind is Kind.TABLE_ROW else lead
+
+def _score_chunk(
+    matcher: Matcher, hit: Hit, chunk: Chunk, matches: Sequence[Match], weights: Sequence[float]
+) -> Iterator[Passage]:
+    query = matcher.query
+    headings = matcher.match(
+        " ".join([hit.document.title[:MAX_HEADING_LENGTH], *chunk.headings]), hit.document.language
+    ).terms
+    anywhere = headings.union(*(match.terms for match in matches))
+    similarity = hit.similarities.get(chunk.ordinal)
+    related = similarity is not None and similarity >= _RELATED_SIMILARITY
+    needs_number = wants_number(query.text)
+
+    lead = header = previous = frozenset[int]()
+    for index, (sentence, match) in enumerate(zip(chunk.sentences, matches, strict=True)):
+        text = chunk.slice(sentence.start, sentence.end)
         leads = sentence.kind in (Kind.HEADING, Kind.TABLE_HEADER) or is_question(text)
-        if match.terms or match.exact or (lead and not leads):
-            previous = frozenset() if sentence.opens_block or not index else matches[index - 1].terms
-            counts = dict.fromkeys(anywhere, _IN_CHUNK) | dict.fromkeys(previous, _IN_PREVIOUS)
+        above = frozenset[int]() if leads else lead | header if sentence.kind is Kind.TABLE_ROW else lead
+        if match.terms or match.exact or above or related:
+            counts = dict.fromkeys(anywhere, _IN_CHUNK)
+            counts |= dict.fromkeys(() if sentence.opens_block else previous, _IN_PREVIOUS)
             counts |= dict.fromkeys(headings, _IN_HEADINGS) | dict.fromkeys(above, _IN_LEAD)
             counts |= dict.fromkeys(match.terms, 1.0)
-            share = sum(weights[term] * count for term, count in counts.items()) / sum(weights)
-            coverage = sum(weights[term] for term, count in counts.items() if count > _IN_CHUNK) / sum(
-                weights
+            score = _score(
+                matcher, match, sum(weights[t] * count for t, count in counts.items()) / sum(weights)
             )
-            fitting = not wants_number or bool(_NUMBER.search(text))
-            score = _score(matcher, match, share, fitting) * (0.5 if leads else 1.0)
-            yield Passage(chunk, index, index, score, coverage, under_lead=not (match.terms or match.exact))
-        if sentence.kind is Kind.TABLE_HEADER:
-            header = match.terms
-        lead = match.terms if leads and sentence.kind is not Kind.TABLE_HEADER else frozenset()
+            if similarity is not None:
+                score += _MEANING * (min(1.0, max(0.0, 0.75 * similarity)) - score)
+            score *= _A_LEAD if leads else _A_FRAGMENT if _is_fragment(sentence, text, match) else 1.0
+            score *= _NO_NUMBER if needs_number and not has_number(text) else 1.0
+            covered = sum(query.weights[term] for term, count in counts.items() if count > _IN_CHUNK)
+            answers = covered >= _ANSWERING_COVERAGE * sum(query.weights)
+            yield Passage(chunk, index, index, score, answers, under_lead=bool(lead) and not match.terms)
+        header = match.terms if sentence.kind is Kind.TABLE_HEADER else header
+        lead = match.terms if leads else frozenset()
+        previous = match.terms
 
 
-def _score(matcher: Matcher, match: Match, share: float, fitting: bool) -> float:
+def _score(matcher: Matcher, match: Match, share: float) -> float:
     keywords = matcher.query.keywords
     order = match.pairs / (len(keywords.terms) - 1) if len(keywords.terms) > 1 else share
-    score = share * (_WORDS + _FORM * fitting) + _ORDER * order
+    score = (1 - _ORDER) * share + _ORDER * order
     if keywords.phrases or keywords.identifiers:
         score = (score + _EXACT * match.exact) / (1 + _EXACT)
-    # A label that only repeats the query's words says nothing new.
-    return score * (0.7 if match.length <= len(match.terms) + 1 else 1.0)
+    return score * (_NO_PHRASE if keywords.phrases and not match.exact else 1.0)
+
+
+def _is_fragment(sentence: Sentence, text: str, match: Match) -> bool:
+    """A caption, a link, or a label that only repeats the query."""
+    unfinished = sentence.kind is not Kind.TABLE_ROW and match.length < 12 and not _ENDS_SENTENCE.match(text)
+    return unfinished or match.length <= len(match.terms)

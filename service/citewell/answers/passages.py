@@ -8,6 +8,7 @@ from citewell_indexer.records import Chunk, Sentence
 from citewell_indexer.text.spans import Kind, Span
 
 MAX_PASSAGE_LENGTH = 500
+_ITEMS = (Kind.LIST_ITEM, Kind.CODE, Kind.TABLE_HEADER, Kind.TABLE_ROW)
 
 # "This is" and "It was" lean on the sentence before. "This policy" and "It is possible to" do not.
 _BARE_PRONOUN = re.compile(
@@ -24,7 +25,7 @@ class Passage:
     first: int  # Indexes into the chunk's sentences, both included.
     last: int
     score: float  # In [0, 1]: how well it answers the query.
-    coverage: float = 0.0  # In [0, 1]: how much of the query it and its surroundings mention.
+    answers: bool = False  # Whether that is well enough for a caller who wants no summary over a weak one.
     under_lead: bool = False  # Whether only the heading or question just before it has the query's words.
 
     @property
@@ -43,6 +44,17 @@ class Passage:
     def page(self) -> int | None:
         return self.chunk.sentences[self.first].page
 
+    @property
+    def table_header(self) -> Sentence | None:
+        """The header above it, if it starts with a table row."""
+        if self.sentences[0].kind is Kind.TABLE_ROW:
+            above = next(
+                (s for s in self.chunk.sentences[self.first :: -1] if s.kind is not Kind.TABLE_ROW), None
+            )
+            if above and above.kind is Kind.TABLE_HEADER:
+                return above
+        return None
+
     def overlaps(self, other: "Passage") -> bool:
         return self.chunk is other.chunk and self.first <= other.last and other.first <= self.last
 
@@ -57,9 +69,16 @@ def widen(passage: Passage) -> Passage:
     opening = sentences[passage.first]
     if passage.first > 0 and not opening.opens_block and _BARE_PRONOUN.match(passage.text):
         passage = _within_limit(passage, replace(passage, first=passage.first - 1))
-    if passage.text.endswith((":", "：")):
+    following = sentences[passage.last + 1 : passage.last + 2]
+    if passage.text.endswith((":", "：")) and following:
+        step = 2 if following[0].kind is Kind.TABLE_HEADER else 1
+        passage = _within_limit(passage, replace(passage, last=min(passage.last + step, len(sentences) - 1)))
         for last in range(passage.last + 1, len(sentences)):
-            if last > passage.last + 1 or sentences[last].kind not in (Kind.LIST_ITEM, Kind.CODE):
+            if (
+                last > passage.last + 1
+                or sentences[last].kind not in _ITEMS
+                or following[0].kind not in _ITEMS
+            ):
                 break
             passage = _within_limit(passage, replace(passage, last=last))
     return passage

@@ -37,14 +37,19 @@ class Snippet:
         return "".join(f"<b>{run}</b>" if marked else run for run, marked in escaped)
 
 
-def make_snippet(matcher: Matcher, passages: Sequence[Passage], language: str) -> Snippet | None:
-    """From the best of the passages that shows a match."""
-    for passage in passages:
+def make_snippet(
+    matcher: Matcher, passages: Sequence[Passage], language: str, by_meaning: bool
+) -> Snippet | None:
+    """From the best of the passages that shows a match. A hit found by meaning needs none."""
+    for passage in passages[: 1 if by_meaning else None]:
         chunk = passage.chunk
         span, page = _surroundings(passage)
         marks = matcher.highlights(chunk.slice(*span), language)
         if marks:
             return _cut(chunk, span, marks, page)
+    if by_meaning and passages:
+        span, page = _surroundings(passages[0])
+        return _cut(passages[0].chunk, span, [], page)
     return None
 
 

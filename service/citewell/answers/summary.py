@@ -6,13 +6,15 @@ from enum import Enum, auto
 
 from citewell.answers import writer
 from citewell.answers.citations import Claim, Reference
+from citewell.answers.forms import Form
 from citewell.answers.intents import Classifier, Intent
 from citewell.answers.passages import Passage
 from citewell.answers.spec import SummarySpec
 from citewell.search.retrieve import Hit
 from citewell_indexer.text.spans import Kind
 
-_RELEVANT_COVERAGE = 0.55
+_IN_DOMAIN_SIMILARITY = 0.5
+_TOPIC_SIMILARITY = 0.7
 
 
 class SkipReason(Enum):
@@ -63,26 +65,37 @@ def screen(query: str, spec: SummarySpec, classify: Classifier) -> Skipped | Non
 
 
 def summarize(
-    hits: Sequence[Hit], passages: Sequence[Sequence[Passage]], spec: SummarySpec, warn: Callable[[str], None]
+    hits: Sequence[Hit],
+    passages: Sequence[Sequence[Passage]],
+    form: Form,
+    spec: SummarySpec,
+    warn: Callable[[str], None],
 ) -> Summary | Skipped:
     """`passages` holds those of each hit, best first."""
     hits, passages = hits[: spec.result_count], passages[: spec.result_count]
     if not hits:
         return Skipped((SkipReason.NO_RELEVANT_CONTENT,), _NO_RESULTS)
     if spec.ignore_low_relevant_content:
-        passages = [
-            [passage for passage in found if passage.coverage >= _RELEVANT_COVERAGE] for found in passages
-        ]
+        similarities = [similarity for hit in hits for similarity in hit.similarities.values()]
+        passages = [_relevant(hit, found, form) for hit, found in zip(hits, passages, strict=True)]
+        if not any(passages) and similarities and max(similarities) < _IN_DOMAIN_SIMILARITY:
+            return Skipped((SkipReason.OUT_OF_DOMAIN_QUERY_IGNORED,), _NOT_GENERATED)
     elif not any(passages):
         passages = [_opening(hit) for hit in hits]
     sources = [writer.Source(hit.document.language, found) for hit, found in zip(hits, passages, strict=True)]
-    claims = writer.write(sources, spec.language_code)
+    claims = writer.write(sources, form, spec.language_code)
     if not claims:
         return Skipped((SkipReason.NO_RELEVANT_CONTENT,), _NOT_GENERATED)
     _warn_of_limits(spec, [hits[index] for claim in claims for index in claim.references], warn)
     if spec.use_semantic_chunks:
         return _by_chunks(hits, claims)
     return Summary(tuple(claims), tuple(Reference(hit.document) for hit in hits))
+
+
+def _relevant(hit: Hit, passages: Sequence[Passage], form: Form) -> list[Passage]:
+    """An overview needs only to be on its topic. Anything else needs an answer."""
+    topical = {n for n, similarity in hit.similarities.items() if similarity >= _TOPIC_SIMILARITY}
+    return [p for p in passages if p.answers or (form is Form.OVERVIEW and p.chunk.ordinal in topical)]
 
 
 def _opening(hit: Hit) -> list[Passage]:

@@ -11,10 +11,15 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from citewell.api.call import OWN_PACKAGE, PACKAGES, Call
-from citewell.api.services import data_stores, documents, operations, search
+from citewell.api.services import data_stores, documents, operations, rank, search
 from citewell.api.wire.unsupported import check_supported
 from citewell_indexer.errors import CitewellError, InternalError
-from citewell_proto.v1 import data_store_service_pb2, document_service_pb2, search_service_pb2
+from citewell_proto.v1 import (
+    data_store_service_pb2,
+    document_service_pb2,
+    rank_service_pb2,
+    search_service_pb2,
+)
 
 _log = logging.getLogger(__name__)
 Handler = Callable[[Call, Any], Message]
@@ -56,6 +61,7 @@ def _service(file: FileDescriptor, **handlers: Handler) -> list[Rpc]:
 
 RPCS = (
     *_service(search_service_pb2.DESCRIPTOR, Search=search.search),
+    *_service(rank_service_pb2.DESCRIPTOR, Rank=rank.rank),
     *_service(
         document_service_pb2.DESCRIPTOR,
         CreateDocument=documents.create_document,

@@ -1,19 +1,16 @@
-"""A running server: both ports, and the follower that keeps the indexes fresh."""
+"""A running server: both ports, and the upkeep of the indexes."""
 
 import ipaddress
-import logging
 import threading
 from typing import Self
 
 from citewell.api.grpc_server import GrpcServer
 from citewell.api.http_server import HttpServer
-from citewell.app.indexing import follow_all
 from citewell.app.installation import Installation
-from citewell_indexer.errors import CitewellError, FailedPreconditionError
+from citewell.app.upkeep import Upkeep
+from citewell_indexer.errors import FailedPreconditionError
 
-_log = logging.getLogger(__name__)
 _GRACE_SECONDS = 20.0
-_FOLLOW_SECONDS = 1.0
 
 
 class Server:
@@ -25,37 +22,26 @@ class Server:
                 f"--host {host} would let anyone on the network read and change every document, since the "
                 "server asks for no key. Use 127.0.0.1, behind a proxy that authenticates."
             )
-        self._installation = installation
-        self._ready, self._stopping = threading.Event(), threading.Event()
+        self._ready = threading.Event()
         bracketed = f"[{host}]" if ":" in host else host
         self._http = HttpServer(host, http_port, self._ready)
         self._grpc = GrpcServer(installation, f"{bracketed}:{grpc_port}")
-        self._follower = threading.Thread(target=self._follow, name="follower")
+        self._upkeep = Upkeep(installation)
         self.grpc_address = f"{bracketed}:{self._grpc.port}"
         self.http_url = f"http://{bracketed}:{self._http.port}"
 
     def __enter__(self) -> Self:
         self._grpc.start()
         self._http.start()
-        self._follower.start()
+        self._upkeep.start()
         self._ready.set()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._ready.clear()
-        self._stopping.set()
         self._grpc.stop(_GRACE_SECONDS)
         self._http.stop(_GRACE_SECONDS)
-        self._follower.join()
-
-    def _follow(self) -> None:
-        while not self._stopping.wait(_FOLLOW_SECONDS):
-            try:
-                follow_all(self._installation, _FOLLOW_SECONDS)
-            except Exception as error:  # Whatever it was may pass, so the follower lives on.
-                _log.error(
-                    "An index could not be updated: %s", error, exc_info=not isinstance(error, CitewellError)
-                )
+        self._upkeep.stop()
 
 
 def _is_loopback(host: str) -> bool:

@@ -6,12 +6,14 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from citewell.app.data_stores import get_data_store
+from citewell.app.embedding import embed_store, warn_of_languages
 from citewell.app.installation import Installation, Warn
 from citewell.app.operations import new_operation
 from citewell_indexer.errors import (
     AlreadyExistsError,
     CitewellError,
     InvalidArgumentError,
+    UnavailableError,
     UnreadableError,
     quoted,
 )
@@ -31,6 +33,7 @@ from citewell_indexer.store import data_stores, documents, operations
 MAX_INLINE_BYTES = 1_000_000
 _ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
 _MAX_FAILURE_SAMPLES = 100
+_EMBEDDING_SECONDS = 5.0  # After this an import returns, and the server embeds the rest.
 
 
 def create_document(
@@ -72,11 +75,10 @@ def update_document(
     prepared = None if in_place else _prepare(installation, store, submission, warn)
     with installation.database.write() as connection:
         store = data_stores.refresh(connection, store)
-        current = (documents.find if allow_missing else documents.get)(connection, store, submission.id)
-        if current and keep_fields:
-            submission = replace(submission, fields=current.fields, fields_json=current.fields_json)
+        if not allow_missing:
+            documents.get(connection, store, submission.id)
         if prepared:
-            documents.put(connection, store, [replace(prepared, submission=submission)])
+            documents.put(connection, store, [prepared], keep_fields=keep_fields)
         else:
             documents.set_fields(connection, store, submission)
         return documents.get(connection, store, submission.id)
@@ -125,6 +127,12 @@ def import_documents(
                 failures.append(Failure(error.code, f"inline_source.documents[{index}]: {error}"))
             else:
                 writer.add(prepared)
+    warn_of_languages(installation, writer.languages, warn)
+    try:
+        embedded = embed_store(installation, store_id, patience=_EMBEDDING_SECONDS)
+    except UnavailableError as error:
+        warn(f"The documents are found by keyword alone until they can be embedded. {error}")
+        embedded = True
     operation = replace(
         operation,
         update_time=datetime.now(UTC),
@@ -133,6 +141,7 @@ def import_documents(
         failure_samples=tuple(failures[:_MAX_FAILURE_SAMPLES]),
     )
     with installation.database.write() as connection:
+        operation = replace(operation, awaits=None if embedded else documents.last_key(connection, store))
         operations.add(connection, operation)
     return operation
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from citewell.app.data_stores import create_data_store, get_data_store, list_data_stores
+from citewell.app.data_stores import create_data_store, get_data_store
+from citewell.app.embedding import warn_of_languages, warn_of_other_embedder
 from citewell.app.installation import Installation, Warn
 from citewell_indexer.errors import AlreadyExistsError, InvalidArgumentError, NotFoundError, UnreadableError
 from citewell_indexer.ingest import files
 from citewell_indexer.ingest.batches import BatchWriter
-from citewell_indexer.ingest.follower import catch_up
 from citewell_indexer.ingest.prepare import content_hash, prepare
 from citewell_indexer.parsers import mime_type_of
 from citewell_indexer.records import Chunking, Content, DataStore, StoreConfig, Submission
@@ -53,7 +53,7 @@ def index_paths(
     def unlisted(error: OSError) -> None:
         report.record(Path(error.filename), Outcome.FAILED, [f"It cannot be listed: {error.strerror}."])
 
-    with BatchWriter(installation.database, installation.engine(store), store) as writer:
+    with BatchWriter(installation.database, installation.engine(store), store, keep_fields=True) as writer:
         for path in files.walk(paths, unlisted):
             if data_dir in path.parents:
                 continue
@@ -75,14 +75,14 @@ def index_paths(
                 if known and known.content_hash == content_hash(content.data):
                     report.record(path, Outcome.UNCHANGED)
                     continue
-                # Metadata that was set through the API outlives an edit of the file.
-                kept = (known.fields, known.fields_json) if known else (None, None)
-                prepared = prepare(Submission(document_id, content, *kept), store.config, count)
+                prepared = prepare(Submission(document_id, content), store.config, count)
             except UnreadableError as error:
                 report.record(path, Outcome.FAILED, [str(error)])
             else:
                 writer.add(prepared)
                 report.record(path, Outcome.UPDATED if known else Outcome.ADDED, prepared.notes)
+    warn_of_languages(installation, writer.languages, warn)
+    warn_of_other_embedder(installation, store, warn)
     return report
 
 
@@ -99,10 +99,3 @@ def ensure_store(installation: Installation, store_id: str, warn: Warn) -> DataS
             f"The data store {store_id!r} holds records, not files. Name another --store."
         )
     return store
-
-
-def follow_all(installation: Installation, patience: float) -> None:
-    """Apply what has been written, by any process, so that the next search need not."""
-    for store in list_data_stores(installation):
-        with suppress(NotFoundError):  # Deleted meanwhile.
-            catch_up(installation.database, installation.engine(store), store, store.head, patience)

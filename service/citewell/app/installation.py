@@ -1,19 +1,23 @@
 """Everything that one process keeps open."""
 
 import shutil
-import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from citewell_indexer.engines.embedded import EmbeddedEngine
 from citewell_indexer.engines.protocol import Engine
 from citewell_indexer.errors import FailedPreconditionError, UnavailableError
-from citewell_indexer.models.tokens import BYTES, CountTokens, token_counter
-from citewell_indexer.records import DataStore
+from citewell_indexer.models.library import Library
+from citewell_indexer.models.tokens import BYTES, CountTokens
+from citewell_indexer.records import DataStore, VectorSpace
 from citewell_indexer.settings import Settings
 from citewell_indexer.store.database import Database
 from citewell_indexer.text.analysis import ANALYZER_VERSION
+
+if TYPE_CHECKING:  # The keyword profile never pays for importing faiss.
+    from citewell_indexer.engines.vectors import VectorIndex
+    from citewell_indexer.ingest.vector_follower import VectorFollower
 
 Warn = Callable[[str], None]  # Tells the caller of something that was skipped or changed.
 
@@ -33,8 +37,8 @@ class Installation:
                 "Name a writable folder with --data-dir or CITEWELL_DATA_DIR."
             ) from error
         self._engines: dict[str, Engine] = {}
-        self._counters: dict[str, CountTokens | UnavailableError] = {}
-        self._loading = threading.Lock()
+        self._vectors: dict[str, VectorFollower] = {}
+        self.models = Library(settings)
 
     def __enter__(self) -> Self:
         return self
@@ -47,26 +51,29 @@ class Installation:
             self._engines.setdefault(store.generation, EmbeddedEngine(self._index_folder(store)))
         return self._engines[store.generation]
 
+    def vector_index(self, store: DataStore, space: VectorSpace) -> "VectorIndex":
+        from citewell_indexer.ingest.vector_follower import VectorFollower
+
+        follower = self._vectors.get(store.generation)
+        if follower is None or follower.space != space:
+            follower = self._vectors[store.generation] = VectorFollower(self.database, space)
+        return follower.catch_up(store)
+
     def drop_index(self, store: DataStore) -> None:
         """Remove a deleted store's files, those of earlier analyzers too."""
         with self.engine(store).lock(-1):
             del self._engines[store.generation]
+            self._vectors.pop(store.generation, None)
             for folder in self._indexes.glob(f"{store.id}-{store.generation}-*/"):
                 shutil.rmtree(folder, ignore_errors=True)
 
     def tokenizer(self, wanted: str, warn: Warn) -> tuple[str, CountTokens]:
         """The wanted tokenizer's name and counter, or those of the estimate if its vocabulary is missing."""
-        with self._loading:
-            if wanted not in self._counters:
-                try:
-                    self._counters[wanted] = token_counter(wanted, self.settings.models_dir)
-                except UnavailableError as error:
-                    self._counters[wanted] = error
-        counter = self._counters[wanted]
-        if isinstance(counter, UnavailableError):
-            warn(f"Chunks are sized by bytes, not tokens. {counter}")
-            return self.tokenizer(BYTES, warn)
-        return wanted, counter
+        try:
+            return wanted, self.models.token_counter(wanted)
+        except UnavailableError as error:
+            warn(f"Chunks are sized by bytes, not tokens. {error}")
+            return BYTES, self.models.token_counter(BYTES)
 
     def _index_folder(self, store: DataStore) -> Path:
         return self._indexes / f"{store.id}-{store.generation}-{ANALYZER_VERSION}"

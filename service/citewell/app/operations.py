@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from citewell.app.installation import Installation
 from citewell_indexer.records import Operation, OperationKind
-from citewell_indexer.store import operations
+from citewell_indexer.store import data_stores, operations, vectors
 
 
 def new_operation(kind: OperationKind, store_id: str, api_version: str) -> Operation:
@@ -24,3 +24,11 @@ def list_operations(
 ) -> list[Operation]:
     with installation.database.read() as connection:
         return operations.page(connection, store_id, after, limit)
+
+
+def is_done(installation: Installation, operation: Operation) -> bool:
+    if operation.awaits is None or not installation.models.roles.embedder:
+        return True
+    with installation.database.read() as connection:
+        store = data_stores.find(connection, operation.store_id)
+        return not (store and vectors.has_backlog(connection, store, through=operation.awaits))

@@ -4,19 +4,21 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from citewell.answers import intent_rules
 from citewell.answers.extracts import Segment, choose_answers, choose_segments
+from citewell.answers.forms import form_of, subject
 from citewell.answers.lexical import score_sentences
 from citewell.answers.matching import Matcher
 from citewell.answers.passages import Passage
 from citewell.answers.snippets import Snippet, make_snippet
 from citewell.answers.spec import ContentSpec
 from citewell.answers.summary import Skipped, Summary, screen, summarize
+from citewell.app.answering import classifier, read_hits
 from citewell.app.data_stores import get_data_store
+from citewell.app.embedding import understand
 from citewell.app.installation import Installation, Warn
 from citewell.search.neighbours import Neighbours, find_neighbours
 from citewell.search.query import Query, parse_query
-from citewell.search.retrieve import Hit, Page, find_chunks, find_documents
+from citewell.search.retrieve import Hit, Page, Retriever
 from citewell_indexer.engines.protocol import Snapshot
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.ingest.follower import catch_up
@@ -35,6 +37,7 @@ class Search:
     content: ContentSpec
     offset: int = 0
     limit: int = 10
+    threshold: float = 0.0  # The least relevance that a result may have.
     patience: float = 5.0  # Seconds to wait for an index that is behind.
 
 
@@ -56,32 +59,38 @@ class Found:
 
 
 def search(installation: Installation, request: Search, warn: Warn) -> Found:
-    if len(request.query) > MAX_QUERY_LENGTH:
-        raise InvalidArgumentError(
-            f"query has {len(request.query):,} characters. Shorten it to {MAX_QUERY_LENGTH:,} or fewer."
-        )
+    check_query(request.query)
     store = get_data_store(installation, request.store_id)
     request = replace(request, content=_fit_to_store(request.content, store, warn))
+    text = subject(request.query)
+    semantic = understand(installation, store, text, warn)
+    position = store.awaited
     for attempt in range(1, _ATTEMPTS + 1):
-        index = catch_up(
-            installation.database, installation.engine(store), store, store.awaited, request.patience
-        )
-        behind = not (index.cursor and index.cursor.has_reached(store.awaited))
+        index = catch_up(installation.database, installation.engine(store), store, position, request.patience)
+        behind = not (index.cursor and index.cursor.has_reached(position))
         with installation.database.read() as connection:
-            now = data_stores.refresh(connection, store)
-            query, page = _find(connection, now, index, request)
-            # A document that was replaced since the index was read would be missing from the page.
-            replaced = not page.complete or (query.keywords.hidden and now.awaited > store.awaited)
-            if replaced and not behind and attempt < _ATTEMPTS:
-                store = now
+            store = data_stores.refresh(connection, store)
+            query = parse_query(text, index, _retracted(connection, store, index))
+            page = _find(Retriever(connection, store, index, query, semantic), request)
+            # A document that was replaced since the index was written is missing from the page.
+            stale = bool(query.keywords.hidden) or not page.complete
+            if stale and not behind and attempt < _ATTEMPTS:
+                position = store.head
                 continue
-            if behind or replaced or query.keywords.hidden:
+            if behind or stale:
                 warn(
                     "The index is catching up with recent writes, so results may be missing. Search "
                     "again soon."
                 )
-            return _present(connection, query, page, request.content, warn)
+            return _present(installation, connection, request, query, page, warn)
     raise AssertionError("The last attempt returns.")
+
+
+def check_query(query: str) -> None:
+    if len(query) > MAX_QUERY_LENGTH:
+        raise InvalidArgumentError(
+            f"query has {len(query):,} characters. Shorten it to {MAX_QUERY_LENGTH:,} or fewer."
+        )
 
 
 def _fit_to_store(spec: ContentSpec, store: DataStore, warn: Warn) -> ContentSpec:
@@ -98,25 +107,37 @@ def _fit_to_store(spec: ContentSpec, store: DataStore, warn: Warn) -> ContentSpe
     return spec
 
 
-def _find(connection: Connection, store: DataStore, index: Snapshot, request: Search) -> tuple[Query, Page]:
-    spec = request.content
-    position = index.cursor.position if index.cursor else store.head
-    hidden = changes.retracted_after(connection, store, position) if position < store.head else frozenset()
-    query = parse_query(request.query, index, hidden)
-    window = range(request.offset, request.offset + request.limit)
+def _retracted(connection: Connection, store: DataStore, index: Snapshot) -> frozenset[int]:
+    if index.cursor and index.cursor.position < store.head:
+        return changes.retracted_after(connection, store, index.cursor.position)
+    return frozenset()
+
+
+def _find(retriever: Retriever, request: Search) -> Page:
+    spec, window = request.content, range(request.offset, request.offset + request.limit)
     if spec.chunk_results:
-        return query, find_chunks(connection, store, index, query, window)
+        return retriever.chunks(window, request.threshold)
     chunks_each = max(_CHUNKS_READ, spec.answer_count, spec.segment_count) if _quotes_text(spec) else 0
-    return query, find_documents(connection, store, index, query, window, chunks_each)
+    return retriever.documents(window, request.threshold, chunks_each)
 
 
 def _quotes_text(spec: ContentSpec) -> bool:
     return bool(spec.snippet or spec.answer_count or spec.segment_count or spec.summary)
 
 
-def _present(connection: Connection, query: Query, page: Page, spec: ContentSpec, warn: Warn) -> Found:
-    hits, matcher = page.hits, Matcher(query)
+def _present(
+    installation: Installation, connection: Connection, request: Search, query: Query, page: Page, warn: Warn
+) -> Found:
+    spec, hits, matcher, form = request.content, page.hits, Matcher(query), form_of(request.query)
+    summary: Summary | Skipped | None = None
+    if spec.summary:
+        summary = screen(request.query, spec.summary, classifier(installation, warn))
     passages = [score_sentences(matcher, hit) if _quotes_text(spec) else [] for hit in hits]
+    if spec.answer_count or (spec.summary and not summary):
+        passages = read_hits(installation, query.text, form, hits, passages, warn)
+    if spec.summary and not summary:
+        summary = summarize(hits, passages, form, spec.summary, warn)
+
     segments = [
         choose_segments(hit, found, spec.segment_count) for hit, found in zip(hits, passages, strict=True)
     ]
@@ -136,14 +157,12 @@ def _present(connection: Connection, query: Query, page: Page, spec: ContentSpec
         results.append(
             Result(
                 hit,
-                make_snippet(matcher, found, hit.document.language) if spec.snippet else None,
+                make_snippet(matcher, found, hit.document.language, bool(hit.similarities))
+                if spec.snippet
+                else None,
                 tuple(choose_answers(found, spec.answer_count)),
                 tuple(replace(s, neighbours=around[ChunkKey(key, s.chunk.ordinal)]) for s in chosen),
                 around[ChunkKey(key, hit.chunks[0].ordinal)] if spec.chunk_results else Neighbours(),
             )
         )
-    summary: Summary | Skipped | None = None
-    if spec.summary:
-        summary = screen(query.text, spec.summary, intent_rules.classify)
-        summary = summary or summarize(hits, passages, spec.summary, warn)
     return Found(spec, tuple(results), page.total, summary)

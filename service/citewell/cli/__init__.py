@@ -1,12 +1,15 @@
 """The `citewell` command. Each command imports what it needs when it runs, so that --help is quick."""
 
 import io
+import logging
 import os
 import sys
 
 import click
 
+from citewell.cli.evaluate import evaluate
 from citewell.cli.index import index
+from citewell.cli.models import models, reindex
 from citewell.cli.search import search
 from citewell.cli.serve import serve
 from citewell_indexer.errors import CitewellError
@@ -25,12 +28,14 @@ def citewell() -> None:
     """
 
 
-for _command in (index, search, serve):
+for _command in (index, search, serve, evaluate, reindex, models):
     citewell.add_command(_command)
 
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # Its failures reach the user as our own messages.
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("citewell_indexer").setLevel(logging.INFO)  # For news of downloads.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows would otherwise use a code page that lacks most scripts.

@@ -11,6 +11,11 @@ if TYPE_CHECKING:
 EXISTING_PATH = click.Path(exists=True, path_type=Path)
 
 store_option = click.option("--store", "store_id", default="default", metavar="ID", help="The data store.")
+profile_option = click.option(
+    "--profile",
+    metavar="NAME",
+    help="Which models to use: english, multilingual, or keyword for none.  [default: english]",
+)
 
 
 def settings_options(command: Any) -> Any:
@@ -21,7 +26,7 @@ def settings_options(command: Any) -> Any:
             type=click.Path(path_type=Path),
             help="Where the database and indexes are kept.  [default: ./citewell-data]",
         ),
-        click.option("--profile", metavar="NAME", help="Which models to use: keyword (none)."),
+        profile_option,
         click.option(
             "--models-dir",
             type=click.Path(path_type=Path),

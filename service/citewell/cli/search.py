@@ -36,7 +36,7 @@ def search(query: str, store_id: str, paths: Sequence[Path], limit: int, as_json
         store_id, click.format_filename(query), content, limit=limit, patience=math.inf
     )
     with open_installation(flags, create=bool(paths)) as installation:
-        succeeded = not paths or index_and_report(installation, store_id, paths, to_stderr=True)
+        succeeded = not paths or index_and_report(installation, store_id, paths, to_stderr=True, embed=True)
         found = searching.search(installation, request, warn)
     if as_json:
         from citewell.api.wire.search_response import search_json

@@ -27,18 +27,21 @@ _PORT = click.IntRange(0, 65535)
 def serve(
     paths: Sequence[Path], store_id: str, host: str, grpc_port: int, http_port: int, **flags: Any
 ) -> None:
-    """Serve every data store over gRPC, after indexing any PATHs.
+    """Serve every data store over gRPC, after indexing any PATHs. Embedding goes on while it serves.
 
     The API is that of Vertex AI Search, so Google's clients work. On Ctrl-C or SIGTERM, calls under way
     are finished first.
     """
     from citewell.api.server import Server
+    from citewell.app.answering import load_models
+    from citewell.cli.terminal import warn
 
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s", force=True)
     with open_installation(flags) as installation:
         server = Server(installation, host, grpc_port, http_port)
         if paths:
-            index_and_report(installation, store_id, paths, to_stderr=True)
+            index_and_report(installation, store_id, paths, to_stderr=True, embed=False)
+        load_models(installation, warn)
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())

@@ -13,6 +13,7 @@ from citewell_indexer.text.words import fold, words
 _QUOTED = re.compile(r'(?<![A-Za-z0-9])["“„«「]([^"“”„«»「」]+)["”“»」]')
 # What tells an address, a path or a part number from a hyphenated word or an abbreviation.
 _IDENTIFIER_MARK = re.compile(r"[0-9]|\w[@/\\_]\w|\w\w\.\w\w")
+_EXACT_MARK = re.compile(r"\d\D?\d\D?\d|\w[@\\_]\w|/\w+/|\w\w\.[a-z]{2}")
 _PART_BOOST = 0.3
 
 
@@ -26,11 +27,21 @@ class Query:
     def browses(self) -> bool:
         return not self.text.strip()
 
+    @property
+    def exact_identifiers(self) -> tuple[Phrase, ...]:
+        """Those that are too particular to be a word of the language, as "B12" and "COVID-19" are."""
+        return _unique(_identifiers(self.text, _EXACT_MARK))
+
+    @property
+    def admits_by_meaning(self) -> bool:
+        """A quoted phrase, or an identifier by itself, asks for those very characters."""
+        return not (self.keywords.phrases or (self.exact_identifiers and len(self.text.split()) == 1))
+
 
 def parse_query(text: str, index: Snapshot, hidden: frozenset[int] = frozenset()) -> Query:
     terms = _terms(words(text), index.languages)
     phrases = [phrase for quote in _QUOTED.findall(text) if (phrase := _folded(quote))]
-    keywords = KeywordQuery(terms, _unique(phrases), _unique(_identifiers(text)), hidden)
+    keywords = KeywordQuery(terms, _unique(phrases), _unique(_identifiers(text, _IDENTIFIER_MARK)), hidden)
     return Query(text, keywords, tuple(index.idf(term) * term.boost for term in terms))
 
 
@@ -66,9 +77,9 @@ def _terms(found: list[str], languages: Collection[str]) -> tuple[Term, ...]:
     )
 
 
-def _identifiers(text: str) -> Iterator[Phrase]:
+def _identifiers(text: str, mark: re.Pattern[str]) -> Iterator[Phrase]:
     for token in re.findall(r"[!-~\u00c0-\u024f\u2010-\u2015]+", text):
-        if not _IDENTIFIER_MARK.search(token):
+        if not mark.search(token):
             continue
         folded = _folded(token)
         # "XK4471" and "XK-4471" are one part number.

@@ -1,4 +1,4 @@
-"""google.longrunning.Operations. Every operation is done by the time it is first returned."""
+"""google.longrunning.Operations. Only an import that waits for its vectors is ever unfinished."""
 
 from functools import partial
 
@@ -37,7 +37,7 @@ def list_operations(call: Call, request: pb.ListOperationsRequest) -> pb.ListOpe
 
 def cancel_operation(call: Call, request: pb.CancelOperationRequest) -> Empty:
     operations.get_operation(call.installation, names.operation(request.name, "name").leaf)
-    call.warn("The operation was already done, so nothing was cancelled.")
+    call.warn("Nothing was cancelled: an operation has made all its changes by the time it is returned.")
     return Empty()
 
 
@@ -74,7 +74,9 @@ def operation_message(call: Call, parent: names.Name, operation: Operation) -> p
                 Status(code=Code.Value(code), message=text) for code, text in operation.failure_samples
             ]
             pack(message.metadata, progress)
-            pack(message.response, ImportDocumentsResponse(error_samples=samples))
+            message.done = operations.is_done(call.installation, operation)
+            if message.done:
+                pack(message.response, ImportDocumentsResponse(error_samples=samples))
     return message
 
 

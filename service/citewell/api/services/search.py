@@ -14,6 +14,9 @@ def search(call: Call, request: SearchRequest) -> SearchResponse:
     asked = read_search(request, name.store_id, call.warn)
     found = searching.search(call.installation, asked, call.warn)
     response = search_response(name, found)
+    if request.relevance_score_spec.return_relevance_score:
+        for message, result in zip(response.results, found.results, strict=True):
+            message.model_scores["relevance_score"].values.append(result.hit.relevance)
     if (end := asked.offset + asked.limit) < found.total:
         response.next_page_token = make_token(str(end), token_scope(request, name.store_id))
     return response

@@ -22,6 +22,10 @@ def read_submission(message: pb.Document, document_id: str, *, with_content: boo
             f"document.id is {quoted(message.id)}, but the request names {quoted(document_id)}. Make "
             f"them agree."
         )
+    if message.name and message.name.rpartition("/")[2] != document_id:
+        raise InvalidArgumentError(
+            f"document.name does not end in the id {quoted(document_id)}. Leave it unset."
+        )
     if message.schema_id not in ("", SCHEMA_ID):
         raise InvalidArgumentError(f"document.schema_id is {quoted(message.schema_id)}. Use {SCHEMA_ID}.")
     content = _read_content(message.content) if with_content and message.HasField("content") else None

@@ -60,6 +60,11 @@ def serving_config(name: str, field: str) -> Name:
     return _parse(rf"{_STORE}/servingConfigs/{_PART}", name, field, form)
 
 
+def ranking_config(name: str, field: str) -> Name:
+    form = "projects/P/locations/L/rankingConfigs/default_ranking_config"
+    return _parse(rf"{_COLLECTION}/rankingConfigs/{_PART}", name, field, form)
+
+
 def operation(name: str, field: str) -> Name:
     form = "the name that the operation was returned with"
     return _parse(rf"{_OPERATION_PARENT}/operations/(?P<leaf>{_PART})", name, field, form)

@@ -11,6 +11,7 @@ from citewell_proto.v1.search_service_pb2 import SearchRequest
 _Spec = SearchRequest.ContentSearchSpec
 _MAX_NEIGHBOURS = 3
 _MAX_USER_ID = 128
+_THRESHOLDS = {SearchRequest.LOW: 0.2, SearchRequest.MEDIUM: 0.4, SearchRequest.HIGH: 0.55}
 
 
 def read_search(request: SearchRequest, store_id: str, warn: Warn) -> Search:
@@ -29,6 +30,7 @@ def read_search(request: SearchRequest, store_id: str, warn: Warn) -> Search:
         _content_spec(request.content_search_spec, warn),
         _offset(request, store_id, warn),
         count(request.page_size, "page_size", 100, warn, default=50),
+        _THRESHOLDS.get(request.relevance_threshold, 0.0),
     )
 
 

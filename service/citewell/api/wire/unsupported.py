@@ -8,6 +8,7 @@ from google.protobuf.descriptor_pb2 import DescriptorProto, EnumDescriptorProto
 from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
+from citewell.api.wire.documents import SCHEMA_ID
 from citewell.app.installation import Warn
 from citewell_indexer.errors import InvalidArgumentError, UnimplementedError
 
@@ -38,6 +39,7 @@ _HINTS = {
     "search_as_you_type_spec",
     "skip_default_schema_creation",
 }
+_OUTPUT_ONLY = {"citewell.v1.Document.derived_struct_data", "citewell.v1.DataStore.default_schema_id"}
 
 
 def check_supported(message: Message, warn: Warn, path: str = "") -> None:
@@ -56,6 +58,8 @@ def check_supported(message: Message, warn: Warn, path: str = "") -> None:
             raise UnimplementedError(f"{path}{name} is not supported. Leave it unset.")
         warn(f"{path}{name} is not supported, and was ignored.")
     for field, value in message.ListFields():
+        if field.full_name in _OUTPUT_ONLY and value != SCHEMA_ID:
+            warn(f"{path}{field.name} is set by the server, and was ignored.")
         values = value if field.is_repeated else [value]
         if field.enum_type:
             for number in values:

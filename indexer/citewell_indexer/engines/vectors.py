@@ -1,0 +1,101 @@
+"""The embedded engine's vector index: an exact scan, in memory, of half-precision vectors from SQL."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+
+from citewell_indexer.records import ChunkKey
+
+Scored = list[tuple[ChunkKey, float]]
+_LARGEST_MERGE = 100_000  # Rows. It bounds the time and memory that one merge takes from a search.
+
+
+@dataclass(frozen=True)
+class _Segment:
+    index: Any  # Never changed once built, so searches need no lock.
+    keys: NDArray[np.int64]  # A document and an ordinal for each row, sorted.
+    alive: NDArray[np.bool_]
+
+    def rows(self, documents: Collection[int]) -> NDArray[np.int64]:
+        """The living rows of these documents."""
+        wanted = np.fromiter(documents, np.int64, len(documents))
+        starts, ends = (np.searchsorted(self.keys[:, 0], wanted, side) for side in ("left", "right"))
+        held = starts < ends
+        rows = np.concatenate([np.zeros(0, np.int64), *map(np.arange, starts[held], ends[held])])
+        living: NDArray[np.int64] = rows[self.alive[rows]]
+        return living
+
+    def scored(self, rows: NDArray[np.int64], cosines: NDArray[np.float32]) -> Scored:
+        return list(zip(map(ChunkKey._make, self.keys[rows].tolist()), cosines.tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class VectorIndex:
+    """Immutable: a change returns a new index that shares the old one's segments."""
+
+    segments: tuple[_Segment, ...] = ()
+
+    def nearest(
+        self, query: NDArray[np.float32], limit: int, within: Collection[int] | None = None
+    ) -> Scored:
+        """The closest chunks with their cosines, best first. `within` restricts them to some documents."""
+        found: Scored = []
+        for segment in self.segments:
+            allowed = segment.alive
+            if within is not None:
+                allowed = np.zeros_like(allowed)
+                allowed[segment.rows(within)] = True
+            bitmap = np.packbits(allowed, bitorder="little")
+            selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
+            parameters = faiss.SearchParameters()
+            parameters.sel = selector
+            cosines, rows = segment.index.search(query[None], limit, params=parameters)
+            found += segment.scored(rows[rows >= 0], cosines[rows >= 0])
+        return sorted(found, key=lambda hit: (-hit[1], hit[0]))[:limit]
+
+    def cosines(self, query: NDArray[np.float32], documents: Collection[int]) -> Scored:
+        """Of every chunk of these documents. One that is not embedded has none."""
+        found: Scored = []
+        for segment in self.segments:
+            if len(rows := segment.rows(documents)):
+                found += segment.scored(rows, segment.index.reconstruct_batch(rows) @ query)
+        return found
+
+    def without(self, documents: Collection[int]) -> "VectorIndex":
+        segments = []
+        for segment in self.segments:
+            if len(rows := segment.rows(documents)):
+                segment = replace(segment, alive=segment.alive.copy())
+                segment.alive[rows] = False
+            if segment.alive.any():
+                segments.append(segment if segment.alive.mean() >= 0.5 else _merged([segment]))
+        return VectorIndex(tuple(segments))
+
+    def adding(self, batch: Sequence[tuple[ChunkKey, bytes]]) -> "VectorIndex":
+        keys, data = zip(*batch, strict=True)
+        matrix = np.frombuffer(b"".join(data), "<f2").reshape(len(keys), -1).astype(np.float32)
+        segments = [*self.segments, _segment(np.array(keys, np.int64), matrix)]
+        # Merging like with like keeps the segments few, and copies each row only a few times.
+        while len(segments) > 1 and len(segments[-2].keys) <= min(
+            2 * len(segments[-1].keys), _LARGEST_MERGE // 2
+        ):
+            segments[-2:] = [_merged(segments[-2:])]
+        return VectorIndex(tuple(segments))
+
+
+def _segment(keys: NDArray[np.int64], matrix: NDArray[np.float32]) -> _Segment:
+    order = np.lexsort((keys[:, 1], keys[:, 0]))
+    index = faiss.IndexScalarQuantizer(
+        matrix.shape[1], faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
+    )
+    index.add(matrix[order])
+    return _Segment(index, np.asfortranarray(keys[order]), np.ones(len(keys), bool))
+
+
+def _merged(segments: Iterable[_Segment]) -> _Segment:
+    parts = [(s.keys[s.alive], s.index.reconstruct_batch(np.flatnonzero(s.alive))) for s in segments]
+    return _segment(*map(np.concatenate, zip(*parts, strict=True)))

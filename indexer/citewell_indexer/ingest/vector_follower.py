@@ -1,0 +1,38 @@
+"""Keeps one process's vector index of one store in step with SQL."""
+
+import threading
+
+from citewell_indexer.engines.vectors import VectorIndex
+from citewell_indexer.records import DataStore, VectorSpace
+from citewell_indexer.store import data_stores, documents, vectors
+from citewell_indexer.store.database import Database
+
+_BATCH_ROWS = 10_000
+
+
+class VectorFollower:
+    def __init__(self, database: Database, space: VectorSpace) -> None:
+        self.space = space
+        self._database = database
+        self._index = VectorIndex()
+        self._head = self._vector_head = -1
+        self._updating = threading.Lock()
+
+    def catch_up(self, store: DataStore) -> VectorIndex:
+        """An index that is at least as new as `store`. It never holds the vectors of another space."""
+        with self._updating:
+            if store.head > self._head or store.vector_head > self._vector_head:
+                self._update(store)
+            return self._index
+
+    def _update(self, store: DataStore) -> None:
+        with self._database.read() as connection:
+            store = data_stores.refresh(connection, store)
+            if store.space != self.space:
+                return
+            index = self._index
+            if index.segments:
+                index = index.without(documents.removed_after(connection, store, self._head))
+            for batch in vectors.after(connection, store, self._vector_head, _BATCH_ROWS):
+                index = index.adding(batch)
+        self._index, self._head, self._vector_head = index, store.head, store.vector_head

@@ -1,0 +1,118 @@
+"""Builds an int8 ONNX graph from the published weights of a BERT, RoBERTa or XLM-R encoder.
+
+Most models are published for torch alone, which would be gigabytes to install. The graph takes one sequence
+at a time: on a CPU a batch is no faster, and with no padding there are no masks.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+_FUSED = "com.microsoft"  # ONNX Runtime's own operators.
+_BLOCK = 128  # Weights that share a scale, when precise.
+
+
+def build_graph(config: Mapping[str, Any], weights: Mapping[str, NDArray[Any]], *, precise: bool) -> bytes:
+    """Inputs `ids` and `types`, each [1, tokens]. The output is the last layer's, or its task head's."""
+    graph = _Graph(config, weights, precise)
+    hidden = graph.embeddings()
+    for layer in range(config["num_hidden_layers"]):
+        hidden = graph.layer(hidden, f"encoder.layer.{layer}")
+    inputs = [
+        helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "types")
+    ]
+    output = helper.make_tensor_value_info(graph.head(hidden), TensorProto.FLOAT, None)
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "encoder", inputs, [output], graph.constants),
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
+        ir_version=8,
+    )
+    return bytes(model.SerializeToString())
+
+
+class _Graph:
+    def __init__(self, config: Mapping[str, Any], weights: Mapping[str, NDArray[Any]], precise: bool) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+        self._config, self._precise = config, precise
+        self._weights = {
+            name.removeprefix("bert.").removeprefix("roberta."): value for name, value in weights.items()
+        }
+
+    def embeddings(self) -> str:
+        # Most of a multilingual model is this table, and half precision costs it nothing.
+        table = self._constant(self._weights["embeddings.word_embeddings.weight"].astype(np.float16))
+        words = self._node("Cast", self._node("Gather", table, "ids"), to=TensorProto.FLOAT)
+        kinds = self._weight("embeddings.token_type_embeddings.weight")
+        last_kind = self._constant(np.array(len(kinds) - 1, np.int64))
+        types = self._node("Gather", self._constant(kinds), self._node("Min", "types", last_kind))
+        # RoBERTa's positions start after its padding token.
+        first = 0 if self._config["model_type"] == "bert" else self._config["pad_token_id"] + 1
+        places = self._constant(self._weight("embeddings.position_embeddings.weight")[first:])
+        positions = self._node(
+            "Slice", places, self._constant(np.zeros(1, np.int64)), self._node("Shape", "ids", start=1)
+        )
+        return self._norm(self._node("Add", words, positions), types, "embeddings.LayerNorm")
+
+    def layer(self, hidden: str, name: str) -> str:
+        projections = [
+            self._linear(hidden, f"{name}.attention.self.{part}") for part in ("query", "key", "value")
+        ]
+        heads = self._config["num_attention_heads"]
+        attended = self._node("MultiHeadAttention", *projections, domain=_FUSED, num_heads=heads)
+        attended = self._linear(attended, f"{name}.attention.output.dense")
+        hidden = self._norm(attended, hidden, f"{name}.attention.output.LayerNorm")
+        wide = self._node("Gelu", self._linear(hidden, f"{name}.intermediate.dense"), domain=_FUSED)
+        return self._norm(self._linear(wide, f"{name}.output.dense"), hidden, f"{name}.output.LayerNorm")
+
+    def head(self, hidden: str) -> str:
+        if "qa_outputs.weight" in self._weights:
+            return self._float_linear(hidden, "qa_outputs")
+        for dense, last in ("pooler.dense", "classifier"), ("classifier.dense", "classifier.out_proj"):
+            if f"{last}.weight" in self._weights:
+                first = self._node("Gather", hidden, self._constant(np.zeros(1, np.int64)), axis=1)
+                return self._float_linear(self._node("Tanh", self._float_linear(first, dense)), last)
+        return hidden
+
+    def _linear(self, value: str, name: str) -> str:
+        weight, bias = self._weight(f"{name}.weight"), self._constant(self._weight(f"{name}.bias"))
+        rows, columns = weight.shape
+        if self._precise:
+            # Activations are scaled block by block too, so one outlier does not flatten the rest.
+            blocks = np.pad(weight, [(0, 0), (0, -columns % _BLOCK)]).reshape(rows, -1, _BLOCK)
+            scales = np.abs(blocks).max(axis=2, keepdims=True) / 127 + 1e-12
+            codes = self._constant((np.rint(blocks / scales) + 128).astype(np.uint8))
+            shape = {"K": columns, "N": rows, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
+            inputs = value, codes, self._constant(scales.ravel()), "", "", bias
+            return self._node("MatMulNBits", *inputs, domain=_FUSED, **shape)
+        # Seven bits, since CPUs without VNNI overflow on the products of eight.
+        scales = np.abs(weight).max(axis=1) / 64 + 1e-12
+        codes = self._constant(np.rint(weight.T / scales).astype(np.int8))
+        return self._node(
+            "DynamicQuantizeMatMul", value, codes, self._constant(scales), "", bias, domain=_FUSED
+        )
+
+    def _float_linear(self, value: str, name: str) -> str:
+        product = self._node("MatMul", value, self._constant(self._weight(f"{name}.weight").T))
+        return self._node("Add", product, self._constant(self._weight(f"{name}.bias")))
+
+    def _norm(self, value: str, residual: str, name: str) -> str:
+        scale, bias = (self._constant(self._weight(f"{name}.{part}")) for part in ("weight", "bias"))
+        summed = self._node("Add", value, residual)
+        return self._node("LayerNormalization", summed, scale, bias, epsilon=self._config["layer_norm_eps"])
+
+    def _weight(self, name: str) -> NDArray[np.float32]:
+        return self._weights[name].astype(np.float32)
+
+    def _constant(self, value: NDArray[Any]) -> str:
+        self.constants.append(numpy_helper.from_array(value, f"c{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        output = f"n{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output

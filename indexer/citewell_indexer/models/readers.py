@@ -1,0 +1,89 @@
+"""Models that read a question and a text together."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from citewell_indexer.errors import UnavailableError
+from citewell_indexer.models.runtime import Encoder
+
+_MAX_ANSWER_TOKENS = 30
+
+
+class Window(NamedTuple):
+    topic: str  # The title and heading. They help in reading, but are no answer.
+    sentences: Sequence[str]
+
+
+class Reader(Protocol):
+    @property
+    def reads_together(self) -> bool:
+        """Whether a window is one pass of the model, as opposed to one for each sentence."""
+
+    def tokens(self, text: str) -> int: ...
+
+    def read(self, question: str, windows: Sequence[Window]) -> list[list[float]]:
+        """For each sentence, the log-odds that it answers the question."""
+
+
+class _Model:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+
+    def tokens(self, text: str) -> int:
+        return len(self._encoder.encode(text))
+
+
+class SpanReader(_Model):
+    """A model trained on SQuAD 2: it points at an answer, or at its first token if there is none."""
+
+    reads_together = True
+
+    def read(self, question: str, windows: Sequence[Window]) -> list[list[float]]:
+        return self._encoder.map(partial(self._read, question), windows)
+
+    def _read(self, question: str, window: Window) -> list[float]:
+        pieces = [f"{window.topic}." if window.topic else "", *window.sentences]
+        encoding = self._encoder.encode(question, " ".join(pieces))
+        starts, ends = self._encoder.run(encoding).T
+        inside = np.flatnonzero([sequence == 1 for sequence in encoding.sequence_ids])
+        reach = np.concatenate([ends[inside], np.full(_MAX_ANSWER_TOKENS - 1, -np.inf)])
+        best_ends = np.lib.stride_tricks.sliding_window_view(reach, _MAX_ANSWER_TOKENS).max(axis=1)
+        margins = starts[inside] + best_ends - starts[0] - ends[0]
+        limits = list(accumulate(len(piece) + 1 for piece in pieces))
+        owners = np.searchsorted(limits, np.array(encoding.offsets)[inside, 1])
+        return [float(margins[owners == index].max(initial=-20.0)) for index in range(1, len(pieces))]
+
+
+class CrossEncoder(_Model):
+    """A model trained to tell how well a passage serves a query."""
+
+    reads_together = False
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        """Log-odds."""
+        encoder = self._encoder
+        return encoder.map(lambda text: float(encoder.run(encoder.encode(query, text or " "))[0, -1]), texts)
+
+    def read(self, question: str, windows: Sequence[Window]) -> list[list[float]]:
+        texts = [
+            f"{window.topic}: {text}".removeprefix(": ") for window in windows for text in window.sentences
+        ]
+        scores = iter(self.score(question, texts))
+        return [[next(scores) for _ in window.sentences] for window in windows]
+
+
+def load_reader(model: str, models_dir: Path | None) -> SpanReader | CrossEncoder:
+    encoder = Encoder(model, models_dir, precise=False)
+    task = "".join(encoder.config.get("architectures", ()))
+    if task.endswith("ForQuestionAnswering"):
+        return SpanReader(encoder)
+    if task.endswith("ForSequenceClassification"):
+        return CrossEncoder(encoder)
+    raise UnavailableError(
+        f"{model} is neither a question-answering model nor a cross-encoder. Name one that is."
+    )

@@ -1,0 +1,78 @@
+"""The one runtime behind every local model: a tokenizer and an ONNX Runtime session."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Encoding, Tokenizer
+
+from citewell_indexer.errors import UnavailableError
+from citewell_indexer.models.cache import cached
+from citewell_indexer.models.hub import model_file
+
+T = TypeVar("T")
+Floats = NDArray[np.float32]
+
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+MAX_TOKENS = 512
+_GRAPH_VERSION = 1  # Raise this with any change to graph.py.
+_MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
+_CHARACTERS_PER_TOKEN = 12  # More than any text has, so cutting there first only saves time.
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Encoder:
+    def __init__(self, model: str, models_dir: Path | None, *, precise: bool) -> None:
+        """`precise` quantises in blocks: nearly lossless, and half as fast as in whole tensors."""
+        config, tokenizer, self._weights = (model_file(model, name, models_dir) for name in FILES)
+        self.config: dict[str, Any] = json.loads(config.read_bytes())
+        if self.config.get("model_type") not in _MODEL_TYPES or self.config.get("hidden_act") != "gelu":
+            raise UnavailableError(f"{model} cannot be run. Use a model of type {', '.join(_MODEL_TYPES)}.")
+        stat = self._weights.stat()
+        self._identity = (str(self._weights.resolve()), stat.st_size, stat.st_mtime_ns)
+        options = onnxruntime.SessionOptions()
+        # One thread for each text beats sharing a text between threads.
+        options.intra_op_num_threads = 1
+        graph = cached("graphs", (*self._identity, precise, _GRAPH_VERSION), lambda: self._convert(precise))
+        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(min(MAX_TOKENS, self.config["max_position_embeddings"]))
+        self._pool = ThreadPoolExecutor(_CORES, "model")
+
+    def digest(self) -> str:
+        """The same for the same weights, wherever they are kept."""
+
+        def compute() -> bytes:
+            with self._weights.open("rb") as weights:
+                return hashlib.file_digest(weights, "sha256").digest()
+
+        return cached("digests", self._identity, compute).hex()[:32]
+
+    def encode(self, text: str, pair: str | None = None) -> Encoding:
+        limit = MAX_TOKENS * _CHARACTERS_PER_TOKEN
+        return self._tokenizer.encode(text[:limit], pair and pair[:limit])
+
+    def run(self, encoding: Encoding) -> Floats:
+        """A row for each token, or a single row from a classifier."""
+        inputs = {"ids": np.array([encoding.ids], np.int64), "types": np.array([encoding.type_ids], np.int64)}
+        output: Floats = self._session.run(None, inputs)[0][0]
+        return output
+
+    def map(self, function: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
+        """On all cores. A single item runs at once, so that a query never queues behind a backlog."""
+        return [function(items[0])] if len(items) == 1 else list(self._pool.map(function, items))
+
+    def _convert(self, precise: bool) -> bytes:
+        from safetensors.numpy import load_file
+
+        from citewell_indexer.models.graph import build_graph
+
+        return build_graph(self.config, load_file(self._weights), precise=precise)

@@ -1,0 +1,138 @@
+"""Vectors, and the backlog of documents that wait for theirs.
+
+Every document has a row in `embeddings`. It gets a position, from the store's second counter, once each of
+its chunks is linked to a vector. Vectors are keyed by their input and outlive a document's version, so an
+unchanged chunk is never embedded again.
+"""
+
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+
+from sqlalchemy import Connection, delete, exists, func, insert, select, update
+
+from citewell_indexer.records import ChunkKey, DataStore, VectorSpace
+from citewell_indexer.store.tables import chunk_vectors, data_stores, embeddings, vectors
+
+_WAITING = embeddings.c.position.is_(None)
+
+
+def set_space(connection: Connection, store: DataStore, space: VectorSpace) -> None:
+    """Forget which vector each chunk has, and put every document back in the backlog."""
+    record = asdict(replace(space, since=store.vector_head))
+    connection.execute(update(data_stores).where(data_stores.c.key == store.key).values(space=record))
+    if store.space and store.space.revision == space.revision and store.space.dimensions != space.dimensions:
+        connection.execute(
+            delete(vectors).where(vectors.c.store == store.key)
+        )  # Another model, by the same name.
+    own = select(embeddings.c.document).where(embeddings.c.store == store.key)
+    connection.execute(delete(chunk_vectors).where(chunk_vectors.c.document.in_(own)))
+    connection.execute(
+        update(embeddings).where(embeddings.c.store == store.key).values(position=None, claimed=0)
+    )
+
+
+def backlog(connection: Connection, store: DataStore) -> int:
+    """In chunks."""
+    query = select(func.sum(embeddings.c.chunks)).where(embeddings.c.store == store.key, _WAITING)
+    return int(connection.scalar(query) or 0)
+
+
+def has_backlog(connection: Connection, store: DataStore, through: int | None = None) -> bool:
+    """Whether any document waits, or any with a key up to `through`."""
+    waiting = exists().where(embeddings.c.store == store.key, _WAITING)
+    return bool(
+        connection.scalar(
+            select(waiting if through is None else waiting.where(embeddings.c.document <= through))
+        )
+    )
+
+
+def claim(connection: Connection, store: DataStore, chunks: int) -> list[int]:
+    """Documents with about this many chunks.
+
+    A claim only sends them to the back of the queue. So workers keep out of each other's way, and one that
+    dies holds nothing up.
+    """
+    query = select(embeddings.c.document, embeddings.c.chunks).where(
+        embeddings.c.store == store.key, _WAITING
+    )
+    keys = []
+    for key, count in connection.execute(
+        query.order_by(embeddings.c.claimed, embeddings.c.document).limit(chunks)
+    ).all():
+        keys.append(key)
+        chunks -= count
+        if chunks <= 0:
+            break
+    connection.execute(
+        update(embeddings).where(embeddings.c.document.in_(keys)).values(claimed=time.time_ns())
+    )
+    return keys
+
+
+def find(
+    connection: Connection, store: DataStore, space: VectorSpace, hashes: Collection[bytes]
+) -> dict[bytes, int]:
+    """The keys of the vectors that exist for these inputs."""
+    query = select(vectors.c.input_hash, vectors.c.key).where(
+        vectors.c.store == store.key, vectors.c.revision == space.revision, vectors.c.input_hash.in_(hashes)
+    )
+    return {row.input_hash: row.key for row in connection.execute(query)}
+
+
+def add(
+    connection: Connection, store: DataStore, space: VectorSpace, new: Mapping[bytes, bytes]
+) -> dict[bytes, int]:
+    """Store vectors by the hashes of their inputs, and return their keys."""
+    known = find(connection, store, space, new)
+    rows = [
+        {"store": store.key, "revision": space.revision, "input_hash": input_hash, "data": data}
+        for input_hash, data in new.items()
+        if input_hash not in known
+    ]
+    if rows:
+        connection.execute(insert(vectors), rows)
+    return find(connection, store, space, new)
+
+
+def finish(connection: Connection, store: DataStore, links: Mapping[int, Sequence[int]]) -> None:
+    """Take documents out of the backlog. `links` has the vector keys of each one's chunks, in order."""
+    waiting = list(
+        connection.scalars(select(embeddings.c.document).where(embeddings.c.document.in_(links), _WAITING))
+    )
+    counter = update(data_stores).where(data_stores.c.key == store.key).returning(data_stores.c.vector_head)
+    head = connection.execute(
+        counter.values(vector_head=data_stores.c.vector_head + len(waiting))
+    ).scalar_one()
+    for position, key in enumerate(waiting, head - len(waiting) + 1):
+        connection.execute(update(embeddings).where(embeddings.c.document == key).values(position=position))
+    rows = [
+        {"document": key, "ordinal": n, "vector": vector}
+        for key in waiting
+        for n, vector in enumerate(links[key])
+    ]
+    if rows:
+        connection.execute(insert(chunk_vectors), rows)
+
+
+def after(
+    connection: Connection, store: DataStore, position: int, size: int
+) -> Iterator[list[tuple[ChunkKey, bytes]]]:
+    """In batches, the vectors of the documents that were finished after `position`."""
+    query = (
+        select(chunk_vectors.c.document, chunk_vectors.c.ordinal, vectors.c.data)
+        .select_from(embeddings)
+        .join(chunk_vectors, chunk_vectors.c.document == embeddings.c.document)
+        .join(vectors, vectors.c.key == chunk_vectors.c.vector)
+        .where(embeddings.c.store == store.key, embeddings.c.position > position)
+    )
+    for rows in connection.execute(query).partitions(size):
+        yield [(ChunkKey(document, ordinal), data) for document, ordinal, data in rows]
+
+
+def remove_unused(connection: Connection, store: DataStore) -> None:
+    """Only with no backlog: a document that waits may be about to use one."""
+    if not (store.space and has_backlog(connection, store)):
+        used = exists().where(chunk_vectors.c.vector == vectors.c.key)
+        connection.execute(delete(vectors).where(vectors.c.store == store.key, ~used))

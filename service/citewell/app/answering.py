@@ -1,0 +1,76 @@
+"""Chooses the models that read for a query and classify it, and does without those that are missing."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from citewell.answers import reading
+from citewell.answers.forms import Form
+from citewell.answers.intents import Classifier, Intent, rules
+from citewell.answers.passages import Passage
+from citewell.app.installation import Installation, Warn
+from citewell.search.retrieve import Hit
+from citewell_indexer.errors import UnavailableError
+from citewell_indexer.models.profiles import understands
+
+
+def read_hits(
+    installation: Installation,
+    question: str,
+    form: Form,
+    hits: Sequence[Hit],
+    passages: Sequence[list[Passage]],
+    warn: Warn,
+) -> list[list[Passage]]:
+    roles = installation.models.roles
+    # A span reader finds no answer to anything but a question of fact.
+    name = (roles.reader or roles.ranker) if form is Form.FACT else roles.ranker
+    if not (name and any(passages)):
+        return list(passages)
+    readable = [understands(name, hit.document.language) for hit in hits]
+    if not readable[0]:
+        warn(
+            "The best result is not in English, so its answers were chosen by keyword. Use the "
+            "multilingual profile."
+        )
+        return list(passages)
+    try:
+        reader = installation.models.reader(name)
+    except UnavailableError as error:
+        warn(f"Answers were chosen by keyword alone. {error}")
+        return list(passages)
+    return reading.read(reader, question, hits, passages, readable)
+
+
+def classifier(installation: Installation, warn: Warn) -> Classifier:
+    def classify(query: str, /) -> frozenset[Intent]:
+        try:
+            return load_classifier(installation)(query)
+        except UnavailableError as error:
+            warn(f"The query was classified by rules alone. {error}")
+            return rules.classify(query)
+
+    return classify
+
+
+def load_classifier(installation: Installation) -> Classifier:
+    models = installation.models
+    if not models.roles.embedder:
+        return rules.classify
+    from citewell.answers.intents.heads import Heads, read_examples
+
+    embedder = models.embedder(models.roles.embedder)
+    return models.load(
+        "The classifier", lambda: Heads(embedder, read_examples(installation.settings.intent_examples))
+    )
+
+
+def load_models(installation: Installation, warn: Warn) -> None:
+    """Download and load everything now, so that no request has to."""
+    models = installation.models
+    loaders: list[Callable[[], object]] = [partial(load_classifier, installation)]
+    loaders += [partial(models.reader, name) for name in (models.roles.reader, models.roles.ranker) if name]
+    for load in loaders:
+        try:
+            load()
+        except UnavailableError as error:
+            warn(f"Keywords stand in for a model. {error}")

@@ -1,0 +1,81 @@
+"""`citewell eval`."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from citewell.cli.options import EXISTING_PATH, open_installation, settings_options
+
+
+@click.command("eval")
+@click.argument("paths", nargs=-1, required=True, type=EXISTING_PATH, metavar="PATH...")
+@click.option("--off-topic", type=EXISTING_PATH, help="Queries that a SQuAD file's articles do not answer.")
+@click.option("--field", default="text", help="The field of a .jsonl file that holds the query.")
+@click.option("--sample", type=click.IntRange(1), metavar="N", help="Ask at most N queries of each kind.")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@settings_options
+def evaluate(
+    paths: Sequence[Path], off_topic: Path | None, field: str, sample: int | None, as_json: bool, **flags: Any
+) -> None:
+    """Measure search quality on your own data.
+
+    \b
+    Each PATH is one of:
+      a BEIR folder    corpus.jsonl, queries.jsonl, qrels.tsv: measures the ranking
+      a SQuAD .json    measures answers, and when summaries are withheld
+      .jsonl or .txt   queries: measures how many the ignore_* filters flag, for each `label`
+
+    It works in a temporary folder, and never touches your stores. Name a spare --data-dir to keep the
+    vectors for the next run.
+    """
+    from rich.progress import track
+    from rich.table import Table
+
+    from citewell.cli.embedding import embed_with_progress
+    from citewell.cli.terminal import err, out, text, warn
+    from citewell.evaluation import datasets, measures
+
+    sets = {path: datasets.read_set(path, field) for path in paths}
+    others = (
+        [q for group in datasets.read_queries(off_topic, field).groups.values() for q in group]
+        if off_topic
+        else []
+    )
+    rows: list[dict[str, Any]] = []
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        open_installation(flags | {"data_dir": flags["data_dir"] or Path(scratch)}) as installation,
+    ):
+        for path, data in sets.items():
+            identity = repr((data, installation.models.roles.embedder)).encode()
+            run = measures.Run(
+                installation,
+                f"eval-{hashlib.sha256(identity).hexdigest()[:16]}",
+                sample,
+                warn,
+                partial(embed_with_progress, installation),
+                partial(
+                    track, description="Asking", console=err, transient=True, disable=not err.is_terminal
+                ),
+            )
+            if isinstance(data, datasets.RetrievalSet):
+                figures = measures.measure_retrieval(run, data)
+            elif isinstance(data, datasets.QuestionSet):
+                figures = measures.measure_questions(run, data, others)
+            else:
+                figures = measures.measure_queries(run, data)
+            rows += [{"set": path.resolve().name, **figure._asdict()} for figure in figures]
+    if as_json:
+        click.echo(json.dumps(rows, indent=2))
+        return
+    table = Table("Set", "Measure", "Value", "Cases", box=None)
+    for row in rows:
+        value = f"{row['value']:.3f}" if isinstance(row["value"], float) else str(row["value"])
+        table.add_row(text(row["set"]), text(row["measure"]), value, f"{row['cases']:,}")
+    out.print(table)

@@ -1,0 +1,159 @@
+"""Reads evaluation sets: BEIR folders, SQuAD files and lists of queries. Any file may be gzipped."""
+
+import csv
+import gzip
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from citewell_indexer.errors import InvalidArgumentError, UnreadableError
+from citewell_indexer.parsers.decoding import decode
+
+T = TypeVar("T")
+
+
+class Text(NamedTuple):
+    title: str
+    text: str
+
+
+class Judged(NamedTuple):
+    query: str
+    grades: dict[str, int]  # By document id.
+
+
+class Question(NamedTuple):
+    text: str
+    answers: tuple[str, ...]  # Empty if the documents do not answer it.
+
+
+@dataclass(frozen=True)
+class RetrievalSet:
+    corpus: dict[str, Text]
+    queries: list[Judged]
+
+
+@dataclass(frozen=True)
+class QuestionSet:
+    articles: list[Text]
+    questions: list[Question]
+
+
+@dataclass(frozen=True)
+class QuerySet:
+    groups: dict[str, list[str]]  # By label.
+
+
+def read_set(path: Path, field: str = "text") -> RetrievalSet | QuestionSet | QuerySet:
+    if path.is_dir():
+        return _read_beir(path)
+    return _read_squad(path) if _suffix(path) == ".json" else read_queries(path, field)
+
+
+def read_queries(path: Path, field: str = "text") -> QuerySet:
+    groups: defaultdict[str, list[str]] = defaultdict(list)
+    if _suffix(path) == ".jsonl":
+        for label, query in _lines(path, lambda row: (str(row.get("label", "")), str(row[field]))):
+            groups[label].append(query)
+    elif _suffix(path) == ".txt":
+        groups[""] = [line.strip() for line in _text(path).split("\n") if line.strip()]
+    else:
+        raise InvalidArgumentError(
+            f"{path} is not a BEIR folder, a SQuAD .json file, or queries in .jsonl or .txt."
+        )
+    if not any(groups.values()):
+        raise InvalidArgumentError(f"{path} has no queries. Put one on each line.")
+    return QuerySet(dict(groups))
+
+
+def _read_beir(folder: Path) -> RetrievalSet:
+    corpus = _lines(
+        _find(folder, "corpus.jsonl"),
+        lambda row: (str(row["_id"]), Text(str(row.get("title") or ""), str(row["text"]))),
+    )
+    queries = dict(_lines(_find(folder, "queries.jsonl"), lambda row: (str(row["_id"]), str(row["text"]))))
+    judgements = _find(folder, "qrels.tsv", "qrels/test.tsv")
+    grades: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    rows = [
+        (n, row)
+        for n, row in enumerate(csv.reader(_text(judgements).split("\n"), "excel-tab"), 1)
+        if any(map(str.strip, row))
+    ]
+    for place, (number, row) in enumerate(rows):
+        with _reading(
+            f"Line {number} of {judgements}", "a query's id, a document's id and a grade, with tabs between"
+        ):
+            query, document, grade = (cell.strip() for cell in row[:3])
+            if place == 0 and query not in queries:
+                continue  # The header.
+            if query not in queries:
+                raise ValueError(f"there is no query {query!r}")
+            if float(grade) > 0:
+                grades[query][document] = round(float(grade))
+    if not grades:
+        raise InvalidArgumentError(
+            f"{judgements} marks nothing as relevant. Give relevant documents a grade above 0."
+        )
+    return RetrievalSet(dict(corpus), [Judged(queries[query], graded) for query, graded in grades.items()])
+
+
+def _read_squad(path: Path) -> QuestionSet:
+    articles, questions = [], []
+    with _reading(str(path), "SQuAD's layout: data, paragraphs, context, qas, question, answers"):
+        for article in json.loads(_text(path))["data"]:
+            paragraphs = article["paragraphs"]
+            title = str(article.get("title") or "").replace("_", " ")
+            articles.append(Text(title, "\n\n".join(paragraph["context"] for paragraph in paragraphs)))
+            for asked in (asked for paragraph in paragraphs for asked in paragraph["qas"]):
+                answers = (
+                    () if asked.get("is_impossible") else tuple(str(a["text"]) for a in asked["answers"])
+                )
+                questions.append(Question(str(asked["question"]), answers))
+    if not questions:
+        raise InvalidArgumentError(f"{path} has no questions. Put them in each paragraph's qas.")
+    return QuestionSet(articles, questions)
+
+
+def _find(folder: Path, *names: str) -> Path:
+    for path in (folder / f"{name}{suffix}" for name in names for suffix in ("", ".gz")):
+        if path.is_file():
+            return path
+    raise InvalidArgumentError(
+        f"{folder} has no {names[0]}. A BEIR folder has corpus.jsonl, queries.jsonl and qrels.tsv."
+    )
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _text(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+        return decode(gzip.decompress(data) if path.suffix.lower() == ".gz" else data)
+    except (OSError, EOFError, zlib.error, UnreadableError) as error:
+        raise InvalidArgumentError(f"{path} cannot be read: {error}") from error
+
+
+def _lines(path: Path, convert: Callable[[Any], T]) -> list[T]:
+    found = []
+    for number, line in enumerate(_text(path).split("\n"), 1):
+        if line.strip():
+            with _reading(f"Line {number} of {path}", "one JSON object on each line"):
+                found.append(convert(json.loads(line)))
+    return found
+
+
+@contextmanager
+def _reading(place: str, expected: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyError as error:
+        raise InvalidArgumentError(f"{place} has no {error}. Add it.") from error
+    except (AttributeError, OverflowError, TypeError, ValueError) as error:
+        raise InvalidArgumentError(f"{place} cannot be used ({error}). It needs {expected}.") from error

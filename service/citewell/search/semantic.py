@@ -1,0 +1,34 @@
+"""A query's meaning, and what is near it."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from citewell_indexer.records import ChunkKey, VectorSpace
+
+if TYPE_CHECKING:  # The keyword profile never pays for importing faiss.
+    from citewell_indexer.engines.vectors import VectorIndex
+    from citewell_indexer.models.runtime import Floats
+
+
+@dataclass(frozen=True)
+class Semantic:
+    """Similarities are on one scale for every embedder: 0 is an unrelated text, and 1 a typical answer."""
+
+    space: VectorSpace
+    index: "VectorIndex"
+    vector: "Floats"
+
+    def nearest(self, limit: int) -> list[tuple[ChunkKey, float]]:
+        return [(key, self._similarity(cosine)) for key, cosine in self.index.nearest(self.vector, limit)]
+
+    def by_document(self, documents: Collection[int]) -> dict[int, dict[int, float]]:
+        """The similarity of each chunk, by ordinal, for those of the documents that are embedded."""
+        found: defaultdict[int, dict[int, float]] = defaultdict(dict)
+        for key, cosine in self.index.cosines(self.vector, documents):
+            found[key.document][key.ordinal] = self._similarity(cosine)
+        return dict(found)
+
+    def _similarity(self, cosine: float) -> float:
+        return (cosine - self.space.unrelated) / max(self.space.related - self.space.unrelated, 0.01)
