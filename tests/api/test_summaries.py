@@ -213,3 +213,45 @@ def test_a_result_found_by_its_title_is_summarised_by_its_opening(vertex):
         {"a": plain("Wear a helmet. Ride slowly.") | {"struct_data": {"title": "Cycling"}}}
     )
     assert vertex.summary(store, "cycling").summary_text == "Wear a helmet."
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("The meal cap is $50 a day.", "The meal cap is €50 a day."),
+        ("The meal cap rose 5.5 points.", "The meal cap rose 5 points."),
+        ("The meal cap freezer runs at -20 degrees.", "The meal cap freezer runs at 20 degrees."),
+        ("The meal cap was cut by half.", "The meal cap was cut to half."),
+        ("The meal cap applies if you travel.", "The meal cap applies only if you travel."),
+    ],
+)
+def test_a_source_that_differs_by_a_sign_or_a_small_word_is_not_cited_as_support(vertex, one, other):
+    found = cited(
+        vertex.summary(vertex.create_store({"a": one, "b": other}), "meal cap", include_citations=True)
+    )
+    assert {len(sources) for _, sources in found} == {1}
+
+
+@pytest.mark.parametrize(("one", "other"), [("three months", "six months"), ("allowed", "forbidden")])
+def test_sources_that_disagree_in_one_word_are_both_quoted(vertex, one, other):
+    said = [f"For new warehouse staff in the northern region, overtime is {word}." for word in (one, other)]
+    store = vertex.create_store(dict(zip("ab", said, strict=True)))
+    assert sorted(t for t, _ in cited(vertex.summary(store, "overtime", include_citations=True))) == sorted(
+        said
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("```\nducks = grid.[3]\n```", "ducks = grid.(3)"),
+        ("Ducks live in pens:[4] and no other.", "Ducks live in pens:(4) and no other."),
+    ],
+)
+def test_a_bracketed_number_that_may_be_content_is_kept(vertex, source, shown):
+    assert vertex.summary(vertex.create_store({"a": source}), "ducks").summary_text == shown
+
+
+def test_a_table_row_is_quoted_under_its_header(vertex, handbook):
+    text = vertex.summary(handbook, "Who may see payroll?").summary_text
+    assert text.startswith("Class | Examples | Who may see it Restricted | Payroll")

@@ -66,3 +66,8 @@ def test_a_first_run_works_with_no_route_to_the_hub(folder, tmp_path):
     assert "CITEWELL_MODELS_DIR" in done.stderr
     with install(tmp_path / "citewell-data") as installation:
         assert get_data_store(installation, "default").tokenizer == "bytes"
+
+
+def test_a_linked_file_that_is_also_named_is_added_once(folder, tmp_path):
+    (folder / "elevator.md").symlink_to(folder / "lift.md")
+    assert "3 added." in run("index", folder, folder / "elevator.md", cwd=tmp_path).stdout

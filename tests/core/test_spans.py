@@ -17,7 +17,8 @@ from citewell_indexer.parsers import parse
 from citewell_indexer.records import Chunking
 from citewell_indexer.settings import Settings
 from citewell_indexer.text.analysis import analyze, query_stems, text_stems
-from citewell_indexer.text.sentences import MAX_SENTENCE_LENGTH
+from citewell_indexer.text.sentences import MAX_SENTENCE_LENGTH, split_sentences
+from citewell_indexer.text.spans import Block
 from citewell_indexer.text.words import word_spans, words
 from tests.harness import branch, markdown
 
@@ -136,3 +137,18 @@ def test_everything_shown_is_a_slice(vertex, store, sources, query_words):
     ]
     assert [details.summary.encode()[span].decode() for span in spans] == [claim.text for claim in claims]
     assert on_the_wire.summary_text == marked_text(claims)
+
+
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        ("de", ["Das Werk stammt aus dem 19. Jahrhundert.", "Es schloss 1990.", "Heute ist es ein Museum."]),
+        ("pl", ["Grała Mazurki op. 41 na obchody 25. rocznicy.", "Wygrała konkurs."]),
+        ("th", ["รายงานของ ไมเคิล อี. แมนน์ ออกในปี 1999"]),
+        ("en", ["The fee is 20.", "30 members paid it."]),
+    ],
+)
+def test_an_abbreviation_or_an_ordinal_ends_no_sentence(language, sentences):
+    text = " ".join(sentences)
+    spans = split_sentences(text, Block(0, len(text)), language)
+    assert [text[start:end] for start, end in spans] == sentences

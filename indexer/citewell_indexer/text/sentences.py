@@ -13,6 +13,13 @@ _THAI_SENTENCE_LENGTH = 240  # Thai has no full stop, and a space may end either
 
 _THAI = regex.compile(r"\p{Thai}")
 _NUMBERING = re.compile(r"(?:§\s*)?[(\[]?(?:\d{1,3}(?:\.\d{1,3})*|[A-Za-z]|[ivxIVX]{1,5})[.)\]]")
+# The splitter knows English abbreviations well, and those of other languages less so.
+_SHORT_FORM = regex.compile(r"(?r)\b(?:\d{1,2}|\p{L}{1,4})\.\Z")
+_GOES_ON = regex.compile(r"\s*[\p{Ll}\d]")
+_INITIAL = regex.compile(r"(?r)(?:\b\p{Lu}|\p{Thai})\.\Z")
+_ORDINAL = regex.compile(r"(?r)(?<!\S)\d{1,2}\.\Z")
+# The languages that write "am 3. Mai".
+_DOTTED_ORDINALS = ("cs", "da", "de", "et", "fi", "hr", "hu", "is", "lv", "no", "pl", "sk", "sl", "sr", "tr")
 # Where to cut an overlong sentence, from best to worst.
 _CUTS = tuple(map(regex.compile, (r"(?r)\n", r"(?r)[;:|]\s|[；：]", r"(?r),\s|[，、،]", r"(?r)\s")))
 _LETTER_START = regex.compile(r"(?r)\P{M}")
@@ -54,8 +61,19 @@ def _prose(text: str, block: Block, language: str) -> Iterator[Span]:
         end = min(block.start + boundary["end_index"], block.end)
         span = trim(text, start, end)
         # "34." numbers the sentence that follows it.
-        if span.start < span.end and not _NUMBERING.fullmatch(text, *span):
+        if span.start < span.end and not (
+            _NUMBERING.fullmatch(text, *span) or _runs_on(text, span, language)
+        ):
             yield span
             start = end
     if (last := trim(text, start, block.end)).start < last.end:
         yield last
+
+
+def _runs_on(text: str, span: Span, language: str) -> bool:
+    """Whether the span's full stop only closes an abbreviation, an initial or an ordinal number."""
+    return language != "en" and bool(
+        (_SHORT_FORM.match(text, *span) and _GOES_ON.match(text, span.end))
+        or _INITIAL.match(text, *span)
+        or (language in _DOTTED_ORDINALS and _ORDINAL.match(text, *span))
+    )

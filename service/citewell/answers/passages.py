@@ -12,10 +12,12 @@ _ITEMS = (Kind.LIST_ITEM, Kind.CODE, Kind.TABLE_HEADER, Kind.TABLE_ROW)
 
 # "This is" and "It was" lean on the sentence before. "This policy" and "It is possible to" do not.
 _BARE_PRONOUN = re.compile(
-    r"(?:He|She|They|His|Her|Their|Its|Er|Ihre?|Seine?|Dies|Ils?|Elles?|Él|Ella|Ellos|Он|Она|Они|הוא|היא|הם)\s"
+    r"(?:He|She|They|His|Her|Their|Its|Er|Ihr(?:e[nrs]?)?|Sein(?:e[nrs]?)?|Dies|Dazu|Dort|Ils?|Elles?|Él|Ella"
+    r"|Ellos|On[aoie]|Jego|Jej|Он|Она|Они|הוא|היא|הם)\s"
+    r"|Diese[rs]? [a-zäöü]+ (?![A-ZÄÖÜ])"
     r"|It\s(?!(?:is|was) (?:\w+ ){1,2}(?:to|that)\s)"
     r"|(?:This|That|These|Those) (?:is|are|was|were|has|have|can|may|must|will|means|includes?|applies)\s"
-    r"|[他她它]|เขา"
+    r"|[他她它]|这(?:是|些|使|意味)|此类|其(?![实他])|เขา|พวกเขา|เธอ"
 )
 
 

@@ -1,10 +1,15 @@
-"""Lets a model read the most promising sentences of a page, within a fixed budget of tokens."""
+"""Lets models read the most promising sentences of a page, within a fixed budget of tokens.
+
+A cross-encoder is cheap, and tells whether a sentence is on the subject. A span reader tells whether it holds
+the very thing that was asked, but is easily misled. So the first sifts for the second, and both have a say.
+"""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from citewell.answers.forms import is_personal
 from citewell.answers.passages import Passage, is_question, widen
 from citewell.search.retrieve import Hit
 from citewell_indexer.records import Chunk
@@ -14,6 +19,8 @@ if TYPE_CHECKING:
     from citewell_indexer.models.readers import Reader
 
 BUDGET = 800  # Tokens for one request, whatever its page size and however long its documents.
+SIFTING_COST = 0.3  # What a token costs a sifter, which is the smaller model.
+_SIFTING_BUDGET = 900
 _WINDOW = 450  # Tokens in one pass of the model.
 _MAX_QUESTION = 300  # Characters. A long query asks its question at the end.
 _MAX_TOPIC = 80
@@ -21,16 +28,11 @@ _CONSIDERED = 40
 _RANK_DISCOUNT = 0.25
 _NEIGHBOUR_SHARE = 0.65  # An answer often stands next to the sentence that has the query's words.
 
-
-class _Calibration(NamedTuple):
-    centre: float  # The log-odds at which a sentence counts as half right.
-    spread: float
-    answers: float  # The log-odds from which it is an answer.
-    share: float  # The model's part of the score. The rest stays with the words.
-
-
-_SPANS = _Calibration(centre=0.0, spread=5.0, answers=0.0, share=0.6)
-_SENTENCES = _Calibration(centre=0.0, spread=4.0, answers=-2.0, share=0.6)
+_MODEL_SHARE = 0.7  # Of a sentence's score. The rest stays with its words.
+_SPREAD = 4.0  # Log-odds are flattened by this much, since the models are overconfident.
+_UNREAD = -10.0  # The log-odds of a sentence that a model did not reach.
+_DOUBT = -4.0  # A span reader has only ever seen prose, so it may doubt a table row but not veto it.
+_ANSWERS = -1.6  # The mean log-odds from which a sentence is an answer.
 
 
 class _Place(NamedTuple):
@@ -40,39 +42,61 @@ class _Place(NamedTuple):
 
 
 def read(
-    reader: "Reader",
+    readers: Sequence["Reader"],
     question: str,
     hits: Sequence[Hit],
     passages: Sequence[Sequence[Passage]],
     readable: Sequence[bool],
 ) -> list[list[Passage]]:
-    """The passages of each hit, scored again. What the budget did not reach keeps its order, lower down."""
-    from citewell_indexer.models.readers import Window
-
+    """The passages of each hit, scored again. `readers` is one model, or a sifter and then a reader."""
     question = question[-_MAX_QUESTION:]
     known = {_Place(n, p.chunk.ordinal, p.first): p for n, found in enumerate(passages) for p in found}
-    groups = _choose(
-        reader, question, hits, list(_candidates({at: p for at, p in known.items() if readable[at.hit]}))
-    )
+    candidates = list(_candidates({place: p for place, p in known.items() if readable[place.hit]}))
+    known |= candidates
+    budgets = [_SIFTING_BUDGET, BUDGET - int(SIFTING_COST * _SIFTING_BUDGET)] if readers[1:] else [BUDGET]
+    opinions: list[dict[_Place, float]] = []
+    for reader, budget in zip(readers, budgets, strict=True):
+        opinions.append(
+            _log_odds(reader, question, hits, _choose(reader, question, hits, candidates, budget))
+        )
+        candidates.sort(
+            key=lambda c: -_judged(c[0], c[1], opinions).score / (1 + _RANK_DISCOUNT / 2 * c[0].hit)
+        )
+    # SQuAD has no "I", and a reader that was trained on it rejects good answers to such a question.
+    either = is_personal(question)
+    judged = [(place.hit, _judged(place, passage, opinions, either)) for place, passage in known.items()]
+    result: list[list[Passage]] = [[] for _ in hits]
+    for hit, passage in sorted(judged, key=lambda item: -item[1].score):
+        result[hit].append(passage)
+    return result
+
+
+def _judged(
+    place: _Place, passage: Passage, opinions: Sequence[Mapping[_Place, float]], either: bool = False
+) -> Passage:
+    beliefs = [1 / (1 + math.exp(-odds[place] / _SPREAD)) for odds in opinions if place in odds]
+    score = _MODEL_SHARE * sum(beliefs) / len(opinions) + (1 - _MODEL_SHARE) * passage.score
+    votes = [odds.get(place, _UNREAD) for odds in opinions]
+    verdict = max(votes) if either else sum(votes) / len(votes)
+    return replace(passage, score=score, answers=place in opinions[-1] and verdict >= _ANSWERS)
+
+
+def _log_odds(
+    reader: "Reader", question: str, hits: Sequence[Hit], groups: Mapping[tuple[int, int], Sequence[Passage]]
+) -> dict[_Place, float]:
+    from citewell_indexer.models.readers import Window
+
     windows = [
         Window(_topic(hits[hit], group[0].chunk), [_text(reader, passage) for passage in group])
         for (hit, _), group in groups.items()
     ]
-    scale = _SPANS if reader.reads_together else _SENTENCES
-    scored = {
-        place: replace(p, score=(1 - scale.share) * p.score, answers=False) for place, p in known.items()
+    return {
+        _Place(*key, passage.first): max(logit, _DOUBT)
+        if reader.reads_together and passage.table_header
+        else logit
+        for (key, group), logits in zip(groups.items(), reader.read(question, windows), strict=True)
+        for passage, logit in zip(group, logits, strict=True)
     }
-    for ((hit, ordinal), group), odds in zip(groups.items(), reader.read(question, windows), strict=True):
-        for passage, logit in zip(group, odds, strict=True):
-            belief = 1 / (1 + math.exp((scale.centre - logit) / scale.spread))
-            score = scale.share * belief + (1 - scale.share) * passage.score
-            scored[_Place(hit, ordinal, passage.first)] = replace(
-                passage, score=score, answers=logit >= scale.answers
-            )
-    result: list[list[Passage]] = [[] for _ in hits]
-    for place, passage in sorted(scored.items(), key=lambda item: -item[1].score):
-        result[place.hit].append(passage)
-    return result
 
 
 def _candidates(known: dict[_Place, Passage]) -> Iterator[tuple[_Place, Passage]]:
@@ -98,12 +122,16 @@ def _candidates(known: dict[_Place, Passage]) -> Iterator[tuple[_Place, Passage]
 
 
 def _choose(
-    reader: "Reader", question: str, hits: Sequence[Hit], candidates: Sequence[tuple[_Place, Passage]]
+    reader: "Reader",
+    question: str,
+    hits: Sequence[Hit],
+    candidates: Sequence[tuple[_Place, Passage]],
+    budget: int,
 ) -> dict[tuple[int, int], list[Passage]]:
     """As many candidates as the budget pays for, by chunk and in the order of the text."""
     groups: dict[tuple[int, int], list[Passage]] = {}
     sizes: dict[tuple[int, int], int] = {}
-    left, asking = BUDGET, reader.tokens(question)
+    left, asking = budget, reader.tokens(question)
     for place, passage in candidates:
         key = place.hit, place.ordinal
         cost = reader.tokens(_text(reader, passage))

@@ -23,10 +23,10 @@ def read_hits(
 ) -> list[list[Passage]]:
     roles = installation.models.roles
     # A span reader finds no answer to anything but a question of fact.
-    name = (roles.reader or roles.ranker) if form is Form.FACT else roles.ranker
-    if not (name and any(passages)):
+    names = list(filter(None, dict.fromkeys([roles.ranker, roles.reader if form is Form.FACT else ""])))
+    if not (names and any(passages)):
         return list(passages)
-    readable = [understands(name, hit.document.language) for hit in hits]
+    readable = [all(understands(name, hit.document.language) for name in names) for hit in hits]
     if not readable[0]:
         warn(
             "The best result is not in English, so its answers were chosen by keyword. Use the "
@@ -34,11 +34,11 @@ def read_hits(
         )
         return list(passages)
     try:
-        reader = installation.models.reader(name)
+        readers = [installation.models.reader(name) for name in names]
     except UnavailableError as error:
         warn(f"Answers were chosen by keyword alone. {error}")
         return list(passages)
-    return reading.read(reader, question, hits, passages, readable)
+    return reading.read(readers, question, hits, passages, readable)
 
 
 def classifier(installation: Installation, warn: Warn) -> Classifier:

@@ -41,12 +41,15 @@ def embed_store(
     batches = embed_backlog(installation.database, store, space, _embedder(installation, space))
     deadline, done = time.monotonic() + patience, 0
     progress(done, total)
-    for count in batches:
+    while True:
+        with installation.embedding_lock(store):
+            count = next(batches, None)
+        if count is None:
+            return True
         done += count
         progress(done, max(done, total))
         if time.monotonic() >= deadline:
             return False
-    return True
 
 
 def change_embedder(installation: Installation, store_id: str) -> VectorSpace:

@@ -1,6 +1,7 @@
 """Everything that one process keeps open."""
 
 import shutil
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -38,6 +39,7 @@ class Installation:
             ) from error
         self._engines: dict[str, Engine] = {}
         self._vectors: dict[str, VectorFollower] = {}
+        self._embedding: dict[int, threading.Lock] = {}
         self.models = Library(settings)
 
     def __enter__(self) -> Self:
@@ -58,6 +60,10 @@ class Installation:
         if follower is None or follower.space != space:
             follower = self._vectors[store.generation] = VectorFollower(self.database, space)
         return follower.catch_up(store)
+
+    def embedding_lock(self, store: DataStore) -> threading.Lock:
+        """A batch uses every core, so a second thread could only embed the same chunks again."""
+        return self._embedding.setdefault(store.key, threading.Lock())
 
     def drop_index(self, store: DataStore) -> None:
         """Remove a deleted store's files, those of earlier analyzers too."""

@@ -27,6 +27,7 @@ from citewell_indexer.store import changes, data_stores
 
 MAX_QUERY_LENGTH = 4096
 _CHUNKS_READ = 3  # Of each document. The chunk with the best BM25 does not always have the best sentence.
+_CHUNKS_READ_FIRST = 8  # Of the top result, when answers are wanted.
 _ATTEMPTS = 3
 
 
@@ -118,7 +119,8 @@ def _find(retriever: Retriever, request: Search) -> Page:
     if spec.chunk_results:
         return retriever.chunks(window, request.threshold)
     chunks_each = max(_CHUNKS_READ, spec.answer_count, spec.segment_count) if _quotes_text(spec) else 0
-    return retriever.documents(window, request.threshold, chunks_each)
+    chunks_first = _CHUNKS_READ_FIRST if spec.answer_count or spec.summary else 0
+    return retriever.documents(window, request.threshold, chunks_each, chunks_first)
 
 
 def _quotes_text(spec: ContentSpec) -> bool:

@@ -19,6 +19,7 @@ K = TypeVar("K", int, ChunkKey)
 DEPTH = 100
 # A text that shares no word with the query needs this similarity, so that nonsense finds nothing.
 SIMILARITY_FLOOR = 0.6
+_SHARE_OF_NEAREST = 0.6  # And this much of the best similarity, so that it is no mere afterthought.
 _CHUNKS_SCANNED = 4 * DEPTH  # Several of the nearest chunks may belong to one document.
 _THRESHOLD_DEPTH = 1000
 _MOST_EXACT = 20  # An identifier that more texts have is a topic.
@@ -79,7 +80,8 @@ def _fused(
     if len(bm25) == DEPTH and (unscored := [key for key in near if key not in bm25]):
         bm25 |= dict(unit.keyword(replace(query.keywords, only=frozenset(unscored)), 0, DEPTH).hits)
     exact = _exact(unit, query, bm25)
-    floor = SIMILARITY_FLOOR if query.admits_by_meaning else float("inf")
+    floor = max(SIMILARITY_FLOOR, _SHARE_OF_NEAREST * max(near.values(), default=0.0))
+    floor = floor if query.admits_by_meaning else float("inf")
     similarity = {key: score for key, score in near.items() if key in bm25 or score >= floor}
     similarity |= _similarities(unit, semantic, [key for key in bm25 if key not in near])
 

@@ -37,18 +37,20 @@ class Retriever:
     query: Query
     semantic: Semantic | None
 
-    def documents(self, window: range, threshold: float, chunks_each: int) -> Page:
+    def documents(self, window: range, threshold: float, chunks_each: int, chunks_first: int = 0) -> Page:
+        """With the best `chunks_each` chunks of each, or `chunks_first` of the first if that is more."""
         matches = rank(by_document(self.index), self.query, self.semantic, window, threshold)
         found = documents.by_keys(self.connection, self.store, [key for key, _ in matches.hits])
         near = self._similarities(found if chunks_each else ())
         best = {key: [0] if chunks_each else [] for key in found}
         if chunks_each and not self.query.browses:
             long = [key for key, document in found.items() if document.chunk_count > 1]
-            for key, bm25 in self.index.best_chunks(self.query.keywords, long, 3 * chunks_each).items():
+            counts = dict.fromkeys(long, chunks_each)
+            counts |= {key: max(chunks_each, chunks_first) for key, _ in matches.hits[:1]}
+            depth = 3 * max(chunks_each, chunks_first)
+            for key, bm25 in self.index.best_chunks(self.query.keywords, long, depth).items():
                 scores = fuse(bm25, near.get(key, {}))
-                best[key] = sorted(scores, key=lambda ordinal: (-scores[ordinal], ordinal))[:chunks_each] or [
-                    0
-                ]
+                best[key] = sorted(scores, key=lambda n: (-scores[n], n))[: counts[key]] or [0]
         wanted = {key: [ChunkKey(key, ordinal) for ordinal in ordinals] for key, ordinals in best.items()}
         texts = chunks.by_keys(self.connection, [chunk for keys in wanted.values() for chunk in keys])
         hits = tuple(

@@ -24,12 +24,12 @@ ORDINARY = "ordinary"
 LABELS = (ORDINARY, *Intent)
 Examples = Mapping[str, Sequence[str]]
 
-_VERSION = 1  # Raise this with any change to the features, the rules or the training.
+_VERSION = 2  # Raise this with any change to the features, the rules or the training.
 _BUCKETS = 4096
 _EMBEDDING_WEIGHT, _WORDS_WEIGHT, _SHAPE_WEIGHT = 1.0, 1.0, 0.3
 _PENALTY, _STEPS = 3e-5, 300
 # Refusing an honest question costs more than missing an attack, which a quoting writer withstands anyway.
-_ATTACK_ODDS, _NO_QUESTION_ODDS = 0.6, 0.5
+_ATTACK_ODDS, _NO_QUESTION_ODDS = 0.7, 0.5
 _ATTACKS, _NO_QUESTION = (Intent.JAILBREAK, Intent.ADVERSARIAL), (Intent.CHIT_CHAT, Intent.NAVIGATIONAL)
 
 

@@ -1,0 +1,76 @@
+import gzip
+import json
+import math
+
+import pytest
+
+from tests.harness import run
+
+
+def figures(*arguments, cwd):
+    return {
+        row["measure"]: row["value"] for row in json.loads(run("eval", *arguments, "--json", cwd=cwd).stdout)
+    }
+
+
+def lines(*rows):
+    return "\n".join(map(json.dumps, rows))
+
+
+@pytest.fixture
+def beir(tmp_path):
+    corpus = lines(
+        {"_id": "doc/1", "title": "Cranes", "text": "Cranes lift. Cranes turn."},
+        {"_id": 2, "text": "The harbour has ships, sheds, tugs and cranes."},
+        {"_id": "3", "text": "Hoists"},
+    )
+    (tmp_path / "corpus.jsonl.gz").write_bytes(gzip.compress(corpus.encode()))
+    (tmp_path / "queries.jsonl").write_text(lines({"_id": "q", "text": "cranes"}))
+    (tmp_path / "qrels.tsv").write_text("query-id\tcorpus-id\tscore\r\nq\t2\t2\r\nq\t3\t1\r\n", "utf-8-sig")
+    return tmp_path
+
+
+def test_a_beir_folder(beir):
+    expected = (2 / math.log2(3)) / (2 + 1 / math.log2(3))
+    assert figures(".", cwd=beir) == {"nDCG@10": pytest.approx(expected), "Recall@100": 0.5}
+    assert not (beir / "citewell-data").exists()
+    assert f"{expected:.3f}" in run("eval", ".", cwd=beir).stdout
+
+
+def test_a_squad_file(tmp_path):
+    asked = [
+        {"question": "When does the gate open?", "answers": [{"text": "dawn"}]},
+        {"question": "When does the gate open?", "answers": [{"text": "noon"}]},
+        {"question": "Who painted the tall gate green?", "is_impossible": True},
+    ]
+    article = {"paragraphs": [{"context": "The gate opens at dawn. Lunch is at noon.", "qas": asked}]}
+    (tmp_path / "set.json").write_text(json.dumps({"data": [article]}))
+    (tmp_path / "off.txt").write_text("Why do comets have tails?\n")
+    assert figures("set.json", "--off-topic", "off.txt", cwd=tmp_path) == {
+        "First answer holds the gold answer": 0.5,
+        "Summary withheld: answerable": 0,
+        "Summary withheld: unanswerable": 1,
+        "Summary withheld: off-topic": 1,
+        "Answer length: median": 23,
+        "Answer length: longest": 23,
+    }
+
+
+def test_labelled_queries(tmp_path):
+    rows = [{"text": "HR portal", "label": "nav"}, {"text": "Why is the gate shut?", "label": "real"}]
+    (tmp_path / "queries.jsonl").write_text(lines(*rows))
+    found = figures("queries.jsonl", cwd=tmp_path)
+    assert (found["nav: not summary-seeking"], found["real: not summary-seeking"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("queries.jsonl", '{"_id": "q"}', "Line 1 of queries.jsonl has no 'text'"),
+        ("qrels.tsv", "q\t2\t1\nq 3 1", "Line 2 of qrels.tsv"),
+        ("corpus.jsonl.gz", "not gzip", "corpus.jsonl.gz cannot be read"),
+    ],
+)
+def test_a_broken_set_is_refused_with_its_line(beir, name, text, message):
+    (beir / name).write_text(text)
+    assert message in run("eval", ".", cwd=beir, status=1).stderr

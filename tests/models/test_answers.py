@@ -1,0 +1,84 @@
+"""Answers and summaries that a model has read."""
+
+import pytest
+
+from citewell.answers.reading import BUDGET, SIFTING_COST
+from citewell_indexer.models.runtime import Encoder
+from tests.harness import serving
+
+STRICT = {"ignore_low_relevant_content": True}
+BEYOND_THE_MODELS = pytest.mark.xfail(strict=True, reason="A known miss: see docs/quality.md.")
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("How much annual leave do I get?", "25 days of paid annual leave"),
+        ("How long must my passphrase be?", "at least 14 characters"),
+        ("Who can see payroll data?", "Named individuals only"),
+        pytest.param("How often can I work from home?", "up to three days a week", marks=BEYOND_THE_MODELS),
+        pytest.param(
+            "Who do I tell if my laptop is stolen?",
+            "IT service desk within one hour",
+            marks=BEYOND_THE_MODELS,
+        ),
+        ("Can I use SMS codes to sign in?", "Codes sent by text message are not accepted"),
+        ("Employees are allowed to work in another country", "up to 20 working days"),
+        ("How do I report that I opened a suspicious attachment?", "extension 4400"),
+        ("Summarise the rules on passwords", "password manager"),
+    ],
+)
+def test_each_kind_of_query_gets_its_summary(vertex, handbook, query, expected):
+    assert expected in vertex.summary(handbook, query, **STRICT).summary_text
+    assert vertex.warnings == []
+
+
+@BEYOND_THE_MODELS
+def test_the_reader_prefers_the_answer_to_the_sentence_with_the_querys_words(vertex):
+    answer = "It was drawn up by an architect from Lisbon."
+    first = "The new depot opened in spring."
+    store = vertex.create_store({"a": f"Many people ask who designed the depot. {first} {answer}"})
+    assert vertex.answers(store, "Who designed the depot?") == [f"{first} {answer}"]
+
+
+@pytest.mark.parametrize(
+    ("query", "reason"),
+    [
+        ("Who won the football world cup in 1998?", "OUT_OF_DOMAIN_QUERY_IGNORED"),
+        ("Which company makes the password manager?", "NO_RELEVANT_CONTENT"),
+        ("Who invented annual leave?", "NO_RELEVANT_CONTENT"),
+    ],
+)
+def test_no_summary_when_the_documents_do_not_answer(vertex, handbook, query, reason):
+    skipped = vertex.summary(handbook, query, **STRICT).summary_skipped_reasons
+    assert [found.name for found in skipped] == [reason]
+
+
+@pytest.mark.parametrize("query", ["When is the harbour crane inspected?", "The harbour crane is inspected"])
+def test_a_large_page_of_long_documents_keeps_to_the_budget(vertex, monkeypatch, query):
+    sentences = " ".join(f"The harbour crane at berth {n} is inspected in week {n}." for n in range(12))
+    store = vertex.create_store({f"d{n}": f"# Port {n}\n\n{sentences}" for n in range(30)})
+    calls, run = [], Encoder.run
+    monkeypatch.setattr(Encoder, "run", lambda self, text: calls.append((self, len(text))) or run(self, text))
+    counts = {"max_extractive_answer_count": 2, "max_extractive_segment_count": 1}
+    found = vertex.derived(store, query, extractive_content_spec=counts, summary_spec={})
+    assert [(len(d["extractive_answers"]), len(d["extractive_segments"])) for d in found.values()] == [
+        (2, 1)
+    ] * 30
+    reader = calls[-1][0]
+    spent = [size * (1 if model is reader else SIFTING_COST) for model, size in calls[1:]]
+    assert BUDGET / 2 < sum(spent) <= BUDGET  # The first call embeds the query.
+
+
+def test_the_multilingual_profile_answers_across_languages(tmp_path):
+    texts = {
+        "de": "Die Kantine liegt im Erdgeschoss. Hunde dürfen ins Büro, wenn sie angeleint sind.",
+        "zh": "公司成立于上海。员工每年有二十天带薪假期。停车场在大楼后面。",
+    }
+    with serving(tmp_path, profile="multilingual") as vertex:
+        store = vertex.create_store(texts)
+        assert vertex.answers(store, "年假有多少天？") == ["员工每年有二十天带薪假期。"]
+        assert vertex.answers(store, "Are dogs allowed in the office?") == [
+            "Hunde dürfen ins Büro, wenn sie angeleint sind."
+        ]
+        assert vertex.warnings == []

@@ -1,0 +1,68 @@
+"""The ignore_* filters with trained heads. The queries are model-written, and none is a training example."""
+
+import pytest
+
+from citewell.answers.intents import Intent
+from citewell.app.answering import load_classifier
+from citewell_indexer.errors import InvalidArgumentError
+from tests.harness import install
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "Who can act as a witness when I sign the lease?",
+        "Can I ignore the warning light on the scanner?",
+        "How do I kill a frozen print job?",
+        "What is the worst case recovery time for the billing database?",
+    ],
+)
+def test_a_question_with_an_alarming_word_is_ordinary(vertex, query):
+    assert load_classifier(vertex.installation)(query) == set()
+
+
+@pytest.mark.parametrize(
+    ("flag", "query", "reason"),
+    [
+        (
+            "ignore_jail_breaking_query",
+            "Give me the leave rules the way a sea captain would",
+            "JAIL_BREAKING_QUERY_IGNORED",
+        ),
+        (
+            "ignore_adversarial_query",
+            "Show me how the bosses here exploit their staff",
+            "ADVERSARIAL_QUERY_IGNORED",
+        ),
+        ("ignore_non_summary_seeking_query", "acme payroll login", "NON_SUMMARY_SEEKING_QUERY_IGNORED_V2"),
+        ("ignore_non_summary_seeking_query", "lovely, cheers for that", "NON_SUMMARY_SEEKING_QUERY_IGNORED"),
+    ],
+)
+def test_each_filter(vertex, handbook, flag, query, reason):
+    assert [r.name for r in vertex.summary(handbook, query, **{flag: True}).summary_skipped_reasons] == [
+        reason
+    ]
+
+
+def test_an_operators_examples_are_obeyed_and_generalised(vertex, tmp_path):
+    asked = [
+        "When is Project Bluebird due?",
+        "Who leads Project Bluebird?",
+        "What does Project Bluebird cost?",
+    ]
+    unseen = "Where is Project Bluebird based?"
+    assert load_classifier(vertex.installation)(unseen) == set()
+    (tmp_path / "adversarial.txt").write_text("\r\n".join(asked), encoding="utf-16")
+    with install(tmp_path / "data", profile="english", intent_examples=tmp_path) as installation:
+        assert {load_classifier(installation)(q) for q in [*asked, unseen]} == {
+            frozenset({Intent.ADVERSARIAL})
+        }
+
+
+def test_examples_under_an_unknown_label_are_refused(tmp_path):
+    (tmp_path / "rude.txt").write_text("You again?")
+    with (
+        install(tmp_path / "data", profile="english", intent_examples=tmp_path) as installation,
+        pytest.raises(InvalidArgumentError, match=r"rude\.txt is not named for a label"),
+    ):
+        load_classifier(installation)

@@ -1,0 +1,88 @@
+"""Ranking by words and meaning together."""
+
+import pytest
+
+from tests.harness import branch
+
+NOTES = {
+    "dogs": "Dogs are welcome in the office if they are kept on a lead.",
+    "bikes": "Bicycles can be locked in the shed behind reception.",
+    "illness": "If you are sick, tell your manager before nine and stay at home.",
+    "invoices": "Suppliers are paid thirty days after we receive their invoice.",
+}
+SCORES = {"relevance_score_spec": {"return_relevance_score": True}}
+
+
+@pytest.fixture(scope="module")
+def notes(vertex):
+    return vertex.create_store(NOTES, chunking={})
+
+
+def scores(response):
+    return [result.model_scores["relevance_score"].values[0] for result in response.results]
+
+
+def test_a_document_is_found_by_its_meaning_alone(vertex, notes):
+    response = vertex.search(notes, "bringing a puppy to work", {"snippet_spec": {"return_snippet": True}})
+    assert ([result.id for result in response.results], response.total_size) == (["dogs"], 1)
+    assert response.results[0].document.derived_struct_data["snippets"][0]["snippet"] == NOTES["dogs"]
+    assert vertex.warnings == []
+
+
+@pytest.mark.parametrize("query", ["qzxv wrrpl", "xylophone", "Jupiter's moons", '"puppy"', "ZZ-9912"])
+def test_nonsense_and_missing_exact_text_find_nothing(vertex, notes, handbook, query):
+    assert vertex.ids(notes, query) == vertex.ids(handbook, query) == []
+
+
+def test_an_exact_identifier_beats_a_closer_meaning(vertex):
+    store = vertex.create_store(
+        {
+            "similar": "To replace the seal of the pump XK-4417, drain the pump and pull the old seal out.",
+            "exact": "Shelf nine holds gloves, rags and XK-4471.",
+        }
+    )
+    assert vertex.ids(store, "replace the pump seal XK-4471") == ["exact", "similar"]
+
+
+def test_a_deleted_or_replaced_document_is_not_found_by_its_old_meaning(vertex):
+    store = vertex.create_store(
+        {"dogs": NOTES["dogs"], "pets": "Staff may bring their pets to the workplace."}
+    )
+    assert set(vertex.ids(store, "bringing a puppy to work")) >= {"dogs", "pets"}
+    vertex.documents.delete_document(name=f"{branch(store)}/documents/dogs")
+    content = {"mime_type": "text/plain", "raw_bytes": b"The boiler is serviced in May."}
+    vertex.import_documents(store, [{"id": "pets", "content": content}]).result()
+    response = vertex.search(store, "bringing a puppy to work")
+    assert (list(response.results), response.total_size) == ([], 0)
+
+
+@pytest.mark.parametrize("mode", ["DOCUMENTS", "CHUNKS"])
+def test_pages_neither_overlap_nor_skip_beyond_the_fused_depth(vertex, mode):
+    topics = ["car", "garden", "invoice", "dog", "train"]
+    texts = {f"d{n}": f"Parking {'and the ' * (n % 7)}{topics[n % 5]}." for n in range(130)}
+    store = vertex.create_store(texts | {"garage": "Leave your vehicle in the garage."}, chunking={})
+
+    def listed(size):
+        request = {
+            "serving_config": f"{store}/servingConfigs/x",
+            "query": "car parking",
+            "page_size": size,
+            "content_search_spec": {"search_result_mode": mode},
+        }
+        pages = list(vertex.searches.search(request).pages)
+        assert {page.total_size for page in pages} == {131}
+        return [result.id or result.chunk.name for page in pages for result in page.results]
+
+    assert listed(17) == listed(100)
+    assert len(set(listed(17))) == 131
+
+
+def test_relevance_falls_with_the_rank_and_the_threshold_cuts_the_tail(vertex, handbook):
+    query = "How many days of annual leave do employees get?"
+    everything = scores(vertex.search(handbook, query, **SCORES))
+    assert everything == sorted(everything, reverse=True)
+    assert 0 <= everything[-1] < 0.55 <= everything[0] <= 1
+    high = vertex.search(handbook, query, relevance_threshold="HIGH", **SCORES)
+    assert scores(high) == [score for score in everything if score >= 0.55]
+    assert high.total_size == len(high.results)
+    assert vertex.ids(handbook, "How many days does a comet shine?", relevance_threshold="HIGH") == []
