@@ -15,6 +15,10 @@ class UnreadableError(InvalidArgumentError):
     """Content that its parser cannot turn into text."""
 
 
+class MissingToolError(UnreadableError):
+    """Content that could be read with a program or an extra that is not installed."""
+
+
 class NotFoundError(CitewellError):
     code = "NOT_FOUND"
 

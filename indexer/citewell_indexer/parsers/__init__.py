@@ -5,35 +5,69 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from citewell_indexer.errors import UnreadableError, quoted
-from citewell_indexer.parsers.parsed import Parsed
+from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed
+
+ZIP = "application/zip"
+_OFFICE = "application/vnd.openxmlformats-officedocument."
+_OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
 
 
 class _Format(NamedTuple):
     module: str  # Imported on first use, since a search needs none of the parser libraries.
-    mime_types: tuple[str, ...]
+    mime_type: str
     extensions: tuple[str, ...]
+    aliases: tuple[str, ...] = ()  # Other names of its type.
 
 
 _FORMATS = (
-    _Format("plain", ("text/plain",), (".txt", ".text", ".log", ".rst")),
-    _Format("markdown", ("text/markdown", "text/x-markdown"), (".md", ".markdown")),
-    _Format("html", ("text/html", "application/xhtml+xml"), (".html", ".htm", ".xhtml")),
-    _Format("pdf", ("application/pdf",), (".pdf",)),
+    _Format("plain", "text/plain", (".txt", ".text", ".log", ".rst")),
+    _Format("markdown", "text/markdown", (".md", ".markdown"), ("text/x-markdown",)),
+    _Format("html", "text/html", (".html", ".htm", ".xhtml"), ("application/xhtml+xml",)),
+    _Format("pdf", "application/pdf", (".pdf",)),
+    _Format("word", f"{_OFFICE}wordprocessingml.document", (".docx", ".docm", ".dotx")),
+    _Format("slides", f"{_OFFICE}presentationml.presentation", (".pptx", ".pptm", ".ppsx")),
+    _Format("sheets", f"{_OFFICE}spreadsheetml.sheet", (".xlsx",)),
+    _Format("sheets", "application/vnd.ms-excel.sheet.macroenabled.12", (".xlsm",)),
+    _Format("sheets", "application/vnd.ms-excel.sheet.binary.macroenabled.12", (".xlsb",)),
+    _Format("sheets", "application/vnd.ms-excel", (".xls",)),
+    _Format("sheets", f"{_OPEN_DOCUMENT}spreadsheet", (".ods",)),
+    _Format("old_word", "application/msword", (".doc",)),
+    _Format("old_word", "application/rtf", (".rtf",), ("text/rtf",)),
+    _Format("old_word", f"{_OPEN_DOCUMENT}text", (".odt",)),
+    _Format("old_slides", "application/vnd.ms-powerpoint", (".ppt", ".pps")),
+    _Format("old_slides", f"{_OPEN_DOCUMENT}presentation", (".odp",)),
+    _Format("delimited", "text/csv", (".csv",)),
+    _Format("delimited", "text/tab-separated-values", (".tsv",)),
+    _Format("json_text", "application/json", (".json",)),
+    _Format("json_text", "application/jsonl", (".jsonl", ".ndjson"), ("application/x-ndjson",)),
+    _Format("xml_text", "application/xml", (".xml",), ("text/xml",)),
+    _Format("mail", "message/rfc822", (".eml",)),
+    _Format("outlook", "application/vnd.ms-outlook", (".msg",)),
+    _Format("mhtml", "multipart/related", (".mhtml", ".mht"), ("application/x-mimearchive",)),
+    _Format("archive", ZIP, (".zip",), ("application/x-zip-compressed",)),
+    _Format("image", "image/png", (".png",)),
+    _Format("image", "image/jpeg", (".jpg", ".jpeg")),
+    _Format("image", "image/tiff", (".tif", ".tiff")),
+    _Format("image", "image/bmp", (".bmp",)),
+    _Format("image", "image/gif", (".gif",)),
+    _Format("image", "image/webp", (".webp",)),
 )
+_BY_EXTENSION = {extension: form.mime_type for form in _FORMATS for extension in form.extensions}
+_BY_TYPE = {name: form.module for form in _FORMATS for name in (form.mime_type, *form.aliases)}
 
 
 def mime_type_of(file_name: str) -> str | None:
     """The type that a file's extension stands for, if there is a parser for it."""
-    extension = PurePath(file_name).suffix.lower()
-    return next((form.mime_types[0] for form in _FORMATS if extension in form.extensions), None)
+    return _BY_EXTENSION.get(PurePath(file_name).suffix.lower())
 
 
-def parse(data: bytes, mime_type: str) -> Parsed:
+def parse(data: bytes, mime_type: str, options: Options = DEFAULTS) -> Parsed:
     """Raises UnreadableError if the type has no parser, or the data is not of that type."""
-    essence = mime_type.partition(";")[0].strip().lower()
-    for form in _FORMATS:
-        if essence in form.mime_types:
-            parsed: Parsed = import_module(f"{__name__}.{form.module}").parse(data)
-            return parsed
-    known = ", ".join(form.mime_types[0] for form in _FORMATS)
-    raise UnreadableError(f"There is no parser for the mime_type {quoted(mime_type)}. Use one of: {known}.")
+    module = _BY_TYPE.get(mime_type.partition(";")[0].strip().lower())
+    if module is None:
+        raise UnreadableError(
+            f"There is no parser for the mime_type {quoted(mime_type)}. Use the type of a format that "
+            "Citewell reads, such as text/plain, text/html or application/pdf."
+        )
+    parsed: Parsed = import_module(f"{__name__}.{module}").parse(data, options)
+    return parsed

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 from citewell_indexer.parsers import html
 from citewell_indexer.parsers.decoding import decode
 from citewell_indexer.parsers.html.tags import BLOCKS, INLINE, UNSEEN
-from citewell_indexer.parsers.parsed import Parsed
+from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed
 
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
@@ -23,7 +23,7 @@ _HTML_TAGS = BLOCKS | INLINE | UNSEEN
 _NEED_NO_END = frozenset({"br", "hr", "img", "wbr", "p", "li", "dd", "dt", "tr", "td", "th"})
 
 
-def parse(data: bytes) -> Parsed:
+def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
     title, body = _split_front_matter(decode(data))
     tokens = _MARKDOWN.parse(_PASTED_SPACE.sub(r"\1 ", body))
     _escape_placeholders(tokens)

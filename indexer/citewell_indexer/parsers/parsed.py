@@ -1,11 +1,25 @@
 """What every parser returns, and a builder for it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date as Date
 
 from citewell_indexer.text.spans import Block, Kind
 
 _LINE_KINDS = (Kind.LIST_ITEM, Kind.TABLE_ROW, Kind.TABLE_HEADER)
+
+
+@dataclass(frozen=True)
+class Options:
+    passwords: tuple[str, ...] = ()  # Each is tried in turn.
+    max_unpacked_bytes: int = 2_000_000_000  # Of an archive, and of an Office file, which is one.
+    nesting: int = 5  # How many more archives or messages may lie inside each other.
+
+    def nested(self) -> "Options":
+        return replace(self, nesting=self.nesting - 1)
+
+
+DEFAULTS = Options()
 
 
 @dataclass(frozen=True)
@@ -16,6 +30,8 @@ class Parsed:
     blocks: tuple[Block, ...]
     title: str = ""
     notes: tuple[str, ...] = ()  # What could not be read, each with its remedy.
+    author: str = ""
+    date: Date | None = None  # When it was written or sent.
 
 
 class TextBuilder:
@@ -47,6 +63,8 @@ class TextBuilder:
         if any(texts):
             self.add(" | ".join(texts), Kind.TABLE_HEADER if header else Kind.TABLE_ROW, page=page)
 
-    def build(self, title: str = "", notes: Iterable[str] = ()) -> Parsed:
-        title = " ".join(title.replace("\0", "").split())
-        return Parsed("".join(self._parts), tuple(self._blocks), title, tuple(notes))
+    def build(
+        self, title: str = "", notes: Iterable[str] = (), *, author: str = "", date: Date | None = None
+    ) -> Parsed:
+        title, author = (" ".join(text.replace("\0", "").split()) for text in (title, author))
+        return Parsed("".join(self._parts), tuple(self._blocks), title, tuple(notes), author, date)

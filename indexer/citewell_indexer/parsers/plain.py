@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from citewell_indexer.parsers.decoding import decode
-from citewell_indexer.parsers.parsed import Parsed
+from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed
 from citewell_indexer.parsers.typography import LIST_MARKER, UNSPACED, ends_sentence
 from citewell_indexer.text.spans import Block, Kind, Span
 
@@ -20,7 +20,7 @@ _UNSPACED = re.compile(UNSPACED)
 _NARROWEST_WRAP = 25  # Columns.
 
 
-def parse(data: bytes) -> Parsed:
+def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
     text = decode(data)
     return Parsed(text, tuple(block for run in _runs(text) for block in _blocks(text, run)))
 

@@ -6,10 +6,10 @@ from citewell_indexer.parsers.decoding import decode
 from citewell_indexer.parsers.html.furniture import Furniture
 from citewell_indexer.parsers.html.tree import load
 from citewell_indexer.parsers.html.walker import read
-from citewell_indexer.parsers.parsed import Parsed
+from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed
 
 
-def parse(data: bytes) -> Parsed:
+def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
     document = load(decode(data))
     if document.body is None:  # A frameset.
         return Parsed("", (), _title(document))

@@ -8,7 +8,7 @@ import re
 from itertools import groupby
 
 from citewell_indexer.errors import UnreadableError
-from citewell_indexer.parsers.parsed import Parsed, TextBuilder
+from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed, TextBuilder
 from citewell_indexer.parsers.pdf.blocks import blocks_of, heading_levels
 from citewell_indexer.parsers.pdf.geometry import body_style
 from citewell_indexer.parsers.pdf.hyphens import Joiner
@@ -33,7 +33,7 @@ _NOTES = {
 }
 
 
-def parse(data: bytes) -> Parsed:
+def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
     title, pages = read_pages(data)
     runs = [run for page in pages for run in page.runs]
     if not runs:
