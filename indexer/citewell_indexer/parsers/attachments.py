@@ -1,0 +1,80 @@
+"""Folds the files in a message or an archive into its text, each under a heading with its name."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from citewell_indexer import parsers
+from citewell_indexer.errors import UnreadableError, quoted
+from citewell_indexer.parsers.parsed import Options, Parsed, TextBuilder
+from citewell_indexer.text.spans import Block, Kind
+
+_DEEPEST_LEVEL = 6
+
+
+class Attachment(NamedTuple):
+    name: str
+    read: Callable[[Options], Parsed]
+
+
+def attached(name: str, content: bytes | UnreadableError, mime_type: str = "") -> Attachment:
+    """A file, or the reason why it cannot be had."""
+
+    def read(options: Options) -> Parsed:
+        if isinstance(content, UnreadableError):
+            raise content
+        # Mail programs call much that they do not know octet-stream, so the extension comes first.
+        known = parsers.mime_type_of(name) or mime_type
+        if known in ("", "application/octet-stream"):
+            raise UnreadableError("Citewell does not read files of this kind. Save it as PDF or text.")
+        return parsers.parse(content, known, options)
+
+    return Attachment(name, read)
+
+
+def inside(options: Options) -> Options:
+    """The options for what a message or an archive holds."""
+    if options.nesting <= 0:
+        raise UnreadableError(
+            "Too many archives or messages lie inside each other. Unpack them, and index the files."
+        )
+    return options.nested()
+
+
+def fold(main: Parsed, attachments: Iterable[Attachment], options: Options) -> Parsed:
+    """An attachment that cannot be read leaves its name in the text, and a note."""
+    parts, notes = [main], list(main.notes)
+    for name, read in attachments:
+        heading = TextBuilder()
+        heading.add(name, Kind.HEADING, level=1)
+        parts.append(heading.build())
+        try:
+            parsed = read(options)
+        except UnreadableError as error:
+            notes.append(f"{quoted(name)} was not read. {error}")
+            continue
+        except Exception as error:  # A fault in one file's parser must not cost the files beside it.
+            notes.append(f"{quoted(name)} was not read ({type(error).__name__}). Save it again.")
+            continue
+        parts.append(replace(parsed, blocks=tuple(map(_demoted, parsed.blocks))))
+        notes.extend(f"In {quoted(name)}: {note}" for note in parsed.notes)
+        # Many small archives must not add up to more than one large one may hold.
+        options = replace(options, max_unpacked_bytes=max(options.max_unpacked_bytes - len(parsed.text), 0))
+    return replace(joined(*parts), notes=tuple(notes))
+
+
+def joined(*parts: Parsed) -> Parsed:
+    """The texts end to end, with the title, author, date and notes of the first."""
+    texts: list[str] = []
+    blocks: list[Block] = []
+    for part in parts:
+        if part.blocks:
+            start, end = part.blocks[0].start, part.blocks[-1].end
+            shift = (blocks[-1].end + 2 if blocks else 0) - start
+            texts.append(part.text[start:end])
+            blocks.extend(Block(b.start + shift, b.end + shift, b.kind, b.page, b.level) for b in part.blocks)
+    return replace(parts[0], text="\n\n".join(texts), blocks=tuple(blocks))
+
+
+def _demoted(block: Block) -> Block:
+    return replace(block, level=min(block.level + 1, _DEEPEST_LEVEL)) if block.level else block
