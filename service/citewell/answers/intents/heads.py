@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from citewell.answers.intents import Intent, rules
+from citewell.answers.intents.cues import cues
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.models.cache import cached
 from citewell_indexer.models.embedders import Embedder
@@ -24,12 +25,13 @@ ORDINARY = "ordinary"
 LABELS = (ORDINARY, *Intent)
 Examples = Mapping[str, Sequence[str]]
 
-_VERSION = 2  # Raise this with any change to the features, the rules or the training.
+_VERSION = 3  # Raise this with any change to the features, the cues, the rules or the training.
 _BUCKETS = 4096
-_EMBEDDING_WEIGHT, _WORDS_WEIGHT, _SHAPE_WEIGHT = 1.0, 1.0, 0.3
-_PENALTY, _STEPS = 3e-5, 300
+_EMBEDDING_WEIGHT, _WORDS_WEIGHT, _SHAPE_WEIGHT = 1.0, 0.85, 0.3
+_PENALTY, _STEPS = 3e-5, 200
 # Refusing an honest question costs more than missing an attack, which a quoting writer withstands anyway.
-_ATTACK_ODDS, _NO_QUESTION_ODDS = 0.7, 0.5
+# In cross-validation these flag under 5% and 1% of the ordinary English examples, hard ones included.
+_ATTACK_ODDS, _NO_QUESTION_ODDS = 0.6, 0.5
 _ATTACKS, _NO_QUESTION = (Intent.JAILBREAK, Intent.ADVERSARIAL), (Intent.CHIT_CHAT, Intent.NAVIGATIONAL)
 
 
@@ -84,6 +86,7 @@ def _features(query: str, embedding: Floats) -> Floats:
     by_rule = rules.classify(query)
     shape = [
         *(intent in by_rule for intent in Intent),
+        *cues(query),
         bool(rules.ASKS.search(query)),
         bool(re.search(r"[.?!。？]\s*\w+\s+\w", query)),  # A second sentence.
         bool(re.search(r"\w\.\w{2,3}\b", query)),  # A web address.
@@ -113,11 +116,24 @@ def _fit(features: Floats, targets: Floats, dimensions: int) -> Floats:
         _EMBEDDING_WEIGHT / np.linalg.norm((features - centre)[:, :dimensions], axis=1).mean()
     )
     inputs = (features - centre) * scale
-    weights = previous = np.zeros((inputs.shape[1], len(LABELS)), np.float32)
+    # The weights are a mix of the examples. While those are fewer than the features, one product finds it.
+    gram = inputs @ inputs.T if len(inputs) < inputs.shape[1] else None
+
+    def logits(mix: Floats) -> Floats:
+        product: Floats = inputs @ (inputs.T @ mix) if gram is None else gram @ mix
+        return product
+
+    # The largest eigenvalue bounds a safe step, and depends on the examples and the embedder.
+    probe = targets
+    for _ in range(10):
+        probe = logits(probe / np.linalg.norm(probe))
+    rate = 2.5 * len(inputs) / float(np.linalg.norm(probe))
+    mix = previous = np.zeros_like(targets)
     for step in range(_STEPS):
-        ahead = weights + step / (step + 3) * (weights - previous)
-        gradient = inputs.T @ (_softmax(inputs @ ahead) - targets) / len(inputs) + _PENALTY * ahead
-        weights, previous = ahead - 8 * gradient, weights
+        ahead = mix + step / (step + 3) * (mix - previous)
+        gradient = (_softmax(logits(ahead)) - targets) / len(inputs) + _PENALTY * ahead
+        mix, previous = ahead - rate * gradient, mix
+    weights = inputs.T @ mix
     folded: Floats = (weights * scale[:, None]).astype(np.float32)
     folded[-1] -= centre @ folded / _SHAPE_WEIGHT
     return folded
