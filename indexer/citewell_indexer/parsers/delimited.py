@@ -82,9 +82,12 @@ def _rows(lines: list[str], separator: str, *, padded: bool = False) -> Iterator
         except csv.Error:
             # A stray quotation mark must not swallow the rows after it, so its line is read alone.
             line = lines[done].removesuffix("\n")
-            quoting = csv.QUOTE_NONE if line.count('"') % 2 else csv.QUOTE_MINIMAL
+            is_unclosed = line.count('"') % 2
             done += 1
-            yield done, next(csv.reader([line], delimiter=separator, quoting=quoting))
+            yield (
+                done,
+                line.split(separator) if is_unclosed else next(csv.reader([line], delimiter=separator)),
+            )
 
 
 def _filled(rows: Iterator[NumberedRow]) -> Iterator[NumberedRow]:

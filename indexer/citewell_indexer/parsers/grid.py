@@ -22,7 +22,7 @@ def add_grid(builder: TextBuilder, rows: Iterable[Row]) -> None:
         while end > start and _width(table[end - 1]) == 1:
             end -= 1
         # Lone cells under a table are rows with blanks in them, down to the first remark.
-        while start < end < len(table) and max(map(len, table[end])) <= _LONGEST_LABEL:
+        while start < end < len(table) and not _is_remark("".join(table[end])):
             end += 1
         for row in table[:start]:
             builder.add(" | ".join(filter(None, row)))
@@ -66,24 +66,25 @@ def names_figures(row: Row, below: Row) -> bool:
 def _tables(rows: Iterable[Row]) -> Iterator[list[Row]]:
     """The rows that are not empty, by table. It takes a gap and a new header to end one."""
     filled: list[Row] = []
-    gaps = []
+    gaps: list[int] = []
     for row in rows:
         if any(row):
             filled.append(row)
         elif filled and (not gaps or gaps[-1] != len(filled)):
             gaps.append(len(filled))
-    start = 0
+    start, captions = 0, None  # Lone cells between two gaps belong to the table under them.
     for gap, following in zip_longest(gaps, gaps[1:], fillvalue=len(filled)):
         above = filled[max(start, gap - HEADER_REACH) : gap]
         if _starts_table(above, filled[gap : gap + HEADER_REACH], following - gap):
-            yield filled[start:gap]
-            start = gap
+            yield filled[start : captions or gap]
+            start = captions or gap
+        captions = (captions or gap) if all(_width(row) == 1 for row in filled[gap:following]) else None
     yield filled[start:]
 
 
 def _starts_table(above: list[Row], rows: list[Row], next_gap: int) -> bool:
     above = [row for row in above if _width(row) > 1]
-    if len(above) < 2:
+    if len(above) < 2 or next_gap == 1:
         return False
     # A wider table further down must not make a title of this one.
     position = header_position(rows[:next_gap])
@@ -105,6 +106,10 @@ def _add_table(builder: TextBuilder, rows: list[Row]) -> None:
         while not cells[-1]:
             cells.pop()
         builder.add_row(cells, header=has_header and position == 0)
+
+
+def _is_remark(text: str) -> bool:
+    return len(text) > _LONGEST_LABEL or text.startswith(("(", "*")) or text.endswith((".", "。"))
 
 
 def _is_figure(cell: str) -> bool:
