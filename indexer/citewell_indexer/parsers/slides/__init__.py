@@ -1,0 +1,73 @@
+"""PPTX: each slide is a page, with its title for a heading and the speaker's notes at its end."""
+
+from functools import cache
+
+from citewell_indexer import parsers
+from citewell_indexer.parsers.office.disguises import is_open_document
+from citewell_indexer.parsers.office.drawings import GRAPHICS, A, add_graphic, text_of
+from citewell_indexer.parsers.office.package import Package, R, damaged, reading
+from citewell_indexer.parsers.office.properties import properties_of
+from citewell_indexer.parsers.office.protection import OLE_SIGNATURE, unlocked
+from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed, TextBuilder
+from citewell_indexer.parsers.slides.shapes import P, Places, places_of, role_of, shapes_of
+from citewell_indexer.parsers.slides.text import add_paragraphs, add_table
+from citewell_indexer.text.spans import Kind
+
+_WHAT = "a presentation"
+_TREE = f"{P}cSld/{P}spTree"
+
+
+def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
+    data = unlocked(data, options)
+    with reading(_WHAT):
+        if not data.startswith(OLE_SIGNATURE) and not is_open_document(package := Package(data, options)):
+            return _read(package)
+    return parsers.parse(data, "application/vnd.ms-powerpoint", options)  # Under the wrong extension.
+
+
+def _read(package: Package) -> Parsed:
+    root, links = package.xml(package.main), package.links(package.main)
+    if root.tag != f"{P}presentation":
+        raise damaged(_WHAT)
+
+    @cache
+    def places(layout: str) -> Places:
+        return places_of(package.linked_xml(layout, "slideMaster")) | places_of(package.xml(layout))
+
+    builder = TextBuilder()
+    title, author, date = properties_of(package)
+    unread = []
+    for page, entry in enumerate(root.iterfind(f"{P}sldIdLst/{P}sldId"), start=1):
+        if (link := links.get(entry.get(f"{R}id", ""))) is None:
+            raise damaged(_WHAT)
+        layouts = package.linked(link.part, "slideLayout")
+        heading = _add_slide(builder, package, link.part, places(layouts[0]) if layouts else {}, page)
+        if heading is None and package.linked(link.part, "image"):
+            unread.append(str(page))
+        if page == 1:
+            title = title or heading or ""
+    note = (
+        f"No text was read from slide{'s' * (len(unread) > 1)} {', '.join(unread)}, where there are only "
+        "pictures. Save the presentation as PDF to have them recognised."
+    )
+    return builder.build(title, [note] if unread else [], author=author, date=date)
+
+
+def _add_slide(builder: TextBuilder, package: Package, part: str, places: Places, page: int) -> str | None:
+    """Gives the slide's title, or None if the slide has nothing at all to read."""
+    shapes = [shape for tree in package.xml(part).iterfind(_TREE) for shape in shapes_of(tree, places)]
+    titles = [shape for shape in shapes if role_of(shape) in ("title", "ctrTitle")]
+    heading = " ".join(map(text_of, titles))
+    builder.add(heading, Kind.HEADING, page=page, level=1)
+    for shape in shapes:
+        if shape.tag == f"{P}graphicFrame":
+            for table in shape.iter(f"{A}tbl"):
+                add_table(builder, table, page)
+            for graphic in shape.iter(*GRAPHICS):
+                add_graphic(builder, package, part, graphic, page)
+        elif shape not in titles:
+            add_paragraphs(builder, shape, page, bulleted=role_of(shape) in ("body", "obj"))
+    for tree in package.linked_xml(part, "notesSlide").iterfind(_TREE):
+        for shape in shapes_of(tree, {}):
+            add_paragraphs(builder, shape, page, bulleted=False)
+    return heading if shapes else None

@@ -1,0 +1,127 @@
+"""A slide is a page, read from its title down, with its notes last."""
+
+import io
+import zipfile
+
+import pptx
+import pytest
+from lxml import etree
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.opc.package import Part
+from pptx.opc.packuri import PackURI
+
+from citewell_indexer.errors import UnreadableError
+from citewell_indexer.parsers import slides
+
+DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/"
+TITLE_AND_CONTENT, BLANK = 1, 6
+
+
+@pytest.fixture
+def deck():
+    return pptx.Presentation()
+
+
+def add_slide(deck, layout=BLANK):
+    return deck.slides.add_slide(deck.slide_layouts[layout])
+
+
+def add_box(shapes, text, left=0, top=0):
+    box = shapes.add_textbox(left, top, 100, 100)
+    box.text = text
+    return box
+
+
+def parse(deck):
+    file = io.BytesIO()
+    deck.save(file)
+    return slides.parse(file.getvalue())
+
+
+def test_structure(outline, deck):
+    slide = add_slide(deck, TITLE_AND_CONTENT)
+    add_box(slide.shapes, "Above the list")
+    slide.shapes.title.text = "Travel\vrules"
+    slide.placeholders[1].text = "Book early\nKeep receipts"
+    slide.notes_slide.notes_text_frame.text = "Mention trains."
+    add_slide(deck)
+    add_box(add_slide(deck).shapes, "Questions")
+    parsed = parse(deck)
+    assert outline(parsed) == [
+        ("heading", "Travel rules"),
+        ("paragraph", "Above the list"),
+        ("list_item", "Book early"),
+        ("list_item", "Keep receipts"),
+        ("paragraph", "Mention trains."),
+        ("paragraph", "Questions"),
+    ]
+    assert [block.page for block in parsed.blocks] == [1, 1, 1, 1, 1, 3]
+    assert (parsed.title, parsed.date) == ("Travel rules", None)
+
+
+def test_columns_and_groups_stay_together(deck):
+    shapes = add_slide(deck).shapes
+    group = shapes.add_group_shape().shapes
+    add_box(group, "f", 0, 2200), add_box(group, "e", 0, 2000)
+    for text, left, top in [("d", 500, 110), ("b", 0, 110), ("c", 500, 0), ("a", 0, 5)]:
+        add_box(shapes, text, left, top)
+    assert parse(deck).text.split() == list("abcdef")
+
+
+def test_numbered_points(deck):
+    for paragraph in add_box(add_slide(deck).shapes, "one\ntwo").text_frame.paragraphs:
+        etree.SubElement(paragraph._pPr, f"{{{DRAWING}main}}buAutoNum", type="alphaLcParenR", startAt="2")
+    assert parse(deck).text == "b) one\nc) two"
+
+
+def test_rows_stand_alone(outline, deck):
+    table = add_slide(deck).shapes.add_table(3, 2, 0, 0, 900, 900).table
+    table.cell(1, 0).merge(table.cell(2, 0))
+    for cell, text in zip(table.iter_cells(), ["Region", "City", "Europe", "Oslo", "", "Rome"], strict=True):
+        cell.text = text
+    assert outline(parse(deck)) == [
+        ("table_header", "Region | City"),
+        ("table_row", "Europe | Oslo"),
+        ("table_row", "Europe | Rome"),
+    ]
+
+
+def test_a_chart_is_its_title_and_its_data(deck):
+    data = CategoryChartData(number_format="0%")
+    data.categories = ["Rail", "Air"]
+    data.add_series("Share", [0.7, 0.3])
+    chart = add_slide(deck).shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 900, 900, data).chart
+    chart.chart_title.text_frame.text = "Trips"
+    assert parse(deck).text == "Trips\n\n| Share\nRail | 70%\nAir | 30%"
+
+
+def test_smart_art(deck):
+    slide = add_slide(deck)
+    text = f'<p xmlns="{DRAWING}main"><r><t>Approve</t></r></p>'
+    xml = f'<dataModel xmlns="{DRAWING}diagram"><pt><t>{text}</t></pt></dataModel>'
+    part = Part(PackURI("/ppt/diagrams/data1.xml"), "application/xml", slide.part.package, xml.encode())
+    link = {
+        "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}dm": slide.part.relate_to(
+            part, RELATIONSHIP_TYPE.DIAGRAM_DATA
+        )
+    }
+    frame = slide.shapes.add_table(1, 1, 0, 0, 900, 900).element
+    etree.SubElement(frame, f"{{{DRAWING}diagram}}relIds", link)
+    assert parse(deck).text == "Approve"
+
+
+def test_a_slide_of_pictures_is_reported(deck):
+    add_box(add_slide(deck).shapes, "Text")
+    add_slide(deck).shapes.add_picture(io.BytesIO(b"GIF89a\1\0\1\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\0;"), 0, 0)
+    assert "from slide 2," in parse(deck).notes[0]
+
+
+def test_other_files_are_refused():
+    other = io.BytesIO()
+    with zipfile.ZipFile(other, "w") as archive:
+        archive.writestr("notes.txt", "Text")
+    for data in (b"", b"junk", other.getvalue()):
+        with pytest.raises(UnreadableError, match="not a presentation"):
+            slides.parse(data)
