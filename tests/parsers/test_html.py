@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -129,3 +131,16 @@ def test_blocks_cover_the_text_and_no_word_is_lost(outline, pieces):
     parsed = parse("".join(pieces))
     outline(parsed)
     assert parsed.text.count("word") == pieces.count("word")
+
+
+def test_author_and_date():
+    parsed = parse(
+        '<meta name="Author" content="Legal team"><meta name="date" content="soon">'
+        '<meta name="DC.date" content="2024-03-05T09:00Z"><p>Text'
+    )
+    assert (parsed.author, parsed.date) == ("Legal team", date(2024, 3, 5))
+
+
+def test_lettered_clauses_do_not_pass_for_numbered_paragraphs():
+    parsed = parse("<ol start=34><li><p>Pay<ol type=a><li>cash<li>card<ol type=I start=4><li>debit")
+    assert parsed.text == "34. Pay\na. cash\nb. card\nIV. debit"

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -104,3 +106,21 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES)))
 def test_blocks_cover_the_text(outline, pieces):
     outline(parse("".join(pieces)))
+
+
+@pytest.mark.parametrize(
+    "front_matter",
+    [
+        "---\nAuthor: Legal, HR\ndate: 2024-03-05 09:00\n---",
+        "---\nauthors: [Legal, {name: HR}]\ndate: 2024/3/5\n---",
+        '+++\nauthors = ["Legal", "HR"]\ndate = 2024-03-05\n+++',
+    ],
+)
+def test_author_and_date(front_matter):
+    parsed = parse(f"{front_matter}\nText")
+    assert (parsed.author, parsed.date) == ("Legal, HR", date(2024, 3, 5))
+
+
+def test_numbers_that_skip_are_kept_and_repeated_ones_count_on():
+    assert parse("34. One\n\n36. Two").text == "34. One\n36. Two"
+    assert parse("1. One\n1. Two").text == "1. One\n2. Two"

@@ -78,3 +78,9 @@ def test_blocks_cover_the_text(outline, pieces):
     parsed = parse("".join(pieces).encode())
     assert parsed.text == "".join(pieces)
     outline(parsed)
+
+
+def test_a_clause_starts_a_block_and_a_reference_does_not(outline):
+    first = "§ 4.1 Leave is agreed in advance, in the way set out in\n§ 7.3 of the staff rules."
+    second = "§ 4.2 Leave that is not taken by the end of March will\nlapse without payment."
+    assert [text for _, text in outline(parse(f"{first}\n{second}".encode()))] == [first, second]

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from dataclasses import replace
 from html import escape
 
 import yaml
@@ -11,6 +12,7 @@ from markdown_it.token import Token
 from citewell_indexer.parsers import html
 from citewell_indexer.parsers.decoding import decode
 from citewell_indexer.parsers.html.tags import BLOCKS, INLINE, UNSEEN
+from citewell_indexer.parsers.iso_dates import date_in
 from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed
 
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
@@ -24,17 +26,29 @@ _NEED_NO_END = frozenset({"br", "hr", "img", "wbr", "p", "li", "dd", "dt", "tr",
 
 
 def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
-    title, body = _split_front_matter(decode(data))
+    fields, body = _split_front_matter(decode(data))
     tokens = _MARKDOWN.parse(_PASTED_SPACE.sub(r"\1 ", body))
     _escape_placeholders(tokens)
-    return html.parse_fragment(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}), title)
+    _keep_numbers(tokens)
+    markup = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+    parsed = html.parse_fragment(markup, _text(fields.get("title")))
+    author = _text(fields.get("author") or fields.get("authors"))
+    return replace(parsed, author=author, date=date_in(str(fields.get("date", ""))))
 
 
-def _split_front_matter(text: str) -> tuple[str, str]:
-    """The title and the body. Text between two rules is front matter only if it is a mapping."""
+def _text(value: object) -> str:
+    """A field may be a string, a mapping with a name, or a list of those."""
+    values = value if isinstance(value, list) else [value]
+    names = (item.get("name") if isinstance(item, dict) else item for item in values)
+    text = ", ".join(name for name in names if isinstance(name, str))
+    return " ".join(text.replace("\0", "").encode(errors="replace").decode().split())
+
+
+def _split_front_matter(text: str) -> tuple[dict[str, object], str]:
+    """The fields and the body. Text between two rules is front matter only if it is a mapping."""
     match = _FRONT_MATTER.match(text)
     if not match:
-        return "", text
+        return {}, text
     try:
         # The base loader leaves every value a string, so a title such as 1.10 or No stays as written.
         fields = tomllib.loads(match[2]) if match[1] == "+++" else yaml.load(match[2], yaml.BaseLoader)
@@ -43,9 +57,21 @@ def _split_front_matter(text: str) -> tuple[str, str]:
         pairs = [_FIELD.fullmatch(line) for line in match[2].split("\n")]
         fields = {pair[1]: pair[2] for pair in pairs if pair} if all(pairs) else None
     if not isinstance(fields, dict):
-        return "", text
-    title = fields.get("title", fields.get("Title"))
-    return title if isinstance(title, str) else "", text[match.end() :]
+        return {}, text
+    return {name.lower(): value for name, value in fields.items()}, text[match.end() :]
+
+
+def _keep_numbers(tokens: list[Token]) -> None:
+    """Markdown counts on from a list's first number, but an extract may go from paragraph 34 to 36."""
+    previous: dict[int, int] = {}  # By depth.
+    for token in tokens:
+        if token.type == "ordered_list_open":
+            previous.pop(token.level + 1, None)
+        elif token.type == "list_item_open" and token.info:
+            number = int(token.info)
+            if number > previous.get(token.level, number):
+                token.attrSet("value", number)
+            previous[token.level] = number
 
 
 def _escape_placeholders(tokens: list[Token]) -> None:

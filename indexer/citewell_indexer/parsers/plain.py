@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from citewell_indexer.parsers.clauses import starts_clause
 from citewell_indexer.parsers.decoding import decode
 from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed
 from citewell_indexer.parsers.typography import LIST_MARKER, UNSPACED, ends_sentence
@@ -21,18 +22,23 @@ _NARROWEST_WRAP = 25  # Columns.
 
 
 def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
-    text = decode(data)
+    return parse_text(decode(data))
+
+
+def parse_text(text: str) -> Parsed:
+    """For text that is already decoded, with LF for every line end."""
     return Parsed(text, tuple(block for run in _runs(text) for block in _blocks(text, run)))
 
 
 def _runs(text: str) -> Iterator[list[Span]]:
-    """Groups of trimmed lines. A blank line, a list marker or a log entry begins a new one."""
+    """Groups of trimmed lines. A blank line, a list marker, a clause or a log entry begins a new one."""
     run: list[Span] = []
     for line in _LINE.finditer(text):
         if run and (
             text.count("\n", run[-1].end, line.start()) != 1
             or LIST_MARKER.match(line[0])
             or _LOG_ENTRY.match(line[0])
+            or starts_clause(text[run[-1].start : run[-1].end], line[0])
         ):
             yield run
             run = []

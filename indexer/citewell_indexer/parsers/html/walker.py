@@ -1,6 +1,7 @@
 """One pass over a tree of elements that collects its blocks."""
 
 from dataclasses import dataclass, replace
+from string import ascii_lowercase
 
 from selectolax.lexbor import LexborNode
 
@@ -13,6 +14,7 @@ from citewell_indexer.parsers.typography import close_up
 from citewell_indexer.text.spans import Kind
 
 _SECTIONS = ("article", "section", "blockquote", "figure")
+_ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 # Judging an element may measure all that it holds, which would be quadratic with no limit.
 _DEEPEST_FURNITURE = 80
 
@@ -24,11 +26,18 @@ class _Numbers:
         self._step = -1 if "reversed" in ordered_list.attrs else 1
         first = sum(item.tag == "li" for item in ordered_list.iter()) if self._step < 0 else 1
         self._next = integer(ordered_list, "start", first)
+        self._type = ordered_list.attrs.get("type") or "1"
 
-    def take(self, item: LexborNode) -> int:
+    def take(self, item: LexborNode) -> str:
+        """The item's number as it is shown. Clause (b) of paragraph 34 must not pass for paragraph 2."""
         number = integer(item, "value", self._next)
         self._next = number + self._step
-        return number
+        label = str(number)
+        if self._type in ("a", "A") and 1 <= number <= 26:
+            label = ascii_lowercase[number - 1]
+        elif self._type in ("i", "I") and 1 <= number < 40:
+            label = "x" * (number // 10) + _ROMAN_UNITS[number % 10]
+        return label.upper() if self._type.isupper() else label
 
 
 @dataclass(frozen=True, slots=True)
