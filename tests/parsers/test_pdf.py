@@ -1,14 +1,18 @@
 import io
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, date, datetime
 
+import pypdfium2
 import pytest
 from fpdf import FPDF
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from citewell_indexer.errors import UnreadableError
+from citewell_indexer.errors import MissingToolError, UnreadableError
+from citewell_indexer.parsers import ocr
+from citewell_indexer.parsers.parsed import Options
 from citewell_indexer.parsers.pdf import parse
 
 FIRST = (
@@ -19,6 +23,11 @@ SECOND = (
     "Claims must be submitted within thirty days of the purchase, with a receipt for every item, and they "
     "are paid with the next salary once a manager has approved them."
 )
+
+
+@pytest.fixture
+def without_ocr(monkeypatch):
+    monkeypatch.setattr(ocr, "is_installed", lambda: False)
 
 
 def document():
@@ -55,6 +64,10 @@ def mapped(*lines):
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 6 0 R>>",
         *(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream" for stream in streams),
     ]
+    return assembled(objects)
+
+
+def assembled(objects):
     body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, 1))
     return parse(f"%PDF-1.4\n{body}trailer <</Root 1 0 R>>\n%%EOF".encode())
 
@@ -202,7 +215,7 @@ def add_scan(pdf):
     pdf.image(picture, 0, 0, pdf.w, pdf.h)
 
 
-def test_pages_that_are_images_are_noted():
+def test_pages_that_are_images_are_noted(without_ocr):
     pdf = document()
     write(pdf, ["Some text."])
     add_scan(pdf)
@@ -212,18 +225,92 @@ def test_pages_that_are_images_are_noted():
     write(pdf, ["Scanned on Monday"])
     (note,) = read(pdf).notes
     assert "pages 2, 4-5." in note
+    assert 'pip install ".[ocr]"' in note
 
 
-def test_a_scan_is_an_error():
+def test_a_scan_is_an_error(without_ocr):
     pdf = FPDF(unit="pt")
     add_scan(pdf)
-    with pytest.raises(UnreadableError, match="looks scanned"):
+    with pytest.raises(MissingToolError, match="looks scanned"):
         read(pdf)
 
 
-def test_fonts_that_name_no_letters_are_an_error():
-    with pytest.raises(UnreadableError, match="page 1, where the fonts"):
+def test_fonts_that_name_no_letters_are_an_error(without_ocr):
+    with pytest.raises(MissingToolError, match="page 1, where the fonts"):
         mapped("\ue001\ue002\ue003" * 9)
+
+
+@pytest.mark.skipif(not ocr.is_installed(), reason="the ocr extra is not installed")
+def test_a_scanned_page_is_read_in_its_place_and_by_column(outline):
+    original = document()
+    write(original, ["Two rules"], y=120, size=22)
+    write(original, textwrap.wrap(FIRST, 40))
+    write(original, textwrap.wrap(SECOND, 40), x=300)
+    with pypdfium2.PdfDocument(bytes(original.output())) as rendered:
+        scan = rendered[0].render(scale=2.5).to_pil().rotate(1.5, fillcolor="white")
+    pdf = document()
+    write(pdf, ["Before."], size=8)
+    pdf.add_page()
+    pdf.image(scan, 0, 0, pdf.w, pdf.h)
+    write(pdf, ["Received"], y=500, size=8)
+    parsed = read(pdf)
+    assert outline(parsed) == [
+        ("paragraph", "Before."),
+        ("paragraph", "Received"),
+        ("heading", "Two rules"),
+        ("paragraph", FIRST),
+        ("paragraph", SECOND),
+    ]
+    assert ([block.page for block in parsed.blocks], parsed.notes) == ([1, 2, 2, 2, 2], ())
+
+
+@pytest.mark.parametrize(("stated", "author"), [("Legal team", "Legal team"), ("Microsoft Office User", "")])
+def test_author_and_date(stated, author):
+    pdf = document()
+    write(pdf, ["Text."])
+    pdf.set_author(stated)
+    pdf.set_creation_date(datetime(2024, 3, 5, tzinfo=UTC))
+    parsed = read(pdf)
+    assert (parsed.author, parsed.date) == (author, date(2024, 3, 5))
+
+
+@pytest.mark.parametrize("hanging", [False, True])
+@pytest.mark.parametrize(
+    "numbers", [("34.", "35."), ("§ 4.1", "§ 4.2"), ("4.1", "4.2"), ("[0034]", "[0035]")]
+)
+def test_a_numbered_paragraph_starts_with_its_number(outline, numbers, hanging):
+    pdf, y = document(), 150
+    for number, text in zip(numbers, (FIRST, SECOND), strict=True):
+        lines = textwrap.wrap(text if hanging else f"{number} {text}", 62)
+        write(pdf, [number] if hanging else [], y=y)
+        write(pdf, lines, x=110, y=y)
+        y += 12 * len(lines)
+    assert [text for _, text in outline(read(pdf))] == [f"{numbers[0]} {FIRST}", f"{numbers[1]} {SECOND}"]
+
+
+def test_a_form_gives_its_values_beside_their_labels():
+    label, value = "BT /F 10 Tf 70 820 Td (Cost centre:) Tj ET", "BT /F 10 Tf 2 4 Td (Facilities) Tj ET"
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[6 0 R]>>>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1/MediaBox[0 0 595 842]>>",
+        "<</Type/Page/Parent 2 0 R/Resources<</Font<</F 4 0 R>>>>/Contents 5 0 R/Annots[6 0 R]>>",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+        f"<</Length {len(label)}>>\nstream\n{label}\nendstream",
+        "<</Subtype/Widget/FT/Tx/T(centre)/V(Facilities)/F 4/Rect[130 816 230 832]/AP<</N 7 0 R>>>>",
+        f"<</Subtype/Form/BBox[0 0 100 16]/Resources<</Font<</F 4 0 R>>>>/Length {len(value)}>>\n"
+        f"stream\n{value}\nendstream",
+    ]
+    assert assembled(objects).text == "Cost centre: Facilities"
+
+
+def test_passwords_are_tried_in_turn():
+    pdf = document()
+    write(pdf, ["Locked."])
+    pdf.set_encryption(owner_password="owner", user_password="user")
+    data = bytes(pdf.output())
+    assert parse(data, Options(passwords=("wrong", "user"))).text == "Locked."
+    with pytest.raises(UnreadableError, match="--password"):
+        parse(data, Options(passwords=("wrong",)))
 
 
 def test_only_a_password_to_open_is_an_error():

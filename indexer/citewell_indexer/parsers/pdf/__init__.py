@@ -2,19 +2,22 @@
 
 `pages` reads runs of text with their positions, `margins` drops running headers and footers, `columns`
 puts the rest in reading order, `tables` finds rows, and `blocks` makes paragraphs and headings.
+`scans` gives runs for the pages that are pictures, and `layout` takes all pages through those steps.
 """
 
 import re
-from itertools import groupby
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
 
-from citewell_indexer.errors import UnreadableError
-from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed, TextBuilder
-from citewell_indexer.parsers.pdf.blocks import blocks_of, heading_levels
+from citewell_indexer.errors import MissingToolError, UnreadableError
+from citewell_indexer.parsers import ocr
+from citewell_indexer.parsers.iso_dates import date_in
+from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed
 from citewell_indexer.parsers.pdf.geometry import body_style
-from citewell_indexer.parsers.pdf.hyphens import Joiner
-from citewell_indexer.parsers.pdf.margins import without_running_text
-from citewell_indexer.parsers.pdf.pages import Fault, Page, read_pages
-from citewell_indexer.text.spans import Kind
+from citewell_indexer.parsers.pdf.layout import lay_out
+from citewell_indexer.parsers.pdf.pages import Document, Fault, Page
+from citewell_indexer.parsers.pdf.scans import scanned_page
 
 # What authoring programs put in the title when nobody has: a file name, a path, an id or a default.
 _JUNK_TITLE = re.compile(
@@ -24,54 +27,54 @@ _JUNK_TITLE = re.compile(
     r"|sheet|slide|layout|print|(?:powerpoint )?presentation)[\W\d]*$",
     re.IGNORECASE,
 )
-_NOTES = {
-    Fault.IMAGE: "No text was read from the images on {}. "
-    "To search them, add a text layer with a scanning program and index the file again.",
-    Fault.GARBLED: "No text was read from {}, where the fonts do not say which letters they draw. "
-    "Export the PDF again from its source.",
-    Fault.DAMAGED: "No text was read from {}, where the file is damaged. Export or download the PDF again.",
-}
+_JUNK_AUTHOR = re.compile(r"\W*(?:unknown|anonymous|admin(?:istrator)?|owner|(?:[\w ]+ )?user)?\W*", re.I)
+_NEED_OCR = (Fault.IMAGE, Fault.GARBLED)
 
 
 def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
-    title, pages = read_pages(data)
-    runs = [run for page in pages for run in page.runs]
-    if not runs:
-        raise _no_text(pages)
-    body, joiner = body_style(runs), Joiner(run.text for run in runs)
-    drafts = [draft for page in without_running_text(pages, body) for draft in blocks_of(page, body, joiner)]
-    levels = heading_levels(drafts)
-    builder = TextBuilder()
-    for draft in drafts:
-        if draft.kind in (Kind.TABLE_ROW, Kind.TABLE_HEADER):
-            builder.add_row(draft.texts, header=draft.kind is Kind.TABLE_HEADER, page=draft.page)
-        else:
-            level = levels[draft.style] if draft.kind is Kind.HEADING else 0
-            builder.add(draft.texts[0], draft.kind, page=draft.page, level=level)
-    if _JUNK_TITLE.search(title.strip()):
-        title = next((draft.texts[0] for draft in drafts if draft.kind is Kind.HEADING), "")
-    return builder.build(title, _notes(pages))
-
-
-def _no_text(pages: list[Page]) -> UnreadableError:
-    if any(page.fault in (Fault.GARBLED, Fault.DAMAGED) for page in pages):
-        return UnreadableError(" ".join(_notes(pages)))
-    cause = "it looks scanned" if any(page.fault for page in pages) else "it looks scanned, or is blank"
-    return UnreadableError(
-        f"The PDF has no text: {cause}. Add a text layer with a scanning program, "
-        "or index the document that it was made from."
+    with closing(Document(data, options.passwords)) as document:
+        pages = document.pages()
+        if any(page.fault in _NEED_OCR for page in pages) and ocr.is_installed():
+            pages = list(_with_scans_read(document, pages))
+        title, author, created = map(document.metadata, ("Title", "Author", "CreationDate"))
+    parsed = lay_out(pages)
+    if not parsed.blocks:
+        raise _no_text({page.fault for page in pages}, " ".join(parsed.notes))
+    return replace(
+        parsed,
+        title=parsed.title if _JUNK_TITLE.search(title) else title,
+        author="" if _JUNK_AUTHOR.fullmatch(author) else author,
+        date=date_in(created),
     )
 
 
-def _notes(pages: list[Page]) -> list[str]:
-    numbers = {fault: [page.number for page in pages if page.fault is fault] for fault in _NOTES}
-    return [_NOTES[fault].format(_page_list(found)) for fault, found in numbers.items() if found]
+def _with_scans_read(document: Document, pages: list[Page]) -> Iterator[Page]:
+    runs = [run for page in pages for run in page.runs]
+    size = body_style(runs).size if runs else 10
+    for page in pages:
+        if page.fault not in _NEED_OCR:
+            yield page
+            continue
+        picture = document.picture(page.number, ocr.LONGEST_SIDE, with_text=page.fault is Fault.GARBLED)
+        if picture is None:
+            yield replace(page, fault=Fault.DAMAGED)
+            continue
+        # What little text the page has is exact, so it stays. A scanner may have read it from the picture.
+        yield replace(page, fault=None)
+        known = "".join(word for run in page.runs for word in run.text.split())
+        reading = ocr.read(picture)
+        lines = [
+            line for line in reading.lines if len(line.text) < 4 or line.text.replace(" ", "") not in known
+        ]
+        yield scanned_page(reading._replace(lines=lines), page.number, size)
 
 
-def _page_list(numbers: list[int]) -> str:
-    """For example, "pages 2, 5-9"."""
-    ranges = []
-    for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
-        first, *rest = (number for _, number in pairs)
-        ranges.append(f"{first}-{rest[-1]}" if rest else str(first))
-    return f"{'page' if len(numbers) == 1 else 'pages'} {', '.join(ranges)}"
+def _no_text(faults: set[Fault | None], notes: str) -> UnreadableError:
+    if Fault.IMAGE in faults:
+        return MissingToolError(f"The PDF has no text: it looks scanned. {ocr.REMEDY}")
+    if Fault.GARBLED in faults:
+        return MissingToolError(notes)
+    return UnreadableError(
+        notes
+        or "The PDF has no text: its pages are blank or only pictures. Leave it out, or export it again."
+    )

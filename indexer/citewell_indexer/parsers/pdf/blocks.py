@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
+from citewell_indexer.parsers.clauses import CLAUSE_NUMBER, starts_clause
 from citewell_indexer.parsers.pdf.bidi import is_right_to_left
 from citewell_indexer.parsers.pdf.columns import regions
 from citewell_indexer.parsers.pdf.geometry import LEADER, Line, Run, Style, body_style, in_reading_order
@@ -112,10 +113,11 @@ def _paragraphs(passage: list[Run], body: Style) -> Iterator[list[Run]]:
 def _continues(paragraph: list[Run], line: Run, edge: float, body: Style) -> bool:
     above, size = paragraph[-1], line.style.size
     in_item = bool(LIST_MARKER.match(paragraph[0].text))
+    hangs = len(paragraph) == 1 and (in_item or bool(CLAUSE_NUMBER.match(above.text)))
     word = line.text.split()[0]
     word_width = line.width * len(word) / len(line.text) if word.isascii() or " " in line.text else size
     is_full = above.right + word_width + 2 * size > edge
-    if _is_contents_entry(above.text):
+    if _is_contents_entry(above.text) or starts_clause(above.text, line.text):
         return False
     if LIST_MARKER.match(line.text):
         # A number or a dash can also happen to start a line in the middle of a sentence.
@@ -131,7 +133,7 @@ def _continues(paragraph: list[Run], line: Run, edge: float, body: Style) -> boo
     if in_item and len(paragraph) == 1 and indent < 0.3 * size and ends_sentence(above.text):
         return False
     is_outdented = indent < -0.7 * size and (in_item or len(paragraph) > 1) and above.left > paragraph[0].left
-    is_indented = indent > 0.7 * size and not (in_item and len(paragraph) == 1)
+    is_indented = indent > 0.7 * size and not hangs
     if is_outdented or (is_indented and (ends_sentence(above.text) or above.text.endswith(":"))):
         return False
     return is_full and above.width > 8 * size
@@ -154,6 +156,7 @@ def _crosses_columns(above: Draft, draft: Draft) -> bool:
         and above.style == draft.style
         and len(above.texts[0]) > 60
         and not ends_sentence(above.texts[0])
+        and not starts_clause(above.texts[0], draft.texts[0])
     )
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from pypdfium2 import raw
 
+from citewell_indexer.parsers.clauses import CLAUSE_NUMBER
 from citewell_indexer.parsers.pdf import bidi
 from citewell_indexer.parsers.pdf.geometry import LEADER, WIDEST_SPACE, Run, Style
 from citewell_indexer.parsers.typography import LIST_MARKER, UNSPACED
@@ -23,7 +24,6 @@ _UNUSUAL = re.compile("[\x00-\x1f\x7f-\x9f\xad\u2f00-\u2fdf\ud800-\uf8ff\ufb00-\
 _PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
 _SYMBOL_BULLET = re.compile("^[\ue000-\uf8ff\x7f](?= |$)")
 _UNSPACED = re.compile(UNSPACED)
-_SECTION_NUMBER = re.compile(r"\d+(?:\.\d+)+\.?")
 _LEADER = re.compile(r" ?(?:\. ?){5,}")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|[-,]bd", re.I)
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|cmtt|sftt|nimbusmon", re.I)
@@ -115,7 +115,8 @@ class TextLayer:
         for index, gap in enumerate(gaps, 1):
             if gap > WIDEST_SPACE * size or gap < -size:
                 before, after = (self._text[word.start : word.end] for word in words[index - 1 : index + 1])
-                if index == start + 1 and _is_label(before, after, gap / size):
+                opening = self._text[words[start].start : words[index - 1].end]
+                if index <= start + 2 and _is_label(opening, after, gap / size):
                     continue
                 # The spaces of a justified line are wide too, but they are all alike.
                 if gap < 0 or gap > 2 * size or _are_cells(before, after) or gap > 2.5 * min(gaps):
@@ -195,7 +196,7 @@ def _is_label(word: str, following: str, gap: float) -> bool:
         return False
     if LIST_MARKER.fullmatch(f"{word} ") or word == "o" or _SYMBOL_BULLET.match(word):
         return True
-    return bool(_SECTION_NUMBER.fullmatch(word)) or (word.isdigit() and gap < 1.3)
+    return bool(CLAUSE_NUMBER.fullmatch(word)) or (word.isdigit() and gap < 1.3)
 
 
 def _are_cells(word: str, following: str) -> bool:

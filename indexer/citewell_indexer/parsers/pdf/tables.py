@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
+from citewell_indexer.parsers.clauses import CLAUSE_NUMBER
 from citewell_indexer.parsers.pdf.geometry import (
     WIDEST_SPACE,
     Line,
@@ -41,12 +42,17 @@ def _cells(line: Line) -> Line:
         is_close = run.left - before.right < WIDEST_SPACE * min(run.style.size, before.style.size)
         # Text that overflows its cell comes close to the next one.
         is_next_cell = len(line) > 3 and before.style.size == run.style.size and len(before.text) > 3
-        is_bullet = before is line[0] and len(line) == 2 and LIST_MARKER.fullmatch(f"{before.text} ")
+        is_bullet = before is line[0] and len(line) == 2 and _is_label(before.text, run.text)
         if (is_close and not is_next_cell) or is_bullet:
             groups[-1].append(run)
         else:
             groups.append([run])
     return [merged(group) for group in groups]
+
+
+def _is_label(text: str, following: str) -> bool:
+    is_clause = CLAUSE_NUMBER.fullmatch(text) and following[0].isalpha() and following.count(" ") > 2
+    return bool(is_clause or LIST_MARKER.fullmatch(f"{text} "))
 
 
 def _with_wrapped_cells(runs: list[Run], joiner: Joiner) -> Iterator[Run]:
