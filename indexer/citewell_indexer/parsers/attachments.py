@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from mimetypes import guess_extension
 from typing import NamedTuple
 
 from citewell_indexer import parsers
@@ -23,11 +24,11 @@ def attached(name: str, content: bytes | UnreadableError, mime_type: str = "") -
     def read(options: Options) -> Parsed:
         if isinstance(content, UnreadableError):
             raise content
-        # Mail programs call much that they do not know octet-stream, so the extension comes first.
-        known = parsers.mime_type_of(name) or mime_type
-        if known in ("", "application/octet-stream"):
+        # Mail programs often state the wrong type, so the extension comes first.
+        known = parsers.mime_type_of(name) or parsers.mime_type_of(f"file{guess_extension(mime_type)}")
+        if known is None and not mime_type.startswith("text/"):
             raise UnreadableError("Citewell does not read files of this kind. Save it as PDF or text.")
-        return parsers.parse(content, known, options)
+        return parsers.parse(content, known or "text/plain", options)
 
     return Attachment(name, read)
 
