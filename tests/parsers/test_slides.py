@@ -76,6 +76,13 @@ def test_numbered_points(deck):
     assert parse(deck).text == "b) one\nc) two"
 
 
+def test_a_slide_number_is_left_out(deck):
+    paragraph = add_box(add_slide(deck).shapes, "").text_frame.paragraphs[0]._p
+    field = etree.SubElement(paragraph, f"{{{DRAWING}main}}fld", type="slidenum")
+    etree.SubElement(field, f"{{{DRAWING}main}}t").text = "1"
+    assert parse(deck).text == ""
+
+
 def test_rows_stand_alone(outline, deck):
     table = add_slide(deck).shapes.add_table(3, 2, 0, 0, 900, 900).table
     table.cell(1, 0).merge(table.cell(2, 0))

@@ -52,10 +52,16 @@ def _members(group: Element) -> Iterator[Element]:
         if shape.tag in (f"{P}grpSp", f"{P}graphicFrame"):
             yield shape
         elif shape.tag == f"{P}sp":
-            if role_of(shape) not in _FURNITURE and text_of(shape):
+            if role_of(shape) not in _FURNITURE and _has_own_text(shape):
                 yield shape
         elif shape.tag in (f"{MC}AlternateContent", f"{MC}Choice"):
             yield from _members(shape)
+
+
+def _has_own_text(shape: Element) -> bool:
+    """A slide number is not always in a placeholder, but it is always a field."""
+    numbers = [text_of(field) for field in shape.iter(f"{A}fld") if field.get("type") == "slidenum"]
+    return text_of(shape) not in ("", *numbers)
 
 
 def _ordered(placed: list[_Placed], depth: int = 0) -> list[_Placed]:
