@@ -26,7 +26,14 @@ def rows_of(sheet: CalamineSheet, formats: Formats) -> Iterator[Row]:
         if values.count("") == len(values):
             yield ()
             continue
-        row = [value.strip() if type(value) is str else _text(value) for value in values]
+        row = [
+            value.strip()
+            if type(value) is str
+            else number_text(value)
+            if type(value) is float
+            else _text(value)
+            for value in values
+        ]
         for column, code in formats.get(number, {}).items():
             if 0 <= column - left < len(row) and type(value := values[column - left]) is float:
                 row[column - left] = number_text(value, code)
@@ -41,8 +48,6 @@ def rows_of(sheet: CalamineSheet, formats: Formats) -> Iterator[Row]:
 
 def _text(value: object) -> str:
     match value:
-        case float():
-            return number_text(value)
         case bool():
             return str(value).upper()
         case datetime():
