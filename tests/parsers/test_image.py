@@ -50,6 +50,14 @@ def test_a_picture_with_no_text_is_empty():
     assert (parsed.text, parsed.notes) == ("", ())
 
 
+@needs_ocr
+def test_writing_that_is_not_recognised_is_noted():
+    page = picture("")
+    ImageDraw.Draw(page).line([(x, 50 + x * x % 23) for x in range(30, 570, 3)], "black", 2)
+    (note,) = parse(saved(page)).notes
+    assert "recognised on page 1" in note
+
+
 def test_without_ocr_the_error_names_the_extra(monkeypatch):
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     with pytest.raises(MissingToolError, match=r"\[ocr\]"):

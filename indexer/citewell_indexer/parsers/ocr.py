@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 REMEDY = 'Install the ocr extra (pip install ".[ocr]"), and index the file again.'
-LONGEST_SIDE = 2200  # Pixels: 190 to the inch on A4. Time and memory grow with the area.
+LONGEST_SIDE = 2000  # Pixels: 170 to the inch on A4. Time and memory grow with the area.
 _SHORTEST_SIDE = 736  # The engine enlarges a picture to this, which would make a thin strip enormous.
 _LEGIBLE = 0.75  # The confidence below which a line is noise, or in a script that the model does not know.
 _UPRIGHT = 0.9  # A page that is read with less may be upside down.
@@ -61,8 +61,14 @@ def read(picture: "Image") -> Reading:
     if boxes and _confidence(boxes) < _UPRIGHT:
         boxes = max(boxes, _boxes(picture.rotate(180)), key=_confidence)
     legible = [box for box in boxes if box.confidence >= _LEGIBLE and box.text]
-    lost = len(boxes) - len(legible)
-    return Reading(_levelled(legible), picture.height, lost > max(2, len(legible) / 2))
+    is_partial = len(boxes) - len(legible) > max(2, len(legible) / 2) if legible else _is_inked_paper(picture)
+    return Reading(_levelled(legible), picture.height, is_partial)
+
+
+def _is_inked_paper(picture: "Image") -> bool:
+    """Tells a page in a script such as Arabic, where no line is even found, from a blank or a photograph."""
+    greys, area = picture.convert("L").histogram(), picture.width * picture.height
+    return sum(greys[200:]) > 0.8 * area and sum(greys[:128]) > 0.003 * area
 
 
 def _confidence(boxes: list[_Box]) -> float:

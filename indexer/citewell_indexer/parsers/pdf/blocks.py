@@ -90,7 +90,9 @@ def _passages(lines: list[Run]) -> Iterator[list[Run]]:
         # A line that is mostly in small capitals seems smaller than the rest of its paragraph.
         may_wrap = is_wrap or (above.text.count(" ") > 2 and line.text.split()[0].isupper())
         is_resized = abs(line.style.size - above.style.size) > (0.25 if may_wrap else 0.1) * line.style.size
-        if is_resized or step > max(1.2 * usual, 1.7 if is_wrap else 0):
+        # In a scan, footnotes pass for body text, and their close lines would set the usual space.
+        is_open = len(above.text) > 25 and not ends_sentence(above.text)
+        if is_resized or step > max(1.2 * usual, 1.7 if is_wrap else 1.45 if is_open else 0):
             yield passage
             passage = []
         passage.append(line)

@@ -15,8 +15,8 @@ _NOTES = {
     Fault.IMAGE: f"No text was read from the images on {{}}. {ocr.REMEDY}",
     Fault.GARBLED: "No text was read from {}, where the fonts do not say which letters they draw. "
     + ocr.REMEDY,
-    Fault.ILLEGIBLE: "Much of the text on {} could not be recognised: it is blurred, handwritten or in a "
-    "script that is not supported. Add a text layer with a scanning program, and index the file again.",
+    Fault.ILLEGIBLE: "Little or no text was recognised on {}. If there is more, it is blurred, handwritten "
+    "or in an unsupported script: add a text layer with a scanning program, and index the file again.",
     Fault.DAMAGED: "No text was read from {}, where the file is damaged. Export or download the PDF again.",
 }
 
