@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 from citewell_indexer.parsers.pdf.bidi import is_right_to_left
@@ -17,7 +18,7 @@ class Style(NamedTuple):
     monospaced: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # Never changed, but a frozen one takes three times as long to make.
 class Run:
     """Words that follow each other on a line, with no wide gap."""
 
@@ -51,22 +52,27 @@ def overlap_across(a: Run, b: Run) -> float:
 
 
 def are_level(a: Run, b: Run) -> bool:
-    shared = min(a.bottom, b.bottom) - max(a.top, b.top)
-    return shared > 0.45 * min(a.bottom - a.top, b.bottom - b.top)
+    # No call is made more often, so it does without `min` and `max`.
+    shared = (a.bottom if a.bottom < b.bottom else b.bottom) - (a.top if a.top > b.top else b.top)
+    return shared > 0.45 * (a.bottom - a.top) or shared > 0.45 * (b.bottom - b.top)
 
 
 def lines_of(runs: Iterable[Run]) -> list[Line]:
     """Runs that are side by side, from the top down."""
     lines: list[Line] = []
     tallest = None
-    for run in sorted(runs, key=lambda run: run.top):
-        if tallest and are_level(tallest, run) and not _is_under(run, lines[-1]):
+    for run in sorted(runs, key=attrgetter("top")):
+        # In a table, most runs are exactly as high as their neighbours.
+        if tallest and run.top == lines[-1][0].top == tallest.top and run.bottom == tallest.bottom:
             lines[-1].append(run)
-            tallest = max(tallest, run, key=lambda run: run.bottom - run.top)
+        elif tallest and are_level(tallest, run) and not _is_under(run, lines[-1]):
+            lines[-1].append(run)
+            if run.bottom - run.top > tallest.bottom - tallest.top:
+                tallest = run
         else:
             lines.append([run])
             tallest = run
-    return [sorted(line, key=lambda run: run.left) for line in lines]
+    return [sorted(line, key=attrgetter("left")) if len(line) > 1 else line for line in lines]
 
 
 def _is_under(run: Run, line: Line) -> bool:

@@ -23,7 +23,8 @@ class Joiner:
 
     @cached_property
     def _words(self) -> frozenset[str]:
-        return frozenset(_WORD.findall(_BROKEN_WORD.sub(" ", self._text.lower())))
+        # Most words repeat, so each is looked into once.
+        return frozenset(_WORD.findall(" ".join(set(_BROKEN_WORD.sub(" ", self._text.lower()).split()))))
 
     def join(self, lines: Sequence[str]) -> str:
         return "".join(self._ending(line, following) for line, following in pairwise(lines)) + lines[-1]

@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -173,11 +174,16 @@ class TextLayer:
         """Whether a character is bold, and monospaced."""
         self._name[0] = b"\0"
         raw.FPDFText_GetFontInfo(self._handle, index, self._name, len(self._name), None)
-        name = self._name.value
+        bold, monospaced, is_anonymous = _named_face(self._name.value)
         # The weight is guessed from the thickness of the stems, so it counts only if the name says nothing.
-        is_anonymous = not re.search(rb"[a-z]{3}", name.removeprefix(b"CIDFont")) and b"+CM" not in name
-        is_heavy = is_anonymous and raw.FPDFText_GetFontWeight(self._handle, index) >= 600
-        return bool(is_heavy or _BOLD.search(name)), bool(_MONOSPACED.search(name))
+        return bold or (is_anonymous and raw.FPDFText_GetFontWeight(self._handle, index) >= 600), monospaced
+
+
+@lru_cache(maxsize=256)
+def _named_face(name: bytes) -> tuple[bool, bool, bool]:
+    """Whether a font's name says bold, says monospaced, or says nothing at all."""
+    is_anonymous = not re.search(rb"[a-z]{3}", name.removeprefix(b"CIDFont")) and b"+CM" not in name
+    return bool(_BOLD.search(name)), bool(_MONOSPACED.search(name)), is_anonymous
 
 
 def _split_by_height(words: list[_Word], size: float) -> Iterator[list[_Word]]:
