@@ -3,8 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from citewell.app.indexing import index_paths
-from tests.harness import EXAMPLES, install, serving, store_name
+from tests.harness import EXAMPLES, index, install, serving, store_name
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,7 +23,7 @@ def vertex(tmp_path_factory):
 @pytest.fixture(scope="session")
 def handbook(vertex):
     """The store of examples/. Do not change it."""
-    index_paths(vertex.installation, "handbook", [EXAMPLES], print, lambda path: None)
+    index(vertex.installation, "handbook", EXAMPLES)
     return store_name("handbook")
 
 

@@ -4,6 +4,7 @@ import itertools
 import os
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from google.auth.credentials import AnonymousCredentials
 from google.cloud import discoveryengine_v1beta
 
 from citewell.api.server import Server
+from citewell.app.indexing import index_paths
 from citewell.app.installation import Installation
+from citewell_indexer.ingest.importing import Import
 from citewell_indexer.settings import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -91,6 +94,15 @@ class Vertex(grpc.UnaryUnaryClientInterceptor):
         return self.search(store, query, {"summary_spec": spec}).summary
 
 
+def eventually(condition):
+    """Its first true value. The deadline only keeps a failing test from hanging."""
+    deadline = time.monotonic() + 120
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return value
+
+
 def branch(store):
     return f"{store}/branches/default_branch"
 
@@ -124,6 +136,10 @@ def pdf(*pages):
 
 def install(data_dir, **settings):
     return Installation(Settings(data_dir=data_dir, **{"profile": "keyword"} | settings))
+
+
+def index(installation, store_id, *paths, warn=print, **options):
+    return index_paths(installation, store_id, Import(tuple(map(str, paths)), **options), warn)
 
 
 @contextmanager

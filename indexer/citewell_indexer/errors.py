@@ -27,6 +27,14 @@ class AlreadyExistsError(CitewellError):
     code = "ALREADY_EXISTS"
 
 
+class PermissionDeniedError(CitewellError):
+    code = "PERMISSION_DENIED"
+
+
+class CancelledError(CitewellError):
+    code = "CANCELLED"
+
+
 class FailedPreconditionError(CitewellError):
     code = "FAILED_PRECONDITION"
 

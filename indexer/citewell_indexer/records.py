@@ -1,14 +1,18 @@
 """The things that Citewell keeps, as plain values."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from citewell_indexer.text.numbering import paragraph_number
 from citewell_indexer.text.spans import Kind, Span, trim
 
 Fields = Mapping[str, Any]  # A JSON object.
+# A user must match one principal of every entry. A principal is "user:ID", "group:ID" or EVERYONE.
+Readers = tuple[tuple[str, ...], ...]
+EVERYONE = "everyone"  # Who is signed in.
 
 MAX_HEADING_LENGTH = 200  # Titles and headings are repeated for every chunk under them, so they are cut.
 
@@ -66,8 +70,25 @@ class DataStore:
 @dataclass(frozen=True)
 class Content:
     mime_type: str
-    data: bytes
+    data: bytes = b""
     uri: str = ""  # Where the data came from. Without one, the data itself is stored.
+
+
+class Origin(NamedTuple):
+    """What is known of a document's file without parsing it."""
+
+    stamp: str = ""  # Changes whenever the file does.
+    link: str = ""  # To the live page.
+    folder: str = ""
+    modified: str = ""  # In ISO 8601.
+    has_sidecar: bool = False
+
+
+class Gaps(NamedTuple):
+    """What could not be read of a document."""
+
+    notes: Sequence[str]  # Each with its remedy.
+    tools: str  # What was at hand. With other tools it is worth reading again.
 
 
 @dataclass(frozen=True)
@@ -78,6 +99,19 @@ class Submission:
     content: Content | None = None
     fields: Fields | None = None
     fields_json: str | None = None  # The text of `fields`, if they came as JSON. It is returned as it came.
+    readers: Readers | None = None
+    source: str = ""  # The URI of the file, archive or list of records that it came from.
+    origin: Origin = Origin()  # noqa: RUF009 (it is a tuple)
+    # Whether these are to be taken from the document that it replaces.
+    keep_fields: bool = False
+    keep_readers: bool = False
+
+    def over(self, old: "Document | None") -> "Submission":
+        """With what it keeps of the old document filled in."""
+        new = self
+        if old and self.keep_fields:
+            new = replace(new, fields=old.fields, fields_json=old.fields_json)
+        return replace(new, readers=old.readers) if old and self.keep_readers else new
 
 
 @dataclass(frozen=True)
@@ -94,6 +128,12 @@ class Document:
     fields_json: str | None
     chunk_count: int
     index_time: datetime
+    author: str
+    date: str  # When it was written, in ISO 8601.
+    readers: Readers | None
+    source: str
+    origin: Origin
+    gaps: Gaps | None
 
     @property
     def title(self) -> str:
@@ -101,7 +141,8 @@ class Document:
 
     @property
     def link(self) -> str:
-        return self.uri or self._text_field("uri") or self._text_field("url") or self._text_field("link")
+        named = self._text_field("uri") or self._text_field("url") or self._text_field("link")
+        return self.origin.link or self.uri or named
 
     def _text_field(self, name: str) -> str:
         value = (self.fields or {}).get(name)
@@ -118,6 +159,16 @@ class Sentence(NamedTuple):
     opens_block: bool
 
 
+class TableHeader(NamedTuple):
+    start: int
+    text: str
+    page: int | None
+
+    @property
+    def sentence(self) -> Sentence:
+        return Sentence(self.start, self.start + len(self.text), self.page, Kind.TABLE_HEADER, True)
+
+
 @dataclass(frozen=True)
 class Chunk:
     """A stretch of a document. Laid end to end, the texts of its chunks are the document's text."""
@@ -128,6 +179,8 @@ class Chunk:
     sentences: tuple[Sentence, ...]  # At least one.
     headings: tuple[str, ...]  # Of the section that it lies in, outermost first.
     prefix: str = ""  # Shown before the text, so that the chunk can be read alone.
+    table_header: TableHeader | None = None  # Of a table that began in an earlier chunk.
+    paragraph: str = ""  # The number of a paragraph that began in an earlier chunk.
 
     @property
     def id(self) -> str:
@@ -140,7 +193,12 @@ class Chunk:
 
     @property
     def content(self) -> str:
-        return self.prefix + self.text.strip()
+        return self.prefix + self.body
+
+    @property
+    def body(self) -> str:
+        """The text, under its table's header."""
+        return (f"{self.table_header.text}\n" if self.table_header else "") + self.text.strip()
 
     @property
     def pages(self) -> tuple[int, int] | None:
@@ -149,7 +207,14 @@ class Chunk:
 
     def slice(self, start: int, end: int) -> str:
         """The text between two offsets in the document."""
-        return self.text[start - self.start : end - self.start]
+        holder = self.table_header if start < self.start and self.table_header else self
+        return holder.text[start - holder.start : end - holder.start]
+
+    def paragraph_at(self, offset: int) -> str:
+        """The number of the paragraph there, or else of its section, such as "34" or "§ 4.2"."""
+        opening = next((s for s in reversed(self.sentences) if s.opens_block and s.start <= offset), None)
+        own = paragraph_number(self.text, opening.start - self.start) if opening else self.paragraph
+        return own or (paragraph_number(self.headings[-1]) if self.headings else "")
 
 
 class ChunkKey(NamedTuple):
@@ -166,7 +231,9 @@ class Prepared:
     language: str
     content_hash: str
     chunks: tuple[Chunk, ...]
-    notes: tuple[str, ...] = ()
+    author: str = ""
+    date: str = ""
+    gaps: Gaps | None = None
 
 
 class Failure(NamedTuple):
@@ -178,6 +245,7 @@ class OperationKind(StrEnum):
     CREATE_DATA_STORE = "create-data-store"
     DELETE_DATA_STORE = "delete-data-store"
     IMPORT_DOCUMENTS = "import-documents"
+    PURGE_DOCUMENTS = "purge-documents"
 
 
 @dataclass(frozen=True)
@@ -191,9 +259,11 @@ class Operation:
     success_count: int = 0
     failure_count: int = 0
     failure_samples: tuple[Failure, ...] = ()
-    awaits: int | None = (
-        None  # It is done once the documents up to this key are embedded. None if it is done.
-    )
+    # It is done once the documents up to this key are embedded.
+    awaits: int | None = None
+    pending: Fields | None = None  # What an import has yet to read.
+    error: Failure | None = None  # Why it ended early.
+    id_samples: tuple[str, ...] = ()  # Of what a purge would delete.
 
 
 def field_texts(value: Any) -> list[str]:

@@ -1,18 +1,36 @@
 """Settings, from flags, then CITEWELL_* environment variables, then ./citewell.toml."""
 
+import re
 from pathlib import Path
 from tomllib import TOMLDecodeError
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import DirectoryPath, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BeforeValidator,
+    DirectoryPath,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import (
     BaseSettings,
+    NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
     TomlConfigSettingsSource,
 )
 
 from citewell_indexer.errors import InvalidArgumentError
+
+
+def _split(value: object) -> object:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 
 
 class Settings(BaseSettings):
@@ -30,6 +48,20 @@ class Settings(BaseSettings):
     embeddings_base_url: str | None = None
     embeddings_api_key: SecretStr = SecretStr("")
     intent_examples: DirectoryPath | None = None
+    import_roots: CommaList = ()
+    uri_map: CommaList = ()
+    parse_workers: PositiveInt | None = None
+    parse_seconds: PositiveFloat = 1200
+    parse_memory_mb: PositiveInt = 4000
+    max_file_mb: PositiveInt = 500
+    max_unpacked_mb: PositiveInt = 2000
+
+    @field_validator("uri_map")
+    @classmethod
+    def _has_pairs(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(re.fullmatch(r"\w+://[^=]+=.+", entry) for entry in entries):
+            raise ValueError("each entry must be like gs://bucket=/local/folder")
+        return entries
 
     @field_validator("embeddings_base_url")
     @classmethod
@@ -53,9 +85,9 @@ class Settings(BaseSettings):
 
 
 def load_settings(**flags: Any) -> Settings:
-    """Flags that are None were not given."""
+    """Flags that are None or empty were not given."""
     try:
-        return Settings(**{name: value for name, value in flags.items() if value is not None})
+        return Settings(**{name: value for name, value in flags.items() if value not in (None, ())})
     except (TOMLDecodeError, UnicodeDecodeError) as error:
         raise InvalidArgumentError(f"citewell.toml is not valid TOML in UTF-8: {error}.") from error
     except ValidationError as error:

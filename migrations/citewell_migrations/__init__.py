@@ -1,1 +1,3 @@
 """Alembic migrations, applied whenever Citewell opens its database."""
+
+HEAD = "0003"  # The newest revision. Knowing it spares most runs the import of Alembic.

@@ -61,7 +61,7 @@ def test_a_negative_count(vertex, store, path):
         ("b", {}, "no content.*content.raw_bytes"),
         ("b", {"id": "c"} | plain("x"), "document.id.*agree"),
         ("b", content("x", ""), "mime_type.*text/plain"),
-        ("b", content("x", "video/mp4"), "mime_type 'video/mp4'. Use one of"),
+        ("b", content("x", "video/mp4"), "mime_type 'video/mp4'. Use the type of a format"),
         ("b", content("x", "application/pdf"), "content.raw_bytes.*PDF"),
         ("b", plain(random.Random(0).randbytes(2000)), "content.raw_bytes.*UTF-8"),
         ("b", plain("x" * 1_000_001), "content.raw_bytes.*1,000,000.*citewell index"),

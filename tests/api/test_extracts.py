@@ -98,7 +98,10 @@ def test_every_hit_has_a_segment(vertex, store, query):
 def test_records_have_segments_only_in_a_chat_store(vertex):
     spec = {"max_extractive_segment_count": 1, "max_extractive_answer_count": 1}
     found = extracts(vertex, vertex.create_store(RECORD, content_config="NO_CONTENT"), "canteen", **spec)
-    assert found == {"extractive_answers": [{"content": "The canteen is upstairs."}]}
+    assert found == {
+        "title": "Where is the canteen?",
+        "extractive_answers": [{"content": "The canteen is upstairs."}],
+    }
     assert vertex.warned("max_extractive_segment_count")
     chat = vertex.create_store(RECORD, content_config="NO_CONTENT", solution_types=["SOLUTION_TYPE_CHAT"])
     assert "upstairs" in extracts(vertex, chat, "canteen", **spec)["extractive_segments"][0]["content"]

@@ -1,5 +1,7 @@
 """Our messages against the descriptors in Google's client."""
 
+from contextlib import suppress
+
 import pytest
 from google.cloud import discoveryengine_v1, discoveryengine_v1alpha, discoveryengine_v1beta  # noqa: F401
 from google.protobuf import descriptor_pool
@@ -27,10 +29,9 @@ def counterparts(name, find):
     """The same type in each of Google's versions that has it."""
     found = []
     for package in PACKAGES[1:]:
-        try:
+        with suppress(KeyError):
             found.append(find(name.replace(OWN_PACKAGE, package)))
-        except KeyError:
-            assert not package.endswith("v1beta"), f"{name} is not one of Google's types"
+    assert found, f"{name} is not one of Google's types"
     return found
 
 

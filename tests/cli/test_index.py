@@ -1,11 +1,14 @@
 import hashlib
 import json
+import signal
 import socket
 
 import pytest
 
 from citewell.app.data_stores import get_data_store
-from tests.harness import install, run, start
+from citewell.app.indexing import ensure_store
+from citewell.app.status import store_status
+from tests.harness import eventually, install, run, start
 
 
 @pytest.fixture
@@ -71,3 +74,30 @@ def test_a_first_run_works_with_no_route_to_the_hub(folder, tmp_path):
 def test_a_linked_file_that_is_also_named_is_added_once(folder, tmp_path):
     (folder / "elevator.md").symlink_to(folder / "lift.md")
     assert "3 added." in run("index", folder, folder / "elevator.md", cwd=tmp_path).stdout
+
+
+def test_the_report_and_the_status_name_each_failure_also_as_json(folder, tmp_path):
+    (folder / "broken.pdf").write_text("not a PDF")
+    report = json.loads(run("index", "docs", "missing", "--json", cwd=tmp_path, status=1).stdout)
+    assert (report["added"], report["removed"], report["failed"]) == (2, 0, 2)
+    assert [failure["file"].rpartition("/")[2] for failure in report["failures"]] == ["missing", "broken.pdf"]
+    (state,) = json.loads(run("status", "--json", cwd=tmp_path).stdout)["stores"]
+    assert (state["documents"], state["failed"], state["embedding_backlog"]) == (2, 2, 0)
+    assert "broken.pdf: " in run("status", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_run_that_is_ended_resumes_with_nothing_lost_or_doubled(tmp_path, ending):
+    (tmp_path / "docs").mkdir()
+    for n in range(2500):
+        (tmp_path / "docs" / f"{n}.txt").write_text(f"Note {n} about cranes.")
+    with install(tmp_path / "citewell-data") as installation:
+        ensure_store(installation, "default", print)
+        with start("index", "docs", cwd=tmp_path) as process:
+            eventually(lambda: store_status(installation, "default", 0).documents)
+            process.send_signal(ending)
+            assert "Traceback" not in process.communicate()[1]
+    report = json.loads(run("index", "docs", "--json", cwd=tmp_path).stdout)
+    assert report["unchanged"] > 0
+    assert report["added"] + report["unchanged"] == 2500
+    assert json.loads(run("search", "cranes", "--json", cwd=tmp_path).stdout)["totalSize"] == 2500

@@ -12,7 +12,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from citewell.api.server import Server
 from citewell.app import searching
 from citewell.app.indexing import ensure_store
-from tests.harness import EXAMPLES, Vertex, run, start, store_name
+from tests.harness import EXAMPLES, Vertex, eventually, run, start, store_name
 
 QUESTION = "How much annual leave do I get?"
 
@@ -70,3 +70,25 @@ def test_a_port_in_use(tmp_path, taken, free):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         done = run("serve", taken, listener.getsockname()[1], free, 0, cwd=tmp_path, status=1)
     assert f"Choose another {taken}" in done.stderr
+
+
+def test_serve_keeps_its_paths_in_sync(tmp_path):
+    (tmp_path / "a.txt").write_text("Apples.")
+    (tmp_path / "b.txt").write_text("Bananas.")
+    with start(
+        "serve", ".", "--grpc-port", 0, "--http-port", 0, "--exclude", "*.log", cwd=tmp_path
+    ) as process:
+        try:
+            vertex, store = (
+                Vertex(re.findall(r"\S+:\d+", process.stdout.readline())[0]),
+                store_name("default"),
+            )
+            (tmp_path / "sub").mkdir()
+            (tmp_path / "sub" / "c.txt").write_text("Cherries.")
+            (tmp_path / "d.log").write_text("Cherries.")
+            (tmp_path / "a.txt").write_text("Cherries.")
+            (tmp_path / "b.txt").unlink()
+            eventually(lambda: sorted(d["title"] for d in vertex.derived(store, "").values()) == ["a", "c"])
+            eventually(lambda: len(vertex.ids(store, "cherries")) == 2)
+        finally:
+            process.terminate()

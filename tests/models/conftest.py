@@ -3,8 +3,7 @@
 import pytest
 
 from citewell.app.embedding import embed_store
-from citewell.app.indexing import index_paths
-from tests.harness import EXAMPLES, serving, store_name
+from tests.harness import EXAMPLES, index, serving, store_name
 from tests.models.embeddings_server import embeddings_server
 
 
@@ -16,7 +15,7 @@ def vertex(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def handbook(vertex):
-    index_paths(vertex.installation, "handbook", [EXAMPLES], print, lambda path: None)
+    index(vertex.installation, "handbook", EXAMPLES)
     embed_store(vertex.installation, "handbook")
     return store_name("handbook")
 

@@ -7,6 +7,7 @@ from citewell.app import documents
 from citewell.app.embedding import change_embedder, embed_store, remove_unused_vectors
 from citewell.app.indexing import index_paths
 from citewell.app.searching import Search, search
+from citewell_indexer.ingest.importing import Import
 from tests.harness import install, plain, run, serving
 
 PUPPY = "bringing a puppy to work"
@@ -18,7 +19,7 @@ def write(installation, folder, texts):
     for name, text in texts.items():
         (folder / f"{name}.md").write_text(text, encoding="utf-8")
     warnings = []
-    index_paths(installation, "default", [folder], warnings.append, lambda path: None)
+    index_paths(installation, "default", Import((str(folder),)), warnings.append)
     return warnings
 
 

@@ -52,7 +52,7 @@ def embed_backlog(
 
 def embedding_input(document: Document, chunk: Chunk) -> str:
     """The chunk under its title and headings, each said once."""
-    text = chunk.text.strip()
+    text = chunk.body
     lines = text.splitlines()
     context = (
         line

@@ -1,13 +1,12 @@
 """Writes many documents in short transactions, and makes them searchable by the end."""
 
 import time
-from collections import Counter
 from types import TracebackType
 from typing import Self
 
 from citewell_indexer.engines.protocol import Engine
 from citewell_indexer.ingest.follower import catch_up
-from citewell_indexer.records import DataStore, Prepared
+from citewell_indexer.records import DataStore, Prepared, Submission
 from citewell_indexer.store import changes, data_stores, documents
 from citewell_indexer.store.database import Database
 
@@ -19,14 +18,10 @@ _FOLLOW_ROWS = 10_000
 class BatchWriter:
     """Until it is left, searches do not wait for what it writes."""
 
-    def __init__(
-        self, database: Database, engine: Engine, store: DataStore, *, keep_fields: bool = False
-    ) -> None:
-        """With `keep_fields`, a document that is replaced passes its metadata on."""
-        self.languages: Counter[str] = Counter()
-        self._keep_fields = keep_fields
+    def __init__(self, database: Database, engine: Engine, store: DataStore) -> None:
         self._database, self._engine, self._store = database, engine, store
         self._batch: list[Prepared] = []
+        self._relabelled: list[Submission] = []
         self._uncommitted = self._unfollowed = 0
         self._committed_at = time.monotonic()
 
@@ -37,31 +32,37 @@ class BatchWriter:
         self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
     ) -> None:
         if kind is None:
-            self._commit()
+            self.commit()
+            with self._database.read() as connection:  # An earlier run may have been cut short.
+                self._store = data_stores.refresh(connection, self._store)
             self._follow()
             with self._database.write() as connection:
                 changes.end_bulk(connection, self._store)
 
     def add(self, prepared: Prepared) -> None:
         self._batch.append(prepared)
-        self.languages[prepared.language] += 1
         self._uncommitted += 1 + len(prepared.chunks)
+        self.commit_if_due()
+
+    def relabel(self, submission: Submission, chunk_count: int) -> None:
+        self._relabelled.append(submission)
+        self._uncommitted += 1 + chunk_count
+        self.commit_if_due()
+
+    def commit_if_due(self) -> None:
         if self._uncommitted >= _COMMIT_ROWS or time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
-            self._commit()
+            self.commit()
         if self._unfollowed >= _FOLLOW_ROWS:
             self._follow()
 
-    def _commit(self) -> None:
-        with self._database.write() as connection:
-            documents.put(
-                connection,
-                data_stores.refresh(connection, self._store),
-                self._batch,
-                bulk=True,
-                keep_fields=self._keep_fields,
-            )
-            self._store = data_stores.refresh(connection, self._store)
-        self._batch = []
+    def commit(self) -> None:
+        if self._uncommitted:
+            with self._database.write() as connection:
+                store = data_stores.refresh(connection, self._store)
+                documents.relabel(connection, store, self._relabelled, bulk=True)
+                documents.put(connection, store, self._batch, bulk=True)
+                self._store = data_stores.refresh(connection, store)
+        self._batch, self._relabelled = [], []
         self._unfollowed += self._uncommitted
         self._uncommitted = 0
         self._committed_at = time.monotonic()

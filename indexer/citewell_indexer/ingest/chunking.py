@@ -1,11 +1,13 @@
 """Cuts a parsed document into chunks that follow its headings and sentences."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from citewell_indexer.models.tokens import CountTokens
 from citewell_indexer.parsers.parsed import Parsed
-from citewell_indexer.records import MAX_HEADING_LENGTH, Chunk, Chunking, Sentence
+from citewell_indexer.records import MAX_HEADING_LENGTH, Chunk, Chunking, Sentence, TableHeader
+from citewell_indexer.text.numbering import paragraph_number
 from citewell_indexer.text.sentences import cut, split_sentences
 from citewell_indexer.text.spans import Block, Kind, Span
 
@@ -15,6 +17,7 @@ class _Section:
     """Headings, and what follows them up to the next one."""
 
     path: list[Block]  # The headings in force, outermost first.
+    blocks: list[Block] = field(default_factory=list)
     sentences: list[Sentence] = field(default_factory=list)
 
 
@@ -22,28 +25,33 @@ def chunk_document(
     parsed: Parsed, language: str, chunking: Chunking, count: CountTokens
 ) -> tuple[Chunk, ...]:
     text = parsed.text
-    drafts = []
+    drafts: list[Chunk] = []
     for section in _sections(parsed, language):
         headings = tuple(text[block.start : block.end][:MAX_HEADING_LENGTH] for block in section.path)
         shown = headings if chunking.include_ancestor_headings else ()
-        room = chunking.size - count(_prefix(shown, chunking.size, count))
-        for group in _pack(text, section.sentences, room, count):
+        prefix_size = count(_prefix(shown, chunking.size, count))
+        room = chunking.size - prefix_size
+        headers = _table_headers(text, section.blocks, room // 2, count)
+        costs = {header: count(f"{header.text}\n") + 1 for header in set(headers.values())}
+        starts = [block.start for block in section.blocks]
+        for group in _pack(text, section.sentences, room - max(costs.values(), default=0), count):
             # A heading that the chunk holds itself is not said twice.
             above = sum(block.start < group[0].start for block in section.path)
-            drafts.append((group, headings, _prefix(shown[:above], chunking.size - room, count, share=1)))
-
-    starts = [0, *(group[0].start for group, _, _ in drafts[1:]), len(text)]
-    return tuple(
-        Chunk(
-            ordinal,
-            starts[ordinal],
-            text[starts[ordinal] : starts[ordinal + 1]],
-            tuple(group),
-            headings,
-            prefix,
-        )
-        for ordinal, (group, headings, prefix) in enumerate(drafts)
-    )
+            opening = starts[bisect_right(starts, group[0].start) - 1]
+            drafts.append(
+                Chunk(
+                    len(drafts),
+                    group[0].start if drafts else 0,
+                    "",
+                    tuple(group),
+                    headings,
+                    _prefix(shown[:above], prefix_size, count, share=1),
+                    headers.get(opening),
+                    "" if group[0].opens_block else paragraph_number(text, opening),
+                )
+            )
+    ends = [*(draft.start for draft in drafts[1:]), len(text)]
+    return tuple(replace(draft, text=text[draft.start : ends[draft.ordinal]]) for draft in drafts)
 
 
 def _sections(parsed: Parsed, language: str) -> Iterator[_Section]:
@@ -55,12 +63,29 @@ def _sections(parsed: Parsed, language: str) -> Iterator[_Section]:
                 yield section
                 section = _Section(section.path)
             section.path = [*(outer for outer in section.path if outer.level < block.level), block]
+        section.blocks.append(block)
         section.sentences += (
             Sentence(start, end, block.page, block.kind, start == block.start)
             for start, end in split_sentences(parsed.text, block, language)
         )
     if section.sentences:
         yield section
+
+
+def _table_headers(text: str, blocks: list[Block], room: int, count: CountTokens) -> dict[int, TableHeader]:
+    """The header of each table row, by the row's start. A very wide one loses its last columns."""
+    headers, header = {}, None
+    for block in blocks:
+        if block.kind is Kind.TABLE_HEADER:
+            line = text[block.start : block.end][: 12 * room]
+            while count(line) > room:
+                line = line.rpartition(" | ")[0]
+            header = TableHeader(block.start, line, block.page) if line else None
+        elif block.kind is not Kind.TABLE_ROW:
+            header = None
+        elif header:
+            headers[block.start] = header
+    return headers
 
 
 def _prefix(headings: tuple[str, ...], size: int, count: CountTokens, share: float = 0.5) -> str:
@@ -88,7 +113,7 @@ def _pack(text: str, sentences: list[Sentence], room: int, count: CountTokens) -
         end, used, paragraph_end = first + 1, pieces[first][1], None
         while end < len(pieces):
             sentence, tokens = pieces[end]
-            if sentence.opens_block and used >= room * 0.6:
+            if sentence.opens_block and (used >= room * 0.6 or sentence.kind is Kind.TABLE_ROW):
                 paragraph_end = end
             used += tokens + sentence.opens_block
             if used > room:

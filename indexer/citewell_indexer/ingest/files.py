@@ -1,30 +1,27 @@
-"""Finds the files under the paths that a user names."""
+"""Lists and reads files: local ones directly, and all others through fsspec."""
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+import stat
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
-from citewell_indexer.errors import UnreadableError
+from citewell_indexer.errors import CitewellError, UnreadableError
+from citewell_indexer.ingest.locations import is_remote
 
-MAX_FILE_BYTES = 200_000_000
+_VERSION_KEYS = ("ETag", "etag", "generation", "md5Hash")
+_TIME_KEYS = ("LastModified", "last_modified", "mtime", "updated", "modify")
 
 
-def walk(paths: Iterable[Path], on_error: Callable[[OSError], None]) -> Iterator[Path]:
-    """Each file once, in a stable order. Hidden files and Office lock files inside folders are left out."""
-    # A link to a file keeps its own name, as it does when it is met inside a folder.
-    roots = {path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in paths}
-    for root in sorted(roots):
-        if any(folder in roots and _is_met_in(folder, root) for folder in root.parents):
-            continue
-        if not root.is_dir():
-            yield root
-            continue
-        for folder, folders, files in os.walk(root, onerror=on_error):
-            folders[:] = sorted(filter(_is_visible, folders))
-            # Links to folders are not followed. They are passed on, to be reported as skipped.
-            linked = [name for name in folders if Path(folder, name).is_symlink()]
-            yield from (Path(folder, name) for name in sorted(filter(_is_visible, files + linked)))
+class Entry(NamedTuple):
+    name: str
+    location: str
+    kind: str  # "file", "folder", or "link" for a link to a folder.
+    size: int = 0
+    stamp: str = ""  # Changes whenever the file does. Empty if there is no telling.
+    modified: str = ""  # In ISO 8601.
 
 
 def document_id(uri: str) -> str:
@@ -32,22 +29,92 @@ def document_id(uri: str) -> str:
     return hashlib.sha256(uri.encode()).hexdigest()[:32]
 
 
-def read(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UnreadableError(
-                f"It is larger than {MAX_FILE_BYTES // 10**6} MB. Split it into smaller files."
-            )
-        if not path.is_file():
+def describe(location: str) -> Entry:
+    with _explained("found"):
+        if not is_remote(location):
+            return _local_entry(os.path.basename(location), location, os.stat(location))  # noqa: PTH116, PTH119
+        system, path = _open_system(location)
+        return _remote_entry(location.rstrip("/").rpartition("/")[0], system.info(path))
+
+
+def listing(location: str) -> list[Entry]:
+    """What a folder holds, in order of name."""
+    with _explained("listed"):
+        if not is_remote(location):
+            with os.scandir(location) as found:
+                return sorted(map(_scanned_entry, found))
+        system, path = _open_system(location)
+        infos = [i for i in system.ls(path, detail=True) if i["name"].strip("/") != path.strip("/")]
+        return sorted(_remote_entry(location.rstrip("/"), info) for info in infos)
+
+
+def read(location: str, max_bytes: int) -> bytes:
+    entry = describe(location)
+    if entry.size > max_bytes:
+        raise UnreadableError(
+            f"It is larger than {max_bytes // 10**6:,} MB. Split it, or raise CITEWELL_MAX_FILE_MB."
+        )
+    with _explained("read"):
+        if is_remote(location):
+            system, path = _open_system(location)
+            return bytes(system.cat_file(path))
+        if not os.path.isfile(location):  # noqa: PTH113 (opening a pipe would hang)
             raise UnreadableError("It is not a regular file.")
-        return path.read_bytes()
-    except OSError as error:
-        raise UnreadableError(f"It cannot be read: {error.strerror}.") from error
+        with open(location, "rb") as file:  # noqa: PTH123
+            return file.read()
 
 
-def _is_visible(name: str) -> bool:
-    return not name.startswith((".", "~$"))
+@contextmanager
+def _explained(verb: str) -> Iterator[None]:
+    try:
+        yield
+    except CitewellError:
+        raise
+    except ImportError as error:
+        raise UnreadableError(f"Its file system's driver is missing. {error}.") from error
+    except FileNotFoundError as error:
+        raise UnreadableError(f"It cannot be {verb}: there is no such file or folder.") from error
+    except Exception as error:  # Each driver has errors of its own.
+        cause = getattr(error, "strerror", None) or f"{type(error).__name__}: {str(error)[:200]}"
+        raise UnreadableError(f"It cannot be {verb}: {cause}.") from error
 
 
-def _is_met_in(folder: Path, path: Path) -> bool:
-    return all(map(_is_visible, path.relative_to(folder).parts))
+def _open_system(location: str) -> tuple[Any, str]:
+    from fsspec.core import url_to_fs
+
+    system, path = url_to_fs(location)
+    system.invalidate_cache()
+    return system, path
+
+
+def _scanned_entry(found: os.DirEntry[str]) -> Entry:
+    try:
+        entry = _local_entry(found.name, found.path, found.stat())
+    except OSError:  # A broken link. Reading it will tell why.
+        return Entry(found.name, found.path, "file")
+    return entry._replace(kind="link") if entry.kind == "folder" and found.is_symlink() else entry
+
+
+def _local_entry(name: str, location: str, status: os.stat_result) -> Entry:
+    kind = "folder" if stat.S_ISDIR(status.st_mode) else "file"
+    # A copy can be given the old file's modification time, but not its change time.
+    stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    return Entry(name, location, kind, status.st_size, stamp, _iso(status.st_mtime))
+
+
+def _remote_entry(folder: str, info: Mapping[str, Any]) -> Entry:
+    name = info["name"].rstrip("/").rpartition("/")[2]
+    version, time = (next(filter(None, map(info.get, keys)), "") for keys in (_VERSION_KEYS, _TIME_KEYS))
+    kind, size = "folder" if info["type"] == "directory" else "file", int(info.get("size") or 0)
+    stamp = f"{size}:{version}:{time}" if version or time else ""
+    return Entry(name, f"{folder}/{name}", kind, size, stamp, _iso(time))
+
+
+def _iso(time: datetime | float | str) -> str:
+    try:
+        if isinstance(time, str):
+            time = datetime.fromisoformat(f"{time[:8]}T{time[8:]}Z" if time.isdigit() else time)
+        moment = time if isinstance(time, datetime) else datetime.fromtimestamp(time, UTC)
+    except (ValueError, OverflowError, OSError):
+        return ""
+    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")

@@ -94,5 +94,9 @@ def _entry(document: Document, texts: Sequence[Chunk]) -> Entry:
         language,
         analyze(document.title[:MAX_HEADING_LENGTH], language),
         analyze(metadata, language),
-        [(analyze(" ".join(chunk.headings), language), analyze(chunk.text, language)) for chunk in texts],
+        [(analyze(_context(chunk), language), analyze(chunk.text, language)) for chunk in texts],
     )
+
+
+def _context(chunk: Chunk) -> str:
+    return " ".join([*chunk.headings, chunk.table_header.text if chunk.table_header else ""])

@@ -1,31 +1,44 @@
 """Parses and chunks a document, outside any transaction."""
 
 import hashlib
+import json
+from dataclasses import replace
 from pathlib import PurePosixPath
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from citewell_indexer.ingest.chunking import chunk_document
 from citewell_indexer.models.tokens import CountTokens
 from citewell_indexer.parsers import parse
+from citewell_indexer.parsers.parsed import DEFAULTS, Options
 from citewell_indexer.parsers.record import parse_record
-from citewell_indexer.records import Chunking, Prepared, StoreConfig, Submission
+from citewell_indexer.records import Chunking, Gaps, Prepared, StoreConfig, Submission
 from citewell_indexer.text.language import detect_language
 
 
-def prepare(submission: Submission, config: StoreConfig, count: CountTokens) -> Prepared:
+def prepare(
+    submission: Submission,
+    config: StoreConfig,
+    count: CountTokens,
+    options: Options = DEFAULTS,
+    tools: str = "",
+) -> Prepared:
     """Raises UnreadableError if the content cannot be parsed."""
-    content = submission.content
-    parsed = parse(content.data, content.mime_type) if content else parse_record(submission.fields or {})
-    title = parsed.title or (_file_stem(content.uri) if content else "")
+    content, digest = submission.content, content_hash(submission)
+    parsed = (
+        parse(content.data, content.mime_type, options) if content else parse_record(submission.fields or {})
+    )
+    title = parsed.title or (PurePosixPath(unquote(content.uri)).stem if content else "")
     language = detect_language(parsed.text or title)
     chunks = chunk_document(parsed, language, config.chunking or Chunking(), count)
-    digest = content_hash(content.data) if content else ""
-    return Prepared(submission, title, language, digest, chunks, parsed.notes)
+    if content and content.uri:
+        submission = replace(submission, content=replace(content, data=b""))
+    date = parsed.date.isoformat()[:10] if parsed.date else ""
+    gaps = Gaps(list(parsed.notes), tools) if parsed.notes else None
+    return Prepared(submission, title, language, digest, chunks, parsed.author, date, gaps)
 
 
-def content_hash(data: bytes) -> str:
+def content_hash(submission: Submission) -> str:
+    """Of what its text is made from."""
+    content = submission.content
+    data = content.data if content else json.dumps(submission.fields, sort_keys=True).encode()
     return hashlib.sha256(data).hexdigest()
-
-
-def _file_stem(uri: str) -> str:
-    return PurePosixPath(unquote(urlsplit(uri).path)).stem

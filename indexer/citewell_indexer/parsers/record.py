@@ -5,16 +5,21 @@ from citewell_indexer.records import Fields, field_texts
 from citewell_indexer.text.spans import Kind
 
 _LINKS = ("uri", "url", "link")
+_TITLES = ("title", "question", "name", "subject")
+_SENTENCE_WORDS = 4
 
 
 def parse_record(fields: Fields) -> Parsed:
-    builder = TextBuilder()
-    title = fields.get("title")
-    if isinstance(title, str):
-        builder.add(title, Kind.HEADING, level=1)
+    """Its title, then its prose, then its short values."""
     # A protobuf Struct has no order, and the same record must always give the same text.
-    for name in sorted(fields):
-        if name not in _LINKS and not (name == "title" and isinstance(title, str)):
-            for text in field_texts(fields[name]):
-                builder.add(text)
-    return builder.build()
+    names = sorted(name for name in fields if name.lower() not in _LINKS)
+    titles = (n for wanted in _TITLES for n in names if n.lower() == wanted and isinstance(fields[n], str))
+    title = next(titles, None)
+    heading = fields[title] if title else ""
+    texts = [text for name in names if name != title for text in field_texts(fields[name])]
+    builder = TextBuilder()
+    builder.add(heading, Kind.HEADING, level=1)
+    for text in sorted(texts, key=lambda text: len(text) < 40 and len(text.split()) < _SENTENCE_WORDS):
+        for paragraph in text.split("\n\n"):
+            builder.add(paragraph)
+    return builder.build(heading)

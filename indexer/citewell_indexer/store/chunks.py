@@ -1,11 +1,11 @@
 """Chunks. A row holds its own text and sentences, so nothing needs to load a whole document."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, tuple_
 
-from citewell_indexer.records import Chunk, ChunkKey, Sentence
+from citewell_indexer.records import Chunk, ChunkKey, Sentence, TableHeader
 from citewell_indexer.store.tables import chunks
 from citewell_indexer.text.spans import Kind
 
@@ -19,9 +19,10 @@ _BY_KEYS = _OF_DOCUMENTS.where(
 )
 
 
-def add(connection: Connection, document: int, new: Sequence[Chunk]) -> None:
-    if new:
-        connection.execute(_INSERT, [{"document": document, **vars(chunk)} for chunk in new])
+def add(connection: Connection, new: Mapping[int, Sequence[Chunk]]) -> None:
+    """`new` has the chunks of each document."""
+    if rows := [{"document": document, **vars(chunk)} for document, own in new.items() for chunk in own]:
+        connection.execute(_INSERT, rows)
 
 
 def by_keys(connection: Connection, keys: Collection[ChunkKey]) -> dict[ChunkKey, Chunk]:
@@ -51,4 +52,7 @@ def _chunk(row: Row[Any]) -> Chunk:
         Sentence(start, end, page, _KINDS[kind], opens_block)
         for start, end, page, kind, opens_block in row.sentences
     )
-    return Chunk(row.ordinal, row.start, row.text, sentences, tuple(row.headings), row.prefix)
+    header = row.table_header and TableHeader(*row.table_header)
+    return Chunk(
+        row.ordinal, row.start, row.text, sentences, tuple(row.headings), row.prefix, header, row.paragraph
+    )

@@ -7,15 +7,12 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, create_engine, event, inspect
 from sqlalchemy.exc import DatabaseError, IntegrityError
 
 from citewell_indexer.errors import FailedPreconditionError, UnavailableError
+from citewell_migrations import HEAD
 
 _BUSY_TIMEOUT_SECONDS = 60
 
@@ -44,6 +41,10 @@ class Database:
         """A transaction that holds the write lock from its start, so keep slow work outside it."""
         return self._transaction("BEGIN IMMEDIATE")
 
+    def lock(self, name: str, timeout: float) -> AbstractContextManager[object]:
+        """Excludes every other thread and process, and ends with its holder. Raises TimeoutError."""
+        return FileLock(self._path.with_name("locks") / f"{name}.lock", timeout=timeout)
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -62,20 +63,25 @@ class Database:
             ) from error
 
     def _migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", "citewell_migrations:.")
-        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
         with self.read() as connection:
-            current = MigrationContext.configure(connection).get_current_revision()
-        if current is not None and current not in known:
+            versioned = inspect(connection).has_table("alembic_version")
+            query = "SELECT version_num FROM alembic_version"
+            current = connection.exec_driver_sql(query).scalar() if versioned else None
+        if current == HEAD:
+            return
+        if current and current > HEAD:
             raise FailedPreconditionError(
                 f"{self._path} was written by a newer Citewell (schema {current}). Upgrade Citewell "
-                f"to open it."
+                "to open it."
             )
-        if current != known[0]:
-            with self.write() as connection:
-                config.attributes["connection"] = connection
-                command.upgrade(config, "head")
+        from alembic import command
+        from alembic.config import Config
+
+        config = Config()
+        config.set_main_option("script_location", "citewell_migrations:.")
+        with self.write() as connection:
+            config.attributes["connection"] = connection
+            command.upgrade(config, HEAD)
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

@@ -1,13 +1,14 @@
 """Documents. Every write also appends to the change log."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from datetime import UTC, datetime
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, exists, func, insert, select, update
 
 from citewell_indexer.errors import NotFoundError, quoted
-from citewell_indexer.records import DataStore, Document, Prepared, Submission
+from citewell_indexer.records import DataStore, Document, Gaps, Origin, Prepared, Submission
 from citewell_indexer.store import changes, chunks
 from citewell_indexer.store.changes import Change
 from citewell_indexer.store.tables import changes as log
@@ -16,58 +17,61 @@ from citewell_indexer.store.tables import documents, embeddings, originals
 _IN_STORE = select(*(documents.c[field.name] for field in fields(Document))).where(
     documents.c.store == bindparam("store")
 )
-_BY_ID = _IN_STORE.where(documents.c.id == bindparam("id"))
+_BY_IDS = _IN_STORE.where(documents.c.id.in_(bindparam("ids", expanding=True)))
 _BY_KEYS = _IN_STORE.where(documents.c.key.in_(bindparam("keys", expanding=True)))
-_INSERT = insert(documents).returning(documents.c.key)
-_ENQUEUE = insert(embeddings)
-_DELETE = (
-    delete(documents)
-    .where(documents.c.store == bindparam("store"), documents.c.id == bindparam("id"))
-    .returning(documents.c.key, documents.c.fields, documents.c.fields_json)
-)
 
 
-def put(
-    connection: Connection,
-    store: DataStore,
-    batch: Sequence[Prepared],
-    *,
-    bulk: bool = False,
-    keep_fields: bool = False,
-) -> None:
-    """Store documents, in place of any that have their ids. `keep_fields` keeps the metadata of those."""
-    entries = []
-    for prepared in batch:
-        if old := connection.execute(_DELETE, {"store": store.key, "id": prepared.submission.id}).first():
-            entries.append(Change(old.key, retracts=True))
-            if keep_fields:
-                kept = replace(prepared.submission, fields=old.fields, fields_json=old.fields_json)
-                prepared = replace(prepared, submission=kept)
-        entries.append(Change(_insert(connection, store, prepared), retracts=False))
+def put(connection: Connection, store: DataStore, batch: Sequence[Prepared], *, bulk: bool = False) -> None:
+    """Store documents, in place of any that have their ids."""
+    latest = {prepared.submission.id: prepared for prepared in batch}
+    if not latest:
+        return
+    old = by_ids(connection, store, latest)
+    connection.execute(delete(documents).where(documents.c.key.in_([d.key for d in old.values()])))
+    rows = [_row(store, prepared, old.get(document_id)) for document_id, prepared in latest.items()]
+    inserted = connection.execute(insert(documents).returning(documents.c.id, documents.c.key), rows)
+    keys = {row.id: row.key for row in inserted}
+    new = {keys[document_id]: prepared for document_id, prepared in latest.items()}
+    contents = ((key, prepared.submission.content) for key, prepared in new.items())
+    if uploads := [{"document": key, "data": c.data} for key, c in contents if c and not c.uri]:
+        connection.execute(insert(originals), uploads)
+    chunks.add(connection, {key: prepared.chunks for key, prepared in new.items()})
+    waiting = [{"document": key, "store": store.key, "chunks": len(p.chunks)} for key, p in new.items()]
+    connection.execute(insert(embeddings), waiting)
+    entries = [Change(d.key, retracts=True) for d in old.values()] + [Change(key, False) for key in new]
     changes.append(connection, store, entries, bulk=bulk)
 
 
-def set_fields(connection: Connection, store: DataStore, submission: Submission) -> None:
-    """Change a document's metadata, and leave its content and chunks alone."""
-    key = get(connection, store, submission.id).key
-    connection.execute(
-        update(documents)
-        .where(documents.c.key == key)
-        .values(fields=submission.fields, fields_json=submission.fields_json, index_time=datetime.now(UTC))
-    )
-    changes.append(connection, store, [Change(key, retracts=True)])
+def relabel(
+    connection: Connection, store: DataStore, batch: Sequence[Submission], *, bulk: bool = False
+) -> None:
+    """Change the metadata, readers and origin of those that exist, and leave their text and vectors alone."""
+    old = by_ids(connection, store, [submission.id for submission in batch])
+    rows = [
+        {"wanted": old[submission.id].key, **_labels(submission.over(old[submission.id]))}
+        for submission in batch
+        if submission.id in old
+    ]
+    if rows:
+        connection.execute(update(documents).where(documents.c.key == bindparam("wanted")), rows)
+    changes.append(connection, store, [Change(d.key, retracts=True) for d in old.values()], bulk=bulk)
 
 
-def remove(connection: Connection, store: DataStore, document_id: str) -> None:
-    key = connection.scalar(_DELETE, {"store": store.key, "id": document_id})
-    if key is None:
-        raise _missing(store, document_id)
-    changes.append(connection, store, [Change(key, retracts=True)])
+def remove(connection: Connection, store: DataStore, keys: Collection[int]) -> int:
+    """Returns how many there were."""
+    removal = delete(documents).where(documents.c.store == store.key, documents.c.key.in_(keys))
+    removed = connection.scalars(removal.returning(documents.c.key)).all()
+    changes.append(connection, store, [Change(key, retracts=True) for key in removed])
+    return len(removed)
 
 
 def find(connection: Connection, store: DataStore, document_id: str) -> Document | None:
-    row = connection.execute(_BY_ID, {"store": store.key, "id": document_id}).first()
-    return Document(*row) if row else None
+    return by_ids(connection, store, [document_id]).get(document_id)
+
+
+def by_ids(connection: Connection, store: DataStore, ids: Collection[str]) -> dict[str, Document]:
+    rows = connection.execute(_BY_IDS, {"store": store.key, "ids": list(ids)}) if ids else ()
+    return {row[1]: _document(row) for row in rows}
 
 
 def get(connection: Connection, store: DataStore, document_id: str) -> Document:
@@ -79,12 +83,24 @@ def get(connection: Connection, store: DataStore, document_id: str) -> Document:
 def by_keys(connection: Connection, store: DataStore, keys: Collection[int]) -> dict[int, Document]:
     """Those of the documents that still exist."""
     rows = connection.execute(_BY_KEYS, {"store": store.key, "keys": list(keys)})
-    return {row[0]: Document(*row) for row in rows}
+    return {row[0]: _document(row) for row in rows}
 
 
 def page(connection: Connection, store: DataStore, after: str, limit: int) -> list[Document]:
     query = _IN_STORE.where(documents.c.id > after).order_by(documents.c.id).limit(limit)
-    return [Document(*row) for row in connection.execute(query, {"store": store.key})]
+    return [_document(row) for row in connection.execute(query, {"store": store.key})]
+
+
+def with_gaps(connection: Connection, store: DataStore, limit: int) -> list[Document]:
+    query = _IN_STORE.where(documents.c.gaps.is_not(None)).order_by(documents.c.key).limit(limit)
+    return [_document(row) for row in connection.execute(query, {"store": store.key})]
+
+
+def count(connection: Connection, store: DataStore) -> tuple[int, int]:
+    """Documents and chunks."""
+    query = select(func.count(), func.sum(documents.c.chunk_count)).where(documents.c.store == store.key)
+    number, chunk_count = connection.execute(query).one()
+    return number, int(chunk_count or 0)
 
 
 def keys_after(connection: Connection, store: DataStore, key: int, limit: int) -> list[int]:
@@ -114,9 +130,9 @@ def original(connection: Connection, document: Document) -> bytes | None:
     return data
 
 
-def _insert(connection: Connection, store: DataStore, prepared: Prepared) -> int:
-    submission, content = prepared.submission, prepared.submission.content
-    row = {
+def _row(store: DataStore, prepared: Prepared, old: Document | None) -> dict[str, Any]:
+    submission, content = prepared.submission.over(old), prepared.submission.content
+    return _labels(submission) | {
         "store": store.key,
         "id": submission.id,
         "parsed_title": prepared.title,
@@ -124,17 +140,29 @@ def _insert(connection: Connection, store: DataStore, prepared: Prepared) -> int
         "mime_type": content.mime_type if content else "",
         "content_hash": prepared.content_hash,
         "language": prepared.language,
+        "chunk_count": len(prepared.chunks),
+        "author": prepared.author,
+        "date": prepared.date,
+        "gaps": prepared.gaps,
+    }
+
+
+def _labels(submission: Submission) -> dict[str, Any]:
+    return {
         "fields": submission.fields,
         "fields_json": submission.fields_json,
-        "chunk_count": len(prepared.chunks),
+        "readers": submission.readers,
+        "source": submission.source,
+        "origin": submission.origin if any(submission.origin) else None,
         "index_time": datetime.now(UTC),
     }
-    key: int = connection.execute(_INSERT, row).scalar_one()
-    if content and not content.uri:
-        connection.execute(insert(originals), {"document": key, "data": content.data})
-    chunks.add(connection, key, prepared.chunks)
-    connection.execute(_ENQUEUE, {"document": key, "store": store.key, "chunks": len(prepared.chunks)})
-    return key
+
+
+def _document(row: Row[Any]) -> Document:
+    values: list[Any] = list(row)
+    readers, source, origin, gaps = values[-4:]
+    values[-4:] = readers and tuple(map(tuple, readers)), source, Origin(*origin or ()), gaps and Gaps(*gaps)
+    return Document(*values)
 
 
 def _missing(store: DataStore, document_id: str) -> NotFoundError:

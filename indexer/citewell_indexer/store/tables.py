@@ -70,6 +70,13 @@ documents = Table(
     Column("fields_json", Text),
     Column("chunk_count", Integer, nullable=False),
     Column("index_time", UtcTime, nullable=False),
+    Column("author", Text, nullable=False, server_default=""),
+    Column("date", Text, nullable=False, server_default=""),
+    Column("readers", JSON(none_as_null=True)),
+    Column("source", Text, nullable=False, server_default=""),
+    Column("origin", JSON(none_as_null=True)),
+    Column("gaps", JSON(none_as_null=True)),
+    Index("documents_by_source", "store", "source", "key"),
     Index("documents_by_id", "store", "id", unique=True),
     Index("documents_by_key", "store", "key"),
     sqlite_autoincrement=True,
@@ -93,6 +100,8 @@ chunks = Table(
     Column("sentences", JSON, nullable=False),
     Column("headings", JSON, nullable=False),
     Column("prefix", Text, nullable=False),
+    Column("table_header", JSON(none_as_null=True)),
+    Column("paragraph", Text, nullable=False, server_default=""),
 )
 
 changes = Table(
@@ -118,6 +127,32 @@ operations = Table(
     Column("failure_count", Integer, nullable=False),
     Column("failure_samples", JSON, nullable=False),
     Column("awaits", BigInteger),
+    Column("pending", JSON(none_as_null=True)),
+    Column("error", JSON(none_as_null=True)),
+    Column("id_samples", JSON(none_as_null=True)),
+)
+
+# Archives and lists of records that were read to their end without a failure.
+bundles = Table(
+    "bundles",
+    metadata,
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), primary_key=True),
+    Column("source", Text, primary_key=True),
+    Column("stamp", Text, nullable=False),
+    Column("documents", Integer, nullable=False),
+)
+
+# What failed when its source was last read.
+failures = Table(
+    "failures",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), nullable=False),
+    Column("source", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("cause", Text, nullable=False),
+    Column("time", UtcTime, nullable=False),
+    Index("failures_by_source", "store", "source"),
 )
 
 embeddings = Table(

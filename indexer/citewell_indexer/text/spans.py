@@ -28,7 +28,7 @@ class Block:
     start: int
     end: int
     kind: Kind = Kind.PARAGRAPH
-    page: int | None = None  # From 1. A block never crosses a page.
+    page: int | None = None  # From 1. The one on which it starts.
     level: int = 0  # Of a heading: 1 is the outermost.
 
 

@@ -65,8 +65,16 @@ class ListDocumentsResponse(_message.Message):
     next_page_token: str
     def __init__(self, documents: _Optional[_Iterable[_Union[_document_pb2.Document, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
+class GcsSource(_message.Message):
+    __slots__ = ("input_uris", "data_schema")
+    INPUT_URIS_FIELD_NUMBER: _ClassVar[int]
+    DATA_SCHEMA_FIELD_NUMBER: _ClassVar[int]
+    input_uris: _containers.RepeatedScalarFieldContainer[str]
+    data_schema: str
+    def __init__(self, input_uris: _Optional[_Iterable[str]] = ..., data_schema: _Optional[str] = ...) -> None: ...
+
 class ImportDocumentsRequest(_message.Message):
-    __slots__ = ("parent", "inline_source", "reconciliation_mode")
+    __slots__ = ("parent", "inline_source", "gcs_source", "reconciliation_mode", "auto_generate_ids", "id_field")
     class ReconciliationMode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         RECONCILIATION_MODE_UNSPECIFIED: _ClassVar[ImportDocumentsRequest.ReconciliationMode]
@@ -82,11 +90,17 @@ class ImportDocumentsRequest(_message.Message):
         def __init__(self, documents: _Optional[_Iterable[_Union[_document_pb2.Document, _Mapping]]] = ...) -> None: ...
     PARENT_FIELD_NUMBER: _ClassVar[int]
     INLINE_SOURCE_FIELD_NUMBER: _ClassVar[int]
+    GCS_SOURCE_FIELD_NUMBER: _ClassVar[int]
     RECONCILIATION_MODE_FIELD_NUMBER: _ClassVar[int]
+    AUTO_GENERATE_IDS_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_FIELD_NUMBER: _ClassVar[int]
     parent: str
     inline_source: ImportDocumentsRequest.InlineSource
+    gcs_source: GcsSource
     reconciliation_mode: ImportDocumentsRequest.ReconciliationMode
-    def __init__(self, parent: _Optional[str] = ..., inline_source: _Optional[_Union[ImportDocumentsRequest.InlineSource, _Mapping]] = ..., reconciliation_mode: _Optional[_Union[ImportDocumentsRequest.ReconciliationMode, str]] = ...) -> None: ...
+    auto_generate_ids: bool
+    id_field: str
+    def __init__(self, parent: _Optional[str] = ..., inline_source: _Optional[_Union[ImportDocumentsRequest.InlineSource, _Mapping]] = ..., gcs_source: _Optional[_Union[GcsSource, _Mapping]] = ..., reconciliation_mode: _Optional[_Union[ImportDocumentsRequest.ReconciliationMode, str]] = ..., auto_generate_ids: _Optional[bool] = ..., id_field: _Optional[str] = ...) -> None: ...
 
 class ImportDocumentsResponse(_message.Message):
     __slots__ = ("error_samples",)
@@ -107,3 +121,40 @@ class ImportDocumentsMetadata(_message.Message):
     failure_count: int
     total_count: int
     def __init__(self, create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., success_count: _Optional[int] = ..., failure_count: _Optional[int] = ..., total_count: _Optional[int] = ...) -> None: ...
+
+class PurgeDocumentsRequest(_message.Message):
+    __slots__ = ("parent", "filter", "force", "inline_source")
+    class InlineSource(_message.Message):
+        __slots__ = ("documents",)
+        DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+        documents: _containers.RepeatedScalarFieldContainer[str]
+        def __init__(self, documents: _Optional[_Iterable[str]] = ...) -> None: ...
+    PARENT_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    FORCE_FIELD_NUMBER: _ClassVar[int]
+    INLINE_SOURCE_FIELD_NUMBER: _ClassVar[int]
+    parent: str
+    filter: str
+    force: bool
+    inline_source: PurgeDocumentsRequest.InlineSource
+    def __init__(self, parent: _Optional[str] = ..., filter: _Optional[str] = ..., force: _Optional[bool] = ..., inline_source: _Optional[_Union[PurgeDocumentsRequest.InlineSource, _Mapping]] = ...) -> None: ...
+
+class PurgeDocumentsResponse(_message.Message):
+    __slots__ = ("purge_count", "purge_sample")
+    PURGE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    PURGE_SAMPLE_FIELD_NUMBER: _ClassVar[int]
+    purge_count: int
+    purge_sample: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, purge_count: _Optional[int] = ..., purge_sample: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class PurgeDocumentsMetadata(_message.Message):
+    __slots__ = ("create_time", "update_time", "success_count", "ignored_count")
+    CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    UPDATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    SUCCESS_COUNT_FIELD_NUMBER: _ClassVar[int]
+    IGNORED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    create_time: _timestamp_pb2.Timestamp
+    update_time: _timestamp_pb2.Timestamp
+    success_count: int
+    ignored_count: int
+    def __init__(self, create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., success_count: _Optional[int] = ..., ignored_count: _Optional[int] = ...) -> None: ...

@@ -64,6 +64,8 @@ def _score_chunk(
     needs_number = wants_number(query.text)
 
     lead = header = previous = frozenset[int]()
+    if chunk.table_header:
+        header = matcher.match(chunk.table_header.text, hit.document.language).terms
     for index, (sentence, match) in enumerate(zip(chunk.sentences, matches, strict=True)):
         text = chunk.slice(sentence.start, sentence.end)
         leads = sentence.kind in (Kind.HEADING, Kind.TABLE_HEADER) or is_question(text)

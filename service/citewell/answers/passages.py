@@ -53,6 +53,8 @@ class Passage:
             above = next(
                 (s for s in self.chunk.sentences[self.first :: -1] if s.kind is not Kind.TABLE_ROW), None
             )
+            if above is None and self.chunk.table_header:
+                return self.chunk.table_header.sentence
             if above and above.kind is Kind.TABLE_HEADER:
                 return above
         return None

@@ -11,10 +11,11 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from citewell.api.call import OWN_PACKAGE, PACKAGES, Call
-from citewell.api.services import data_stores, documents, operations, rank, search
+from citewell.api.services import data_stores, documents, imports, operations, rank, search
 from citewell.api.wire.unsupported import check_supported
 from citewell_indexer.errors import CitewellError, InternalError
 from citewell_proto.v1 import (
+    chunk_service_pb2,
     data_store_service_pb2,
     document_service_pb2,
     rank_service_pb2,
@@ -69,8 +70,10 @@ RPCS = (
         UpdateDocument=documents.update_document,
         DeleteDocument=documents.delete_document,
         ListDocuments=documents.list_documents,
-        ImportDocuments=documents.import_documents,
+        ImportDocuments=imports.import_documents,
+        PurgeDocuments=documents.purge_documents,
     ),
+    *_service(chunk_service_pb2.DESCRIPTOR, GetChunk=documents.get_chunk, ListChunks=documents.list_chunks),
     *_service(
         data_store_service_pb2.DESCRIPTOR,
         CreateDataStore=data_stores.create_data_store,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from citewell.app.installation import Installation, Warn
 from citewell.app.operations import new_operation
 from citewell_indexer.errors import InvalidArgumentError, quoted
-from citewell_indexer.records import DataStore, Operation, OperationKind, StoreConfig
+from citewell_indexer.records import DataStore, Failure, Operation, OperationKind, StoreConfig
 from citewell_indexer.store import data_stores, operations
 
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
@@ -59,6 +59,7 @@ def delete_data_store(installation: Installation, store_id: str, api_version: st
     with installation.database.write() as connection:
         store = data_stores.get(connection, store_id)
         data_stores.remove(connection, store)
+        operations.end_pending(connection, store_id, Failure("NOT_FOUND", "The data store was deleted."))
         operations.add(connection, operation)
     installation.drop_index(store)
     return operation

@@ -3,37 +3,37 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from citewell.app.data_stores import get_data_store
-from citewell.app.embedding import embed_store, warn_of_languages
 from citewell.app.installation import Installation, Warn
 from citewell.app.operations import new_operation
 from citewell_indexer.errors import (
     AlreadyExistsError,
     CitewellError,
     InvalidArgumentError,
-    UnavailableError,
+    NotFoundError,
     UnreadableError,
     quoted,
 )
-from citewell_indexer.ingest.batches import BatchWriter
-from citewell_indexer.ingest.prepare import prepare
+from citewell_indexer.ingest.checks import check_submission
+from citewell_indexer.ingest.importing import item_of
+from citewell_indexer.ingest.jobs import job_for
+from citewell_indexer.ingest.locations import Locator
+from citewell_indexer.ingest.worker import Task
 from citewell_indexer.records import (
+    Chunk,
+    ChunkKey,
     DataStore,
     Document,
-    Failure,
     Operation,
     OperationKind,
     Prepared,
     Submission,
 )
-from citewell_indexer.store import data_stores, documents, operations
+from citewell_indexer.store import chunks, data_stores, documents, operations
 
-MAX_INLINE_BYTES = 1_000_000
-_ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
-_MAX_FAILURE_SAMPLES = 100
-_EMBEDDING_SECONDS = 5.0  # After this an import returns, and the server embeds the rest.
+_PURGE_BATCH = 500
+_PURGE_SAMPLES = 100
 
 
 def create_document(
@@ -58,7 +58,6 @@ def update_document(
     warn: Warn,
     *,
     keep_content: bool = False,
-    keep_fields: bool = False,
     allow_missing: bool = False,
 ) -> Document:
     with installation.database.read() as connection:
@@ -67,20 +66,21 @@ def update_document(
             connection, store, submission.id
         ) is not None
     # A record's text comes from its fields, so only a file can change them and stay as it is.
-    in_place = exists and keep_content and store.config.content_required
-    if exists and keep_fields and not store.config.content_required:
+    in_place = exists and keep_content and (store.config.content_required or submission.keep_fields)
+    if exists and submission.keep_fields and not keep_content and not store.config.content_required:
         raise InvalidArgumentError(
             "update_mask names content, which a NO_CONTENT store lacks. Name struct_data."
         )
     prepared = None if in_place else _prepare(installation, store, submission, warn)
     with installation.database.write() as connection:
         store = data_stores.refresh(connection, store)
-        if not allow_missing:
-            documents.get(connection, store, submission.id)
         if prepared:
-            documents.put(connection, store, [prepared], keep_fields=keep_fields)
+            if not allow_missing:
+                documents.get(connection, store, submission.id)
+            documents.put(connection, store, [prepared])
         else:
-            documents.set_fields(connection, store, submission)
+            old = documents.get(connection, store, submission.id)
+            documents.relabel(connection, store, [replace(submission, source=old.source, origin=old.origin)])
         return documents.get(connection, store, submission.id)
 
 
@@ -100,85 +100,75 @@ def list_documents(installation: Installation, store_id: str, after: str, limit:
 
 def delete_document(installation: Installation, store_id: str, document_id: str) -> None:
     with installation.database.write() as connection:
-        documents.remove(connection, data_stores.get(connection, store_id), document_id)
+        store = data_stores.get(connection, store_id)
+        documents.remove(connection, store, [documents.get(connection, store, document_id).key])
 
 
-def import_documents(
-    installation: Installation,
-    store_id: str,
-    submissions: Sequence[Submission | CitewellError],
-    api_version: str,
-    warn: Warn,
+def purge_documents(
+    installation: Installation, store_id: str, ids: Sequence[str] | None, api_version: str, *, force: bool
 ) -> Operation:
-    """Add or replace by id, so a repeat is harmless. A bad document fails alone.
-
-    An error in the list stands for a document that could not even be read from the request.
-    """
+    """Those with the ids, or all. Without `force` it only counts them."""
     store = get_data_store(installation, store_id)
-    operation = new_operation(OperationKind.IMPORT_DOCUMENTS, store_id, api_version)
-    failures = []
-    with BatchWriter(installation.database, installation.engine(store), store) as writer:
-        for index, submission in enumerate(submissions):
-            try:
-                if isinstance(submission, CitewellError):
-                    raise submission
-                prepared = _prepare(installation, store, submission, warn)
-            except CitewellError as error:
-                failures.append(Failure(error.code, f"inline_source.documents[{index}]: {error}"))
+    wanted = None if ids is None else sorted(set(ids))
+    count, samples, last, offset = 0, list[str](), "", 0
+    while offset < len(wanted) if wanted is not None else offset == count:
+        with (installation.database.write if force else installation.database.read)() as connection:
+            if wanted is None:
+                found = documents.page(connection, store, last, _PURGE_BATCH)
             else:
-                writer.add(prepared)
-    warn_of_languages(installation, writer.languages, warn)
-    try:
-        embedded = embed_store(installation, store_id, patience=_EMBEDDING_SECONDS)
-    except UnavailableError as error:
-        warn(f"The documents are found by keyword alone until they can be embedded. {error}")
-        embedded = True
+                found = list(
+                    documents.by_ids(connection, store, wanted[offset : offset + _PURGE_BATCH]).values()
+                )
+            if force:
+                documents.remove(connection, store, [document.key for document in found])
+        samples += [document.id for document in found[: 0 if force else _PURGE_SAMPLES - len(samples)]]
+        count, offset, last = count + len(found), offset + _PURGE_BATCH, found[-1].id if found else last
     operation = replace(
-        operation,
-        update_time=datetime.now(UTC),
-        success_count=len(submissions) - len(failures),
-        failure_count=len(failures),
-        failure_samples=tuple(failures[:_MAX_FAILURE_SAMPLES]),
+        new_operation(OperationKind.PURGE_DOCUMENTS, store_id, api_version),
+        success_count=count,
+        failure_count=len(wanted) - count if wanted else 0,
+        id_samples=tuple(samples),
     )
     with installation.database.write() as connection:
-        operation = replace(operation, awaits=None if embedded else documents.last_key(connection, store))
         operations.add(connection, operation)
     return operation
 
 
+def get_chunks(
+    installation: Installation, store_id: str, document_id: str, ordinals: range
+) -> tuple[Document, list[Chunk]]:
+    """Those of the chunks that exist."""
+    with installation.database.read() as connection:
+        document = documents.get(connection, data_stores.get(connection, store_id), document_id)
+        keys = [ChunkKey(document.key, n) for n in ordinals if n < document.chunk_count]
+        found = chunks.by_keys(connection, keys)
+    return document, [found[key] for key in keys]
+
+
+def get_chunk(
+    installation: Installation, store_id: str, document_id: str, chunk_id: str
+) -> tuple[Document, Chunk]:
+    number = int(chunk_id[1:]) if re.fullmatch("c[1-9][0-9]{0,8}", chunk_id) else 0
+    document, found = get_chunks(installation, store_id, document_id, range(max(0, number - 1), number))
+    if not found:
+        raise NotFoundError(
+            f"The document {document_id!r} has no chunk {quoted(chunk_id)}. ListChunks shows its chunks."
+        )
+    return document, found[0]
+
+
 def _prepare(installation: Installation, store: DataStore, submission: Submission, warn: Warn) -> Prepared:
-    _check(store, submission)
-    _, count = installation.tokenizer(store.tokenizer, warn)
-    try:
-        prepared = prepare(submission, store.config, count)
-    except UnreadableError as error:
-        raise UnreadableError(
-            f"content.raw_bytes of the document {submission.id!r} cannot be read. {error}"
-        ) from error
-    for note in prepared.notes:
+    check_submission(store, submission)
+    item = item_of(submission.id, submission, Locator.of(installation.settings, confined=True))
+    tokenizer, _ = installation.tokenizer(store.tokenizer, warn)
+    job = replace(job_for(store, installation.settings), tokenizer=tokenizer)
+    (answer,) = installation.workers.run(job, [Task(item.submission, item.location)])
+    if isinstance(answer, UnreadableError):
+        field = "content.uri" if item.location else "content.raw_bytes"
+        raise UnreadableError(f"{field} of the document {submission.id!r} cannot be read. {answer}")
+    if isinstance(answer, CitewellError):
+        raise answer
+    assert answer is not None
+    for note in answer.gaps.notes if answer.gaps else ():
         warn(f"Document {submission.id!r}: {note}")
-    return prepared
-
-
-def _check(store: DataStore, submission: Submission) -> None:
-    name, content = quoted(submission.id), submission.content
-    if not _ID.fullmatch(submission.id):
-        raise InvalidArgumentError(
-            f"The document_id {name} is not valid. Use 1 to 128 of A-Z, a-z, 0-9, _ and -."
-        )
-    if store.config.content_required and content is None:
-        raise InvalidArgumentError(
-            f"The document {name} has no content, and the data store {store.id!r} is CONTENT_REQUIRED. "
-            "Set content.raw_bytes and content.mime_type."
-        )
-    if not store.config.content_required and content is not None:
-        raise InvalidArgumentError(
-            f"The document {name} has content, and the data store {store.id!r} is NO_CONTENT. Send "
-            f"struct_data "
-            "alone, or create a store with content_config CONTENT_REQUIRED."
-        )
-    if content and len(content.data) > MAX_INLINE_BYTES:
-        raise InvalidArgumentError(
-            f"content.raw_bytes of the document {name} has {len(content.data):,} bytes, and the limit is "
-            f"{MAX_INLINE_BYTES:,}. Add larger files with `citewell index`."
-        )
+    return answer

@@ -19,6 +19,7 @@ from citewell_indexer.text.analysis import ANALYZER_VERSION
 if TYPE_CHECKING:  # The keyword profile never pays for importing faiss.
     from citewell_indexer.engines.vectors import VectorIndex
     from citewell_indexer.ingest.vector_follower import VectorFollower
+    from citewell_indexer.ingest.workers import Workers
 
 Warn = Callable[[str], None]  # Tells the caller of something that was skipped or changed.
 
@@ -41,12 +42,24 @@ class Installation:
         self._vectors: dict[str, VectorFollower] = {}
         self._embedding: dict[int, threading.Lock] = {}
         self.models = Library(settings)
+        self._workers: Workers | None = None
+        self._starting = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._workers:
+            self._workers.close()
         self.database.close()
+
+    @property
+    def workers(self) -> "Workers":
+        from citewell_indexer.ingest.workers import Workers
+
+        with self._starting:
+            self._workers = self._workers or Workers(self.settings)
+            return self._workers
 
     def engine(self, store: DataStore) -> Engine:
         if store.generation not in self._engines:

@@ -1,10 +1,11 @@
 """Long-running operations."""
 
 import secrets
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from citewell.app.installation import Installation
-from citewell_indexer.records import Operation, OperationKind
+from citewell_indexer.records import Failure, Operation, OperationKind
 from citewell_indexer.store import data_stores, operations, vectors
 
 
@@ -26,7 +27,17 @@ def list_operations(
         return operations.page(connection, store_id, after, limit)
 
 
+def cancel_operation(installation: Installation, operation_id: str) -> bool:
+    """False if it had already made all its changes. Those that it has made stay."""
+    with installation.database.write() as connection:
+        operation = operations.get(connection, operation_id)
+        error = Failure("CANCELLED", "The import was cancelled. What it had stored until then stays.")
+        return operations.save(connection, replace(operation, pending=None, error=error))
+
+
 def is_done(installation: Installation, operation: Operation) -> bool:
+    if operation.pending is not None:
+        return False
     if operation.awaits is None or not installation.models.roles.embedder:
         return True
     with installation.database.read() as connection:

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from citewell.app.data_stores import list_data_stores
 from citewell.app.embedding import embed_store, remove_unused_vectors
+from citewell.app.imports import run_pending_import
 from citewell.app.installation import Installation
 from citewell_indexer.errors import CitewellError, NotFoundError
 from citewell_indexer.ingest.follower import catch_up
@@ -20,16 +21,14 @@ _SWEEP_SECONDS = 3600.0
 
 
 class Upkeep:
-    """Following and embedding have a thread each, so a long backlog never holds up keyword search."""
+    """Following, embedding and importing have a thread each, so that none holds up another."""
 
     def __init__(self, installation: Installation) -> None:
         self._installation = installation
         self._stopping = threading.Event()
         self._swept: dict[int, float] = {}
-        self._threads = [
-            threading.Thread(target=self._repeat, args=(task,), name=name)
-            for name, task in {"follower": self._follow, "embedder": self._embed}.items()
-        ]
+        tasks = {"follower": self._follow, "embedder": self._embed, "importer": self._import}
+        self._threads = [threading.Thread(target=self._repeat, args=(t,), name=n) for n, t in tasks.items()]
 
     def start(self) -> None:
         for thread in self._threads:
@@ -67,6 +66,9 @@ class Upkeep:
         installation = self._installation
         index = catch_up(installation.database, installation.engine(store), store, store.head, _TURN_SECONDS)
         return bool(index.cursor and index.cursor.has_reached(store.head))
+
+    def _import(self, store: DataStore) -> bool:
+        return run_pending_import(self._installation, store, self._stopping)
 
     def _embed(self, store: DataStore) -> bool:
         finished = embed_store(self._installation, store.id, patience=_TURN_SECONDS)

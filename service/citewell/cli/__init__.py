@@ -12,6 +12,7 @@ from citewell.cli.index import index
 from citewell.cli.models import models, reindex
 from citewell.cli.search import search
 from citewell.cli.serve import serve
+from citewell.cli.status import status
 from citewell_indexer.errors import CitewellError
 
 
@@ -28,7 +29,7 @@ def citewell() -> None:
     """
 
 
-for _command in (index, search, serve, evaluate, reindex, models):
+for _command in (index, search, serve, status, evaluate, reindex, models):
     citewell.add_command(_command)
 
 

@@ -42,6 +42,10 @@ def evaluate(
     from citewell.evaluation import datasets, measures
 
     sets = {path: datasets.read_set(path, field) for path in paths}
+    if off_topic and not any(isinstance(data, datasets.QuestionSet) for data in sets.values()):
+        raise click.UsageError(
+            "--off-topic needs a SQuAD .json file among the PATHs, whose articles it asks."
+        )
     others = (
         [q for group in datasets.read_queries(off_topic, field).groups.values() for q in group]
         if off_topic

@@ -1,72 +1,103 @@
-"""`citewell index`."""
+"""`citewell index`, and the options with which `serve` indexes too."""
 
+import json
+import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.options import EXISTING_PATH, open_installation, settings_options, store_option
+from citewell.cli.options import open_installation, settings_options, store_option, with_options
 
 if TYPE_CHECKING:
-    from citewell.app.installation import Installation
+    from citewell_indexer.ingest.importing import Import
 
-_SKIPPED_SHOWN = 20
+source_options = with_options(
+    click.option(
+        "--data-schema",
+        type=click.Choice(["content", "document", "custom", "csv"]),
+        default="content",
+        help="content: each file is a document. document: JSON Lines of Vertex AI Search Documents. "
+        "custom: JSON Lines of records. csv: rows as records.",
+    ),
+    click.option(
+        "--id-field", metavar="F", help="The field with a record's id.  [default: _id, id, or else a hash]"
+    ),
+    click.option(
+        "--exclude",
+        multiple=True,
+        metavar="PATTERN",
+        help="Leave out names or paths like this: '*.log', 'hr/old'.",
+    ),
+    click.option("--link-base", metavar="URL", help="Link each result to URL/its/path, instead of the file."),
+    click.option(
+        "--password",
+        "passwords",
+        multiple=True,
+        metavar="P",
+        help="Try this on protected files. CITEWELL_PASSWORD keeps one off the command line.",
+    ),
+    click.option(
+        "--uri-map", multiple=True, metavar="URL=FOLDER", help="Read gs://bucket, say, from a local copy."
+    ),
+)
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, type=EXISTING_PATH, metavar="PATH...")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @store_option
+@source_options
+@click.option("--prune", is_flag=True, help="Remove the documents that have gone from these paths.")
 @click.option(
     "--no-wait", is_flag=True, help="Return once keyword search works. A server or a later run embeds."
 )
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @settings_options
-def index(paths: Sequence[Path], store_id: str, no_wait: bool, **flags: Any) -> None:
-    """Add files and folders to a data store.
+def index(
+    paths: Sequence[str], store_id: str, prune: bool, no_wait: bool, as_json: bool, **flags: Any
+) -> None:
+    """Add files, folders and buckets (s3://, gs://) to a data store.
 
-    Reads text, Markdown, HTML and PDF. A missing store is created. Run it again after files change:
-    those that have not are left alone. A running server finds the documents as soon as it returns.
+    Reads PDF, Office files, mail, HTML, Markdown, ZIP, CSV, JSON, XML and text. A missing store is created.
+    Run it again after files change, or after an interruption: it does only what is left to do. A running
+    server finds the documents as soon as it returns.
 
     Exits with 1 if any file failed, after indexing the rest.
     """
+    from citewell.cli.indexing import embed_or_warn, index_with_progress, print_report, report_json
+
+    request, passwords = take_source_options(paths, flags, prune=prune)
     with open_installation(flags) as installation:
-        succeeded = index_and_report(installation, store_id, paths, to_stderr=False, embed=not no_wait)
-    sys.exit(0 if succeeded else 1)
+        report = index_with_progress(installation, store_id, request, passwords)
+        if as_json:
+            click.echo(json.dumps(report_json(store_id, report), indent=2, ensure_ascii=False))
+        else:
+            print_report(store_id, report, to_stderr=False)
+        if not no_wait:
+            embed_or_warn(installation, store_id)
+    sys.exit(1 if report.failures else 0)
 
 
-def index_and_report(
-    installation: "Installation", store_id: str, paths: Sequence[Path], *, to_stderr: bool, embed: bool
-) -> bool:
-    from citewell.app.indexing import Outcome, index_paths
-    from citewell.cli.embedding import embed_with_progress
-    from citewell.cli.terminal import err, out, short_path, text, warn
-    from citewell_indexer.errors import UnavailableError
+def take_source_options(
+    paths: Sequence[str], flags: dict[str, Any], *, prune: bool
+) -> tuple["Import", list[str]]:
+    """Takes them out of `flags`, which leaves the settings. Returns the request and the passwords."""
+    from citewell_indexer.ingest.importing import Import
+    from citewell_indexer.ingest.record_files import GUESS
 
-    with err.status("Indexing") as status:
-        report = index_paths(
-            installation,
-            store_id,
-            paths,
-            warn,
-            lambda path: status.update(text(f"Indexing {short_path(path)}")),
+    schema, id_field = flags.pop("data_schema", "content"), flags.pop("id_field", None)
+    link_base = flags.pop("link_base", None) or ""
+    if id_field and schema not in ("custom", "csv"):
+        raise click.UsageError("--id-field needs --data-schema custom or csv.")
+    if link_base and (schema != "content" or "://" not in link_base):
+        raise click.UsageError(
+            "--link-base needs a URL such as https://wiki.example, and --data-schema content."
         )
-    skipped = [remark for remark in report.remarks if remark[1] is Outcome.SKIPPED]
-    others = [remark for remark in report.remarks if remark[1] is not Outcome.SKIPPED]
-    labels = {Outcome.FAILED: ("Failed", "red"), Outcome.SKIPPED: ("Skipped", "dim")}
-    for path, outcome, remark in skipped[:_SKIPPED_SHOWN] + others:
-        err.print(
-            text(*labels.get(outcome, ("Partly read", "yellow"))) + text(f" {short_path(path)}: {remark}")
-        )
-    if len(skipped) > _SKIPPED_SHOWN:
-        err.print(f"Skipped {len(skipped) - _SKIPPED_SHOWN:,} more files.")
-    counts = ", ".join(
-        f"{report.counts[outcome]:,} {outcome}" for outcome in Outcome if report.counts[outcome]
-    )
-    (err if to_stderr else out).print(f"Data store {store_id!r}: {counts or 'no files found'}.")
-    if embed:
-        try:
-            embed_with_progress(installation, store_id)
-        except UnavailableError as error:
-            warn(f"The documents are found by keyword alone until they can be embedded. {error}")
-    return not report.counts[Outcome.FAILED]
+    if "" in paths or (paths and not any("://" in path or os.path.lexists(path) for path in paths)):
+        missing = "" if "" in paths else click.format_filename(paths[0])
+        raise click.UsageError(f"The path {missing!r} does not exist, so nothing was added or removed.")
+    passwords = [*flags.pop("passwords", ()), *filter(None, [os.environ.get("CITEWELL_PASSWORD")])]
+    excluded = tuple(flags.pop("exclude", ()))
+    removes: Any = "gone" if prune else "nothing"
+    return Import(tuple(paths), schema, id_field or GUESS, excluded, link_base, removes), passwords

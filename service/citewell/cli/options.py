@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,24 +20,24 @@ profile_option = click.option(
 )
 
 
-def settings_options(command: Any) -> Any:
-    """The command gets these as keyword arguments, to pass on to `open_installation`."""
-    options = (
-        click.option(
-            "--data-dir",
-            type=click.Path(path_type=Path),
-            help="Where the database and indexes are kept.  [default: ./citewell-data]",
-        ),
-        profile_option,
-        click.option(
-            "--models-dir",
-            type=click.Path(path_type=Path),
-            help="Read models from this folder, and never from the hub.",
-        ),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+def with_options(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda command: reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
+
+
+# A command gets these as keyword arguments, to pass on to `open_installation`.
+settings_options = with_options(
+    click.option(
+        "--data-dir",
+        type=click.Path(path_type=Path),
+        help="Where the database and indexes are kept.  [default: ./citewell-data]",
+    ),
+    profile_option,
+    click.option(
+        "--models-dir",
+        type=click.Path(path_type=Path),
+        help="Read models from this folder, and never from the hub.",
+    ),
+)
 
 
 def open_installation(flags: dict[str, Any], *, create: bool = True) -> "Installation":

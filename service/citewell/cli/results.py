@@ -1,9 +1,5 @@
 """Shows a search in the terminal."""
 
-from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
-
 from rich.padding import Padding
 from rich.text import Text
 
@@ -11,7 +7,7 @@ from citewell.answers.citations import marked_text
 from citewell.answers.snippets import Snippet
 from citewell.answers.summary import Skipped
 from citewell.app.searching import Found, Result
-from citewell.cli.terminal import out, short_path, text
+from citewell.cli.terminal import out, short_name, text
 
 
 def print_results(found: Found) -> None:
@@ -37,9 +33,7 @@ def print_results(found: Found) -> None:
 def _heading(number: int, result: Result) -> Text:
     document = result.hit.document
     page = f", page {result.snippet.page}" if result.snippet and result.snippet.page else ""
-    link = document.link
-    if link.startswith("file:"):
-        link = short_path(Path(url2pathname(urlsplit(link).path)))
+    link = short_name(document.link)
     return text(f"[{number}] {document.title or document.id}", "cyan") + text(f"  {link}{page}", "dim")
 
 

@@ -3,23 +3,22 @@
 import math
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 
-from citewell.cli.index import index_and_report
-from citewell.cli.options import EXISTING_PATH, open_installation, settings_options, store_option
+from citewell.cli.index import take_source_options
+from citewell.cli.options import open_installation, settings_options, store_option
 
 
 @click.command()
 @click.argument("query")
 @store_option
-@click.option("--index", "paths", multiple=True, type=EXISTING_PATH, help="Index this file or folder first.")
+@click.option("--index", "paths", multiple=True, metavar="PATH", help="Index this file or folder first.")
 @click.option("--limit", default=5, type=click.IntRange(1, 100), help="How many results to show.")
 @click.option("--json", "as_json", is_flag=True, help="Print the SearchResponse, with answers and segments.")
 @settings_options
-def search(query: str, store_id: str, paths: Sequence[Path], limit: int, as_json: bool, **flags: Any) -> None:
+def search(query: str, store_id: str, paths: Sequence[str], limit: int, as_json: bool, **flags: Any) -> None:
     """Ask a question, and get a cited summary and the results. No server is needed.
 
     Words in double quotes must occur as that phrase: citewell search '"annual leave" carry over'
@@ -35,8 +34,16 @@ def search(query: str, store_id: str, paths: Sequence[Path], limit: int, as_json
     request = searching.Search(
         store_id, click.format_filename(query), content, limit=limit, patience=math.inf
     )
+    sources, passwords = take_source_options(paths, flags, prune=False) if paths else (None, [])
+    succeeded = True
     with open_installation(flags, create=bool(paths)) as installation:
-        succeeded = not paths or index_and_report(installation, store_id, paths, to_stderr=True, embed=True)
+        if sources:
+            from citewell.cli.indexing import embed_or_warn, index_with_progress, print_report
+
+            report = index_with_progress(installation, store_id, sources, passwords)
+            print_report(store_id, report, to_stderr=True)
+            embed_or_warn(installation, store_id)
+            succeeded = not report.failures
         found = searching.search(installation, request, warn)
     if as_json:
         from citewell.api.wire.search_response import search_json

@@ -11,7 +11,7 @@ from citewell.answers.intents import Intent
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary import Skipped
 from citewell.app.answering import classifier
-from citewell.app.documents import import_documents
+from citewell.app.imports import import_documents
 from citewell.app.indexing import ensure_store
 from citewell.app.installation import Installation, Warn
 from citewell.app.searching import Found, Search, search

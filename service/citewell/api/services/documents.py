@@ -1,5 +1,6 @@
-"""DocumentService."""
+"""DocumentService, but for its imports, and ChunkService."""
 
+from dataclasses import replace
 from functools import partial
 
 from google.longrunning.operations_pb2 import Operation
@@ -8,13 +9,13 @@ from google.protobuf.empty_pb2 import Empty
 from citewell.api.call import Call
 from citewell.api.services.operations import operation_message
 from citewell.api.wire import names
-from citewell.api.wire.documents import read_submission, stored_document
-from citewell.api.wire.paging import list_page
+from citewell.api.wire.documents import read_submission, stored_document, write_chunk
+from citewell.api.wire.paging import count, list_page, make_token, read_offset
 from citewell.app import documents
-from citewell_indexer.errors import CitewellError, InvalidArgumentError, quoted
-from citewell_indexer.records import Submission
+from citewell_indexer.errors import InvalidArgumentError, quoted
 from citewell_proto.v1 import document_service_pb2 as pb
-from citewell_proto.v1.document_pb2 import Document
+from citewell_proto.v1.chunk_service_pb2 import GetChunkRequest, ListChunksRequest, ListChunksResponse
+from citewell_proto.v1.document_pb2 import Chunk, Document
 
 _FIELD_PATHS = {"struct_data", "json_data"}
 
@@ -41,16 +42,14 @@ def update_document(call: Call, request: pb.UpdateDocumentRequest) -> Document:
         )
     keep_content = "content" not in paths
     # With allow_missing the document may be new, and then the mask does not apply.
-    with_content = not keep_content or (
-        request.allow_missing and request.document.content.HasField("raw_bytes")
-    )
+    with_content = not keep_content or (request.allow_missing and request.document.HasField("content"))
+    submission = read_submission(request.document, name.leaf, with_content=with_content)
     document = documents.update_document(
         call.installation,
         name.store_id,
-        read_submission(request.document, name.leaf, with_content=with_content),
+        replace(submission, keep_fields=not paths & _FIELD_PATHS),
         call.warn,
         keep_content=keep_content,
-        keep_fields=not paths & _FIELD_PATHS,
         allow_missing=request.allow_missing,
     )
     return stored_document(name, document)
@@ -71,23 +70,43 @@ def list_documents(call: Call, request: pb.ListDocumentsRequest) -> pb.ListDocum
     )
 
 
-def import_documents(call: Call, request: pb.ImportDocumentsRequest) -> Operation:
+def purge_documents(call: Call, request: pb.PurgeDocumentsRequest) -> Operation:
     name = names.branch(request.parent, "parent")
-    if not request.HasField("inline_source"):
-        raise InvalidArgumentError("The request has no source. Put the documents in inline_source.")
-    if request.reconciliation_mode == pb.ImportDocumentsRequest.FULL:
+    ids = None
+    if request.HasField("inline_source"):
+        named = [names.document(text, "inline_source.documents") for text in request.inline_source.documents]
+        if any(document.store_id != name.store_id for document in named):
+            raise InvalidArgumentError(
+                "inline_source.documents names a document of another data store than parent."
+            )
+        ids = [document.leaf for document in named]
+    if request.filter != "*" and (request.filter or ids is None):
         raise InvalidArgumentError(
-            "reconciliation_mode is FULL, which inline_source cannot have. Use INCREMENTAL."
+            f"filter is {quoted(request.filter)}. Use * for every document, or name them in inline_source."
         )
-    submissions = [_submission_or_error(message) for message in request.inline_source.documents]
-    operation = documents.import_documents(
-        call.installation, name.store_id, submissions, call.package, call.warn
+    operation = documents.purge_documents(
+        call.installation, name.store_id, ids, call.package, force=request.force
     )
     return operation_message(call, name, operation)
 
 
-def _submission_or_error(message: Document) -> Submission | CitewellError:
-    try:
-        return read_submission(message, message.id)
-    except CitewellError as error:
-        return type(error)(f"Document {quoted(message.id)}: {error}")
+def get_chunk(call: Call, request: GetChunkRequest) -> Chunk:
+    parent, _, chunk_id = request.name.rpartition("/chunks/")
+    name = names.document(parent or request.name + "/", "name")
+    message = Chunk()
+    write_chunk(message, name, *documents.get_chunk(call.installation, name.store_id, name.leaf, chunk_id))
+    return message
+
+
+def list_chunks(call: Call, request: ListChunksRequest) -> ListChunksResponse:
+    name = names.document(request.parent, "parent")
+    scope = f"chunks/{name.store_id}/{name.leaf}".encode()
+    first = read_offset(request.page_token, scope) if request.page_token else 0
+    end = first + count(request.page_size, "page_size", 1000, call.warn, default=100)
+    document, found = documents.get_chunks(call.installation, name.store_id, name.leaf, range(first, end))
+    response = ListChunksResponse(
+        next_page_token=make_token(str(end), scope) if end < document.chunk_count else ""
+    )
+    for chunk in found:
+        write_chunk(response.chunks.add(), name, document, chunk)
+    return response

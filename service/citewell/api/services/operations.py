@@ -1,4 +1,4 @@
-"""google.longrunning.Operations. Only an import that waits for its vectors is ever unfinished."""
+"""google.longrunning.Operations. Only an import is ever unfinished."""
 
 from functools import partial
 
@@ -17,7 +17,12 @@ from citewell.app import data_stores, operations
 from citewell_indexer.errors import NotFoundError, UnimplementedError
 from citewell_indexer.records import Operation, OperationKind
 from citewell_proto.v1.data_store_service_pb2 import CreateDataStoreMetadata, DeleteDataStoreMetadata
-from citewell_proto.v1.document_service_pb2 import ImportDocumentsMetadata, ImportDocumentsResponse
+from citewell_proto.v1.document_service_pb2 import (
+    ImportDocumentsMetadata,
+    ImportDocumentsResponse,
+    PurgeDocumentsMetadata,
+    PurgeDocumentsResponse,
+)
 
 
 def get_operation(call: Call, request: pb.GetOperationRequest) -> pb.Operation:
@@ -36,8 +41,8 @@ def list_operations(call: Call, request: pb.ListOperationsRequest) -> pb.ListOpe
 
 
 def cancel_operation(call: Call, request: pb.CancelOperationRequest) -> Empty:
-    operations.get_operation(call.installation, names.operation(request.name, "name").leaf)
-    call.warn("Nothing was cancelled: an operation has made all its changes by the time it is returned.")
+    if not operations.cancel_operation(call.installation, names.operation(request.name, "name").leaf):
+        call.warn("Nothing was cancelled: the operation has made all its changes.")
     return Empty()
 
 
@@ -75,8 +80,26 @@ def operation_message(call: Call, parent: names.Name, operation: Operation) -> p
             ]
             pack(message.metadata, progress)
             message.done = operations.is_done(call.installation, operation)
-            if message.done:
+            if operation.error:
+                message.error.CopyFrom(
+                    Status(code=Code.Value(operation.error.code), message=operation.error.message)
+                )
+            elif message.done:
                 pack(message.response, ImportDocumentsResponse(error_samples=samples))
+        case OperationKind.PURGE_DOCUMENTS:
+            message.name = f"{name.branch}/operations/{operation.id}"
+            counts = PurgeDocumentsMetadata(
+                create_time=created,
+                update_time=updated,
+                success_count=operation.success_count,
+                ignored_count=operation.failure_count,
+            )
+            purged = map(name.document, operation.id_samples)
+            pack(message.metadata, counts)
+            pack(
+                message.response,
+                PurgeDocumentsResponse(purge_count=operation.success_count, purge_sample=purged),
+            )
     return message
 
 

@@ -1,19 +1,17 @@
 """Document messages."""
 
 import json
-import math
-from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 
 from citewell.api.wire.names import Name
-from citewell_indexer.errors import InvalidArgumentError, UnimplementedError, quoted
-from citewell_indexer.records import Content, Document, Fields, Submission
+from citewell_indexer.errors import InvalidArgumentError, quoted
+from citewell_indexer.ingest.checks import MAX_FIELDS_BYTES, checked_fields
+from citewell_indexer.records import Chunk, Content, Document, Fields, Submission
 from citewell_proto.v1 import document_pb2 as pb
 
 SCHEMA_ID = "default_schema"
-_MAX_FIELDS_BYTES = 1_000_000
-_MAX_DEPTH = 20  # Protobuf parsers stop at 100 nested messages, and each level of a Struct takes three.
+_MAX_INLINE_BYTES = 1_000_000
 
 
 def read_submission(message: pb.Document, document_id: str, *, with_content: bool = True) -> Submission:
@@ -54,16 +52,31 @@ def stored_document(name: Name, document: Document, data: bytes | None = None) -
     return message
 
 
+def write_chunk(message: pb.Chunk, name: Name, document: Document, chunk: Chunk) -> None:
+    message.name = f"{name.document(document.id)}/chunks/{chunk.id}"
+    message.id = chunk.id
+    message.content = chunk.content
+    metadata = message.document_metadata
+    metadata.uri, metadata.title, metadata.mime_type = document.link, document.title, document.mime_type
+    metadata.struct_data.update(document.fields or {})
+    if chunk.pages:
+        message.page_span.page_start, message.page_span.page_end = chunk.pages
+
+
 def _read_content(content: pb.Document.Content) -> Content:
-    if content.HasField("uri"):
-        raise UnimplementedError(
-            "document.content.uri cannot be read by the server. Send content.raw_bytes, add the file with "
-            "`citewell index`, or keep the stored content by setting update_mask to struct_data."
-        )
+    if content.uri:
+        return Content(content.mime_type, uri=content.uri)
     if not content.HasField("raw_bytes"):
-        raise InvalidArgumentError("document.content has no raw_bytes. Put the file's bytes there.")
+        raise InvalidArgumentError(
+            "document.content has no raw_bytes. Put the file's bytes there, or set uri."
+        )
     if not content.mime_type:
         raise InvalidArgumentError("document.content.mime_type is empty. Set it, to text/plain for example.")
+    if len(content.raw_bytes) > _MAX_INLINE_BYTES:
+        raise InvalidArgumentError(
+            f"document.content.raw_bytes has {len(content.raw_bytes):,} bytes, and the limit is "
+            f"{_MAX_INLINE_BYTES:,}. Add larger files through content.uri, or with `citewell index`."
+        )
     return Content(content.mime_type, content.raw_bytes)
 
 
@@ -72,28 +85,13 @@ def _read_fields(message: pb.Document) -> Fields | None:
     if form is None:
         return None
     size = len(message.json_data.encode()) + message.struct_data.ByteSize()
-    if size > _MAX_FIELDS_BYTES:
-        raise InvalidArgumentError(f"document.{form} has {size:,} bytes. Keep it to {_MAX_FIELDS_BYTES:,}.")
+    if size > MAX_FIELDS_BYTES:
+        raise InvalidArgumentError(f"document.{form} has {size:,} bytes. Keep it to {MAX_FIELDS_BYTES:,}.")
     try:
-        fields = json.loads(message.json_data) if form == "json_data" else MessageToDict(message.struct_data)
-        if not isinstance(fields, dict):
-            raise ValueError("it is not an object")
-        _check_value(fields, _MAX_DEPTH)
-    except (ValueError, OverflowError, RecursionError) as error:
+        return checked_fields(
+            json.loads(message.json_data) if form == "json_data" else MessageToDict(message.struct_data)
+        )
+    except (ValueError, RecursionError) as error:
         raise InvalidArgumentError(
             f"document.{form} cannot be used: {error}. Send one JSON object."
         ) from error
-    return fields
-
-
-def _check_value(value: Any, depth: int) -> None:
-    """Refuse now what could be stored, but never returned in a Struct."""
-    if depth < 0:
-        raise ValueError(f"it is nested more than {_MAX_DEPTH} deep")
-    if isinstance(value, dict | list):
-        for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check_value(item, depth - 1)
-    elif isinstance(value, str):
-        value.encode()  # Half of a surrogate pair raises.
-    elif isinstance(value, int | float) and not math.isfinite(value):
-        raise ValueError(f"{value} is not a finite number")

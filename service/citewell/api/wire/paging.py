@@ -45,11 +45,18 @@ def read_token(token: str, scope: bytes) -> str:
     except ValueError:
         position = ""
     if token != make_token(position, scope):
-        raise foreign_token()
+        raise _foreign_token()
     return position
 
 
-def foreign_token() -> InvalidArgumentError:
+def read_offset(token: str, scope: bytes) -> int:
+    position = read_token(token, scope)
+    if not (position.isdecimal() and len(position) <= 10):
+        raise _foreign_token()
+    return int(position)
+
+
+def _foreign_token() -> InvalidArgumentError:
     return InvalidArgumentError(
         "page_token does not belong to this request. Repeat the request that returned it with nothing "
         "else changed, or leave it out to start again."

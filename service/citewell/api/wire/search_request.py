@@ -2,7 +2,7 @@
 
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.api.wire import names
-from citewell.api.wire.paging import count, foreign_token, read_token
+from citewell.api.wire.paging import count, read_offset
 from citewell.app.installation import Warn
 from citewell.app.searching import Search
 from citewell_indexer.errors import InvalidArgumentError
@@ -51,10 +51,7 @@ def _offset(request: SearchRequest, store_id: str, warn: Warn) -> int:
         return request.offset
     if request.offset:
         warn("offset was ignored, since page_token says where the page starts.")
-    position = read_token(request.page_token, token_scope(request, store_id))
-    if not (position.isdecimal() and len(position) <= 10):
-        raise foreign_token()
-    return int(position)
+    return read_offset(request.page_token, token_scope(request, store_id))
 
 
 def _warn_of_hints(request: SearchRequest, warn: Warn) -> None:

@@ -9,10 +9,10 @@ from citewell.answers.extracts import Segment
 from citewell.answers.spec import ContentSpec
 from citewell.answers.summary import Skipped, Summary
 from citewell.api.wire import names
-from citewell.api.wire.documents import write_document
+from citewell.api.wire.documents import write_chunk, write_document
 from citewell.api.wire.names import Name
 from citewell.app.searching import Found, Result
-from citewell_indexer.records import Chunk, Document
+from citewell_indexer.records import Chunk
 from citewell_proto.v1 import document_pb2
 from citewell_proto.v1.search_service_pb2 import SearchResponse
 
@@ -32,7 +32,12 @@ def search_response(name: Name, found: Found) -> SearchResponse:
                 message.chunk.derived_struct_data.update(derived)
         else:
             write_document(message.document, name, document)
-            labels = {"title": document.title, "link": document.link}
+            labels = {
+                "title": document.title,
+                "link": document.link,
+                "author": document.author,
+                "date": document.date,
+            }
             message.document.derived_struct_data.SetInParent()
             message.document.derived_struct_data.update({k: v for k, v in labels.items() if v} | derived)
     if isinstance(found.summary, Skipped):
@@ -69,7 +74,7 @@ def _extract(content: str, page: int | None) -> dict[str, Any]:
 
 def _segment(spec: ContentSpec, segment: Segment) -> dict[str, Any]:
     def plain(chunk: Chunk) -> dict[str, Any]:
-        return _extract(chunk.text.strip(), chunk.sentences[0].page) | {"id": chunk.id}
+        return _extract(chunk.body, chunk.sentences[0].page) | {"id": chunk.id}
 
     data = plain(segment.chunk)
     if spec.segment_scores:
@@ -83,23 +88,12 @@ def _segment(spec: ContentSpec, segment: Segment) -> dict[str, Any]:
 
 def _write_chunk_result(message: document_pb2.Chunk, name: Name, result: Result) -> None:
     document = result.hit.document
-    _write_chunk(message, name, document, result.hit.chunks[0])
+    write_chunk(message, name, document, result.hit.chunks[0])
     message.relevance_score = result.hit.relevance
     for chunk in result.neighbours.previous:
-        _write_chunk(message.chunk_metadata.previous_chunks.add(), name, document, chunk)
+        write_chunk(message.chunk_metadata.previous_chunks.add(), name, document, chunk)
     for chunk in result.neighbours.next:
-        _write_chunk(message.chunk_metadata.next_chunks.add(), name, document, chunk)
-
-
-def _write_chunk(message: document_pb2.Chunk, name: Name, document: Document, chunk: Chunk) -> None:
-    message.name = f"{name.document(document.id)}/chunks/{chunk.id}"
-    message.id = chunk.id
-    message.content = chunk.content
-    metadata = message.document_metadata
-    metadata.uri, metadata.title, metadata.mime_type = document.link, document.title, document.mime_type
-    metadata.struct_data.update(document.fields or {})
-    if chunk.pages:
-        message.page_span.page_start, message.page_span.page_end = chunk.pages
+        write_chunk(message.chunk_metadata.next_chunks.add(), name, document, chunk)
 
 
 def _write_summary(message: SearchResponse.Summary, name: Name, summary: Summary, cite: bool) -> None:

@@ -22,6 +22,7 @@ _HINTS = {
     "default_parsing_config",
     "disable_cmek",
     "display_spec",
+    "error_config",
     "force_refresh_content",
     "index_status",
     "language_info",

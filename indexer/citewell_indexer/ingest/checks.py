@@ -1,0 +1,54 @@
+"""What every document must satisfy, however it arrives."""
+
+import math
+import re
+from typing import Any
+
+from citewell_indexer.errors import InvalidArgumentError, quoted
+from citewell_indexer.records import DataStore, Fields, Submission
+
+MAX_FIELDS_BYTES = 1_000_000
+_ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
+_MAX_DEPTH = 20  # Protobuf parsers stop at 100 nested messages, and each level of a Struct takes three.
+
+
+def check_submission(store: DataStore, submission: Submission) -> None:
+    if not _ID.fullmatch(submission.id):
+        raise InvalidArgumentError(
+            f"The document_id {quoted(submission.id)} is not valid. Use 1 to 128 of A-Z, a-z, 0-9, _ and -."
+        )
+    if store.config.content_required and submission.content is None:
+        raise InvalidArgumentError(
+            f"The document {submission.id!r} has no content, and the data store {store.id!r} is "
+            "CONTENT_REQUIRED. Set content.mime_type, and content.raw_bytes or content.uri."
+        )
+    if not store.config.content_required and submission.content is not None:
+        raise InvalidArgumentError(
+            f"The document {submission.id!r} has content, and the data store {store.id!r} is NO_CONTENT. "
+            "Send struct_data alone, or create a store with content_config CONTENT_REQUIRED."
+        )
+
+
+def checked_fields(value: Any) -> Fields:
+    """Raises ValueError for what could be stored, but never returned in a Struct."""
+    if not isinstance(value, dict):
+        raise ValueError("it is not an object")
+    try:
+        if (size := _checked_size(value, _MAX_DEPTH)) > MAX_FIELDS_BYTES:
+            raise ValueError(f"it has {size:,} bytes, and the limit is {MAX_FIELDS_BYTES:,}")
+    except OverflowError as error:
+        raise ValueError("a number in it is too large") from error
+    return value
+
+
+def _checked_size(value: Any, depth: int) -> int:
+    if isinstance(value, str):
+        return len(value.encode())  # Half of a surrogate pair raises.
+    if isinstance(value, dict | list):
+        if depth <= 0 and value:
+            raise ValueError(f"it is nested more than {_MAX_DEPTH} deep")
+        items = [*value, *value.values()] if isinstance(value, dict) else value
+        return sum(_checked_size(item, depth - 1) for item in items)
+    if isinstance(value, int | float) and not math.isfinite(value):
+        raise ValueError(f"{value} is not a finite number")
+    return 1

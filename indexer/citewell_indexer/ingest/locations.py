@@ -1,0 +1,83 @@
+"""From the URI that names a file to the place where it is read, if it may be."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from citewell_indexer.errors import InvalidArgumentError, PermissionDeniedError, quoted
+from citewell_indexer.settings import Settings
+
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
+
+
+def is_remote(location: str) -> bool:
+    """A location is a local path, or a URL that fsspec opens."""
+    return bool(_SCHEME.match(location)) and not location.startswith("file://")
+
+
+def local_path(name: str) -> Path:
+    if not name.startswith("file://"):
+        return Path(name)
+    # Whatever follows the host is the path: a file may have ? or # in its name.
+    host, _, path = name.removeprefix("file://").partition("/")
+    return Path(
+        url2pathname(f"/{path}") if host in ("", "localhost") else f"//{host}{url2pathname(f'/{path}')}"
+    )
+
+
+def uri_of(name: str) -> str:
+    """The one URI of a path or URL, however it was written. It holds no password."""
+    if is_remote(name):
+        return re.sub(r"://([^/@:]*):[^/@]*@", r"://\1@", name, count=1).rstrip("/")
+    path = local_path(name)
+    # A link to a file keeps its own name, as it does when it is met inside a folder.
+    return (path.resolve() if os.path.isdir(path) else path.parent.resolve() / path.name).as_uri()  # noqa: PTH112
+
+
+def is_under(uri: str, root: str) -> bool:
+    return uri == root or uri.startswith(root.rstrip("/") + "/")
+
+
+@dataclass(frozen=True)
+class Locator:
+    uri_map: tuple[tuple[str, str], ...]  # Prefixes with the locations that stand in for them, longest first.
+    roots: tuple[str, ...] | None  # If set, nothing outside them is read.
+    data_dir: Path
+
+    @classmethod
+    def of(cls, settings: Settings, *, confined: bool) -> "Locator":
+        """The command line reads whatever its user can. An API call is confined to IMPORT_ROOTS."""
+        pairs = [(prefix.rstrip("/"), to) for prefix, _, to in (e.partition("=") for e in settings.uri_map)]
+        uri_map = tuple(sorted(pairs, key=lambda pair: -len(pair[0])))
+        return cls(uri_map, settings.import_roots if confined else None, settings.data_dir.resolve())
+
+    def locate(self, uri: str) -> str:
+        if "\0" in uri:
+            raise InvalidArgumentError(f"The URI {quoted(uri)} holds a NUL character. Remove it.")
+        prefix, stand_in = next((pair for pair in self.uri_map if is_under(uri, pair[0])), ("", ""))
+        base = stand_in if is_remote(stand_in) or not prefix else str(local_path(stand_in).resolve())
+        location = base.rstrip("/") + uri[len(prefix) :] if prefix else uri
+        location = location if is_remote(location) else str(local_path(location))
+        if self.roots is not None:
+            # A root that names the URI covers its stand-in, and no more than that.
+            named = [root for root in self.roots if prefix and is_under(uri, root.rstrip("/"))]
+            stand_ins = [base.rstrip("/") + root.rstrip("/")[len(prefix) :] for root in named]
+            if not any(self._is_inside(location, root) for root in (*self.roots, *stand_ins)):
+                raise PermissionDeniedError(
+                    f"{quoted(uri)} is outside the folders that the server may read. Add its folder or "
+                    "bucket to CITEWELL_IMPORT_ROOTS, or use `citewell index`."
+                )
+        return location
+
+    def _is_inside(self, location: str, root: str) -> bool:
+        if is_remote(location) != is_remote(root):
+            return False
+        if is_remote(location):
+            # fsspec reads "::" as a chain of file systems.
+            steps = re.split(r"[/\\]", url2pathname(urlsplit(location).path))
+            return is_under(location, root.rstrip("/")) and ".." not in steps and "::" not in location
+        real = Path(os.path.realpath(location))
+        return real.is_relative_to(local_path(root).resolve()) and not real.is_relative_to(self.data_dir)

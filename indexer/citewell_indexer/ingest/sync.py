@@ -1,0 +1,236 @@
+"""Brings a store in line with a stream of documents, doing no more for each than its changes ask for."""
+
+import sqlite3
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache
+from types import TracebackType
+from typing import NamedTuple, Self
+
+from citewell_indexer.engines.protocol import Engine
+from citewell_indexer.errors import CitewellError, MissingToolError
+from citewell_indexer.ingest.batches import BatchWriter
+from citewell_indexer.ingest.checks import check_submission
+from citewell_indexer.ingest.prepare import content_hash
+from citewell_indexer.ingest.report import Outcome, Remark, Report
+from citewell_indexer.ingest.worker import Answer, Job, Task
+from citewell_indexer.ingest.workers import Workers
+from citewell_indexer.records import DataStore, Document, Submission
+from citewell_indexer.store import documents, sources
+from citewell_indexer.store.database import Database
+
+_LOOKUP_ITEMS, _LOOKUP_BYTES = 500, 32_000_000
+_GROUP_ITEMS, _GROUP_BYTES = 64, 200_000  # Small documents travel to a worker together.
+_GROUPS_AHEAD, _BYTES_AHEAD = 8, 128_000_000  # The first is for each worker.
+_REMOVAL_BATCH = 500
+
+
+class Item(NamedTuple):
+    name: str  # For the report.
+    submission: Submission
+    location: str = ""  # Where its content's data is, if that is not filled in.
+    size: int = 0
+
+
+class _Group(NamedTuple):
+    entries: list[tuple[Item, Document | None]]
+    answers: Future[list[Answer]]
+    held_bytes: int
+
+
+class Sync:
+    """Documents are stored in the order in which they are added, and are searchable once it is left."""
+
+    def __init__(
+        self,
+        database: Database,
+        engine: Engine,
+        store: DataStore,
+        workers: Workers,
+        job: Job,
+        tokenizer: Callable[[], str],
+        progress: Callable[[Report], None] = lambda _: None,
+    ) -> None:
+        """`tokenizer` names the job's, and is slow, so it is called only once there is something to parse.
+
+        `progress` is called at least every second or so, and may raise to end the run.
+        """
+        self.report, self.database, self.store, self.job = Report(), database, store, job
+        self.lost_track = False  # Whether something failed before its id was known.
+        self.began = datetime.now(UTC)
+        self._workers, self._tokenizer, self._progress = workers, cache(tokenizer), progress
+        self._writer = BatchWriter(database, engine, store)
+        self._waiting: list[tuple[Item, bool]] = []
+        self._waiting_bytes = 0
+        self._groups: deque[_Group] = deque()
+        self._threads = ThreadPoolExecutor(workers.size, "parse")
+        self._stop = threading.Event()
+        self._seen = sqlite3.connect("")  # A temporary file, so that memory does not grow with the run.
+        self._seen.execute("CREATE TABLE seen (name TEXT PRIMARY KEY) WITHOUT ROWID")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        try:
+            if kind is None:
+                self.flush()
+            self._writer.__exit__(kind, error, trace)
+        finally:
+            self._stop.set()
+            self._threads.shutdown(cancel_futures=True)
+            self._seen.close()
+
+    def add(self, item: Item) -> None:
+        try:
+            check_submission(self.store, item.submission)
+        except CitewellError as error:
+            self.fail(item.name, item.submission.source, error, item.submission.id)
+            return
+        self._waiting.append((item, not self.keep(item.submission.id)))
+        self._waiting_bytes += 0 if item.location else item.size
+        if len(self._waiting) >= _LOOKUP_ITEMS or self._waiting_bytes >= _LOOKUP_BYTES:
+            self._dispatch()
+
+    def keep(self, name: str) -> bool:
+        """Spare a document id, or all the documents of a source, from `remove_unseen`. False if it was."""
+        return bool(self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?)", (name,)).rowcount)
+
+    def fail(self, name: str, source: str, error: CitewellError, document_id: str = "") -> None:
+        """The store keeps its last good version of that document or, with no id, of all from that source."""
+        self.keep(document_id or source)
+        self.lost_track |= not document_id
+        self._record(Remark(name, Outcome.FAILED, str(error), error.code, source))
+
+    def skip(self, name: str, reason: str) -> None:
+        self._record(Remark(name, Outcome.SKIPPED, reason))
+
+    def flush(self) -> None:
+        """Commit everything that was added."""
+        self._dispatch()
+        while self._groups:
+            self._collect()
+        self._writer.commit()
+
+    def remove_unseen(self, root: str | None, covers: Callable[[str], bool] = lambda _: True) -> None:
+        """Remove what came from under `root`, or from anywhere, and has not been met in this run."""
+        self.flush()
+        last, query = 0, "SELECT 1 FROM seen WHERE name IN (?, ?)"
+        while True:
+            with self.database.read() as connection:
+                held = sources.held(connection, self.store, root, self.began, last, _REMOVAL_BATCH)
+            if not held:
+                return
+            last = held[-1].key
+            gone = [
+                h.key for h in held if not self._seen.execute(query, h[1:]).fetchone() and covers(h.source)
+            ]
+            if gone:
+                with self.database.write() as connection:
+                    self.report.counts[Outcome.REMOVED] += documents.remove(connection, self.store, gone)
+            self._progress(self.report)
+
+    def _dispatch(self) -> None:
+        waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
+        with self.database.read() as connection:
+            known = documents.by_ids(connection, self.store, {item.submission.id for item, _ in waiting})
+        group: list[tuple[Item, Document | None]] = []
+        tasks: list[Task] = []
+        size = 0
+        for item, repeated in waiting:
+            submission, old = item.submission, known.get(item.submission.id)
+            if old and old.origin.has_sidecar and submission.source:
+                item = item._replace(submission=(submission := replace(submission, keep_fields=False)))
+            if repeated:
+                note = f"It replaces an earlier document of this run with the id {submission.id!r}."
+                self.report.remark(Remark(item.name, Outcome.UPDATED, note))
+            known_hash = (
+                old.content_hash if old and not repeated and self._is_reusable(submission, old) else ""
+            )
+            if old and known_hash and _has_same_content(item, old):
+                self._relabel(item, old)
+                continue
+            group.append((item, old))
+            tasks.append(Task(submission, item.location, known_hash))
+            size += item.size
+            if len(group) >= _GROUP_ITEMS or size >= _GROUP_BYTES:
+                self._send(group, tasks)
+                group, tasks, size = [], [], 0
+        if group:
+            self._send(group, tasks)
+        self._progress(self.report)
+
+    def _is_reusable(self, submission: Submission, old: Document) -> bool:
+        """Whether the same bytes would give the same text again."""
+        content = submission.content
+        same_kind = (old.mime_type, old.uri) == ((content.mime_type, content.uri) if content else ("", ""))
+        return same_kind and (old.gaps is None or old.gaps.tools == self.job.tools)
+
+    def _send(self, entries: list[tuple[Item, Document | None]], tasks: list[Task]) -> None:
+        job = replace(self.job, tokenizer=self._tokenizer())
+        answers = self._threads.submit(self._workers.run, job, tasks, self._stop)
+        self._groups.append(_Group(entries, answers, sum(i.size for i, _ in entries if not i.location)))
+        while self._groups and (
+            self._groups[0].answers.done()
+            or len(self._groups) > _GROUPS_AHEAD * self._workers.size
+            or sum(group.held_bytes for group in self._groups) > _BYTES_AHEAD
+        ):
+            self._collect()
+
+    def _collect(self) -> None:
+        group = self._groups.popleft()
+        while not wait([group.answers], timeout=0.5).done:
+            self._writer.commit_if_due()
+            self._progress(self.report)
+        for (item, old), answer in zip(group.entries, group.answers.result(), strict=True):
+            # Most pictures on a drive are not documents, and a night's run should not fail for a logo.
+            picture = item.submission.content and item.submission.content.mime_type.startswith("image/")
+            if picture and item.submission.source and isinstance(answer, MissingToolError):
+                self.skip(item.name, str(answer))
+            elif isinstance(answer, CitewellError):
+                self._record(
+                    Remark(item.name, Outcome.FAILED, str(answer), answer.code, item.submission.source)
+                )
+            elif answer:
+                self._writer.add(answer)
+                self.report.languages[answer.language] += 1
+                self._count(
+                    item, Outcome.UPDATED if old else Outcome.ADDED, answer.gaps and answer.gaps.notes
+                )
+            elif old:
+                self._relabel(item, old)
+        self._progress(self.report)
+
+    def _relabel(self, item: Item, old: Document) -> None:
+        new = item.submission.over(old)
+        changed = (new.fields, new.fields_json, new.readers, new.origin.link) != (
+            old.fields,
+            old.fields_json,
+            old.readers,
+            old.origin.link,
+        )
+        if changed or (new.source, new.origin) != (old.source, old.origin):
+            self._writer.relabel(item.submission, old.chunk_count)
+        self._count(item, Outcome.UPDATED if changed else Outcome.UNCHANGED, old.gaps and old.gaps.notes)
+
+    def _count(self, item: Item, outcome: Outcome, notes: Sequence[str] | None) -> None:
+        self.report.counts[outcome] += 1
+        for note in notes or ():
+            self.report.remark(Remark(item.name, outcome, note))
+
+    def _record(self, remark: Remark) -> None:
+        self.report.counts[remark.outcome] += 1
+        self.report.remark(remark)
+
+
+def _has_same_content(item: Item, old: Document) -> bool:
+    """As far as can be told without reading a file."""
+    if item.location:
+        return bool(old.origin.stamp) and item.submission.origin.stamp == old.origin.stamp
+    return content_hash(item.submission) == old.content_hash

@@ -1,0 +1,78 @@
+"""The program that parses in a process of its own. It reads lists of tasks, and answers each task in turn."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from citewell_indexer.errors import CitewellError, UnreadableError
+from citewell_indexer.ingest.prepare import content_hash, prepare
+from citewell_indexer.models.tokens import token_counter
+from citewell_indexer.parsers.parsed import Options
+from citewell_indexer.records import Prepared, StoreConfig, Submission
+
+Answer = Prepared | CitewellError | None  # None if the content has the hash that the store already holds.
+
+
+@dataclass(frozen=True)
+class Job:
+    """What all the tasks of a run share."""
+
+    config: StoreConfig
+    tokenizer: str
+    models_dir: Path | None
+    options: Options
+    max_file_bytes: int
+    tools: str
+
+
+class Task(NamedTuple):
+    submission: Submission
+    location: str = ""  # Where to read its content's data, if that is not filled in.
+    known_hash: str = ""
+
+
+_token_counter = cache(token_counter)
+
+
+def answer(job: Job, task: Task) -> Answer:
+    from citewell_indexer.ingest.files import read
+
+    submission = task.submission
+    try:
+        if submission.content and task.location:
+            content = replace(submission.content, data=read(task.location, job.max_file_bytes))
+            submission = replace(submission, content=content)
+        if task.known_hash and task.known_hash == content_hash(submission):
+            return None
+        count = _token_counter(job.tokenizer, job.models_dir)
+        return prepare(submission, job.config, count, job.options, job.tools)
+    except CitewellError as error:
+        return error
+    except Exception as error:  # A library met something that it did not expect.
+        cause = f"{type(error).__name__}: {ascii(str(error))[1:-1][:200]}"
+        return UnreadableError(f"Its parser failed ({cause}). Save it again from the program that made it.")
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints is no answer.
+    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        job, tasks = pickle.load(sys.stdin.buffer)
+        for task in tasks:
+            pickle.dump(answer(job, task), answers)
+            answers.flush()
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)

@@ -1,0 +1,83 @@
+"""What a store remembers of the files that it was filled from."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, or_, select
+
+from citewell_indexer.records import DataStore
+from citewell_indexer.store.tables import bundles, documents, failures
+
+
+class FailedFile(NamedTuple):
+    source: str
+    name: str  # The source, or a member or line of it.
+    cause: str
+    time: datetime
+
+
+class Held(NamedTuple):
+    key: int
+    id: str
+    source: str
+
+
+def held(
+    connection: Connection, store: DataStore, root: str | None, before: datetime, after: int, limit: int
+) -> list[Held]:
+    """Documents that were last written before a time, from under `root` or from anywhere. In order of key."""
+    query = select(documents.c.key, documents.c.id, documents.c.source).where(
+        *_under(documents, store, root), documents.c.index_time < before, documents.c.key > after
+    )
+    return [Held(*row) for row in connection.execute(query.order_by(documents.c.key).limit(limit))]
+
+
+def unchanged_bundle(connection: Connection, store: DataStore, source: str, stamp: str) -> int | None:
+    """How many documents it gave, if it had this stamp and they are all still there."""
+    query = select(bundles.c.documents).where(
+        bundles.c.store == store.key, bundles.c.source == source, bundles.c.stamp == stamp
+    )
+    count: int | None = connection.scalar(query)
+    return count if count == _count(connection, store, source) else None
+
+
+def remember_bundle(connection: Connection, store: DataStore, source: str, stamp: str | None) -> None:
+    """With no stamp, it is forgotten."""
+    connection.execute(delete(bundles).where(bundles.c.store == store.key, bundles.c.source == source))
+    if stamp is not None:
+        count = _count(connection, store, source)
+        connection.execute(
+            insert(bundles).values(store=store.key, source=source, stamp=stamp, documents=count)
+        )
+
+
+def replace_failures(
+    connection: Connection, store: DataStore, roots: Sequence[str], new: Sequence[FailedFile]
+) -> None:
+    for root in roots:
+        connection.execute(delete(failures).where(*_under(failures, store, root)))
+    if new:
+        connection.execute(insert(failures), [{"store": store.key, **failed._asdict()} for failed in new])
+
+
+def failed_files(connection: Connection, store: DataStore, limit: int) -> tuple[list[FailedFile], int]:
+    """The first few, and how many there are."""
+    own = failures.c.store == store.key
+    query = select(*(failures.c[name] for name in FailedFile._fields)).where(own).order_by(failures.c.key)
+    total = connection.scalar(select(func.count()).where(own)) or 0
+    return [FailedFile(*row) for row in connection.execute(query.limit(limit))], total
+
+
+def _count(connection: Connection, store: DataStore, source: str) -> int:
+    query = select(func.count()).where(documents.c.store == store.key, documents.c.source == source)
+    return connection.scalar(query) or 0
+
+
+def _under(table: Table, store: DataStore, root: str | None) -> list[ColumnElement[bool]]:
+    if root is None:
+        return [table.c.store == store.key]
+    # Not LIKE, which ignores case in SQLite.
+    folder = root.rstrip("/") + "/"
+    inside = func.substr(table.c.source, 1, len(folder)) == folder
+    return [table.c.store == store.key, or_(table.c.source == root, inside)]

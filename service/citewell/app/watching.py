@@ -1,0 +1,106 @@
+"""Keeps a store in step with its paths while a server runs."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+import watchfiles
+
+from citewell.app.indexing import index_paths
+from citewell.app.installation import Installation
+from citewell_indexer.errors import CancelledError, CitewellError
+from citewell_indexer.ingest.importing import Import
+from citewell_indexer.ingest.locations import is_remote, local_path
+from citewell_indexer.ingest.report import Report
+
+_log = logging.getLogger(__name__)
+_RESCAN_SECONDS = 300  # Network drives and buckets send no events.
+_MAX_REST_SECONDS = 30
+
+
+class Watcher:
+    def __init__(
+        self,
+        installation: Installation,
+        store_id: str,
+        request: Import,
+        passwords: Sequence[str],
+        on_report: Callable[[Report], None],
+    ) -> None:
+        self._installation, self._store_id, self._passwords = installation, store_id, passwords
+        self._request = replace(request, removes="gone")
+        self._on_report = on_report
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="watcher")
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        for _ in self._changes():
+            began = time.monotonic()
+            try:
+                self._on_report(
+                    index_paths(
+                        self._installation,
+                        self._store_id,
+                        self._request,
+                        _log.warning,
+                        self._check,
+                        self._passwords,
+                    )
+                )
+            except CancelledError:
+                return
+            except Exception as error:  # Whatever it was may pass.
+                _log.warning("Indexing is held up. %s", error, exc_info=not isinstance(error, CitewellError))
+            # A rest as long as the pass, so that a busy drive cannot keep the server scanning.
+            self._stopping.wait(min(_MAX_REST_SECONDS, time.monotonic() - began))
+
+    def _check(self, _: Report) -> None:
+        if self._stopping.is_set():
+            raise CancelledError("The server is stopping.")
+
+    def _changes(self) -> Iterator[None]:
+        """Yields once the watch is in place, on each change, and every few minutes in any case."""
+        paths = [local_path(name).resolve() for name in self._request.names if not is_remote(name)]
+        # An editor saves a file by putting a new one in its place, which only its folder sees.
+        folders = {path if path.is_dir() else path.parent for path in paths}
+        data_dir = self._installation.settings.data_dir.resolve()
+
+        def matters(_: object, name: str) -> bool:
+            path = Path(name)
+            ours = any(path.is_relative_to(p) or name.startswith(f"{p}.") for p in paths)
+            return ours and not path.is_relative_to(data_dir)
+
+        due = 0.0
+        try:
+            for changes in (
+                watchfiles.watch(
+                    *folders,
+                    watch_filter=matters,
+                    stop_event=self._stopping,
+                    recursive=any(path.is_dir() for path in paths),
+                    rust_timeout=1000,
+                    yield_on_timeout=True,
+                    ignore_permission_denied=True,
+                )
+                if folders
+                else ()
+            ):
+                if changes or time.monotonic() >= due:
+                    yield
+                    due = time.monotonic() + _RESCAN_SECONDS
+        except (OSError, RuntimeError) as error:
+            _log.warning("The paths cannot be watched (%s), so they are read every few minutes.", error)
+        while not self._stopping.wait(_RESCAN_SECONDS):
+            yield

@@ -1,0 +1,71 @@
+"""Shows a run of the indexer: its progress, and then its report."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from rich.progress import MofNCompleteColumn, Progress
+
+from citewell.app.indexing import index_paths
+from citewell.app.installation import Installation
+from citewell.cli.embedding import embed_with_progress
+from citewell.cli.terminal import err, out, short_name, text, warn
+from citewell_indexer.errors import UnavailableError
+from citewell_indexer.ingest.importing import Import
+from citewell_indexer.ingest.locations import Locator
+from citewell_indexer.ingest.report import Outcome, Report
+from citewell_indexer.ingest.walk import roots_of, walk
+
+_SKIPPED_SHOWN = 20
+_LABELS = {Outcome.FAILED: ("Failed", "red"), Outcome.SKIPPED: ("Skipped", "dim")}
+
+
+def index_with_progress(
+    installation: Installation, store_id: str, request: Import, passwords: Sequence[str]
+) -> Report:
+    if not err.is_terminal:
+        return index_paths(installation, store_id, request, warn, passwords=passwords)
+    with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err, transient=True) as bar:
+        task = bar.add_task("Indexing", total=None)
+        total: int | None = None
+
+        def count() -> None:
+            nonlocal total
+            locator = Locator.of(installation.settings, confined=False)
+            roots = roots_of(request.names)
+            total = sum(1 for root in roots for _ in walk(root, locator, request.excluded, lambda *_: None))
+
+        def show(report: Report) -> None:
+            done = report.counts.total()
+            # An archive or a list of records is one file and many documents.
+            bar.update(task, completed=done, total=total and max(total, done + total - report.files))
+
+        threading.Thread(target=count, daemon=True).start()  # A large drive takes minutes just to list.
+        return index_paths(installation, store_id, request, warn, show, passwords)
+
+
+def embed_or_warn(installation: Installation, store_id: str) -> None:
+    try:
+        embed_with_progress(installation, store_id)
+    except UnavailableError as error:
+        warn(f"The documents are found by keyword alone until they can be embedded. {error}")
+
+
+def print_report(store_id: str, report: Report, *, to_stderr: bool) -> None:
+    skipped = [remark for remark in report.remarks if remark.outcome is Outcome.SKIPPED][:_SKIPPED_SHOWN]
+    for remark in skipped + [remark for remark in report.remarks if remark.outcome is not Outcome.SKIPPED]:
+        label = text(*_LABELS.get(remark.outcome, ("Note", "yellow")))
+        err.print(label + text(f" {short_name(remark.name)}: {remark.text}"))
+    if more := report.counts[Outcome.SKIPPED] - len(skipped):
+        err.print(f"Skipped {more:,} more files. `citewell index --json` lists them.")
+    (err if to_stderr else out).print(
+        f"Data store {store_id!r}: {str(report) or 'no files found'}.", soft_wrap=True
+    )
+
+
+def report_json(store_id: str, report: Report) -> dict[str, Any]:
+    lists: dict[str, list[dict[str, str]]] = {"failures": [], "skips": [], "notes": []}
+    for remark in report.remarks:
+        key = {Outcome.FAILED: "failures", Outcome.SKIPPED: "skips"}.get(remark.outcome, "notes")
+        lists[key].append({"file": remark.name, "cause": remark.text})
+    return {"store": store_id, **{str(outcome): report.counts[outcome] for outcome in Outcome}, **lists}

@@ -1,0 +1,77 @@
+"""`citewell status`."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from citewell.cli.options import open_installation, settings_options
+
+if TYPE_CHECKING:
+    from citewell.app.status import Status
+
+
+@click.command()
+@click.option("--store", "store_id", metavar="ID", help="Only this data store.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print JSON, with up to 10,000 failures for each store."
+)
+@settings_options
+def status(store_id: str | None, as_json: bool, **flags: Any) -> None:
+    """Show the data stores, their embedding backlogs, and the files that failed."""
+    from citewell.app.data_stores import list_data_stores
+    from citewell.app.status import store_status
+
+    with open_installation(flags, create=False) as installation:
+        ids = [store_id] if store_id else [store.id for store in list_data_stores(installation)]
+        states = [store_status(installation, own, 10_000 if as_json else 20) for own in ids]
+    if as_json:
+        click.echo(json.dumps({"stores": list(map(_as_json, states))}, indent=2, ensure_ascii=False))
+    else:
+        _print(states)
+
+
+def _as_json(state: "Status") -> dict[str, Any]:
+    return {
+        "id": state.store.id,
+        "documents": state.documents,
+        "chunks": state.chunks,
+        "embedder": state.store.space.embedder if state.store.space else None,
+        "embedding_backlog": state.backlog,
+        "importing": state.importing,
+        "failed": state.failure_count,
+        "failures": [{"file": f.name, "cause": f.cause, "time": f.time.isoformat()} for f in state.failures],
+        "partly_read": [
+            {"file": document.uri or document.id, "cause": note}
+            for document in state.partly_read
+            for note in (document.gaps.notes if document.gaps else ())
+        ],
+    }
+
+
+def _print(states: list["Status"]) -> None:
+    from rich.table import Table
+
+    from citewell.cli.terminal import out, short_name, text
+
+    table = Table("Store", "Documents", "Chunks", "To embed", "Failed", "Embedder", box=None, pad_edge=False)
+    for state in states:
+        counts = state.documents, state.chunks, state.backlog, state.failure_count
+        name = state.store.id + " (importing)" * state.importing
+        table.add_row(
+            name,
+            *(f"{n:,}" for n in counts),
+            text(state.store.space.embedder if state.store.space else "none"),
+        )
+    out.print(
+        table if states else "There are no data stores. Run `citewell index PATH`.",
+        width=None if out.is_terminal else 200,
+    )
+    for state in states:
+        described = _as_json(state)
+        for key, label, colour in ("failures", "Failed", "red"), ("partly_read", "Partly read", "yellow"):
+            for entry in described[key]:
+                line = f" in {state.store.id}: {short_name(entry['file'])}: {entry['cause']}"
+                out.print(text(label, colour) + text(line), soft_wrap=True)
+        if more := state.failure_count - len(state.failures):
+            out.print(f"{more:,} more failed in {state.store.id}. --json lists them.")

@@ -1,0 +1,39 @@
+import pytest
+
+from citewell.answers.spec import ContentSpec
+from citewell.app.documents import list_documents
+from citewell.app.searching import Search, search
+from tests.harness import index
+
+
+class Drive:
+    """A folder, and the store that is filled from it."""
+
+    def __init__(self, installation, path):
+        self.installation, self.path = installation, path
+        path.mkdir()
+
+    def write(self, name, content):
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def index(self, *names, **options):
+        paths = [name if "://" in name else self.path / name for name in names] or [self.path]
+        self.report = index(self.installation, "default", *paths, **options)
+        return str(self.report)
+
+    def documents(self):
+        return {
+            document.title: document for document in list_documents(self.installation, "default", "", 1000)
+        }
+
+    def find(self, query):
+        found = search(self.installation, Search("default", query, ContentSpec()), print)
+        return sorted(result.hit.document.title for result in found.results)
+
+
+@pytest.fixture
+def drive(installation, tmp_path):
+    return Drive(installation, tmp_path / "drive")

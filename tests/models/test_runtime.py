@@ -1,0 +1,21 @@
+"""What is derived from a model is kept in a cache, if there can be one."""
+
+import pytest
+
+from citewell_indexer.models import cache
+from citewell_indexer.models.profiles import roles_of
+from citewell_indexer.models.runtime import Encoder
+from citewell_indexer.settings import Settings
+
+RANKER = roles_of(Settings(profile="english")).ranker
+
+
+def test_a_graph_is_not_held_twice_and_needs_no_cache(tmp_path, monkeypatch):
+    def load(folder):
+        monkeypatch.setattr(cache, "cached_assets_path", lambda *_: folder)
+        return Encoder(RANKER, None, precise=False)
+
+    kept, unkept = load(tmp_path), load(tmp_path / "missing")
+    assert kept._session._model_bytes is None
+    encoding = kept.encode("Which gate?", "The gate is blue.")
+    assert unkept.run(encoding) == pytest.approx(kept.run(encoding))
