@@ -2,12 +2,14 @@
 
 import html
 import re
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citewell.answers.citations import marked_text
+from citewell.answers.passages import Passage, join
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary import Summary
 from citewell.app.searching import Search, search
@@ -152,3 +154,31 @@ def test_an_abbreviation_or_an_ordinal_ends_no_sentence(language, sentences):
     text = " ".join(sentences)
     spans = split_sentences(text, Block(0, len(text)), language)
     assert [text[start:end] for start, end in spans] == sentences
+
+
+def test_thai_is_cut_between_sentences_and_not_inside_a_name():
+    sentences = [
+        "พนักงานทุกคนมีสิทธิลาพักร้อนได้ปีละ 10 วันทำงาน โดยต้องยื่นคำขอล่วงหน้าต่อหัวหน้างานผ่านระบบของบริษัท",
+        "อย่างไรก็ตาม คำขอที่ยาวกว่าห้าวันต้องได้รับอนุมัติจาก สมชาย ใจดี ซึ่งเป็นผู้จัดการฝ่ายทรัพยากรบุคคล "
+        "และต้องบันทึกไว้ในระบบ People Portal ภายใน 3 วันทำงานนับจากวันที่ได้รับอนุมัติ",
+    ]
+    text = " ".join(sentences)
+    assert [text[start:end] for start, end in split_sentences(text, Block(0, len(text)), "th")] == sentences
+
+
+def test_neighbours_join_across_chunks_but_not_across_paragraphs(count):
+    paragraph = " ".join(f"Valve {n} is checked every week." for n in range(20))
+    parsed = parse(f"{paragraph}\n\n{paragraph}".encode(), "text/plain")
+    chunks = chunk_document(parsed, "en", Chunking(100, False), count)
+    passages = [Passage(chunk, n, n, 1.0) for chunk in chunks for n in range(len(chunk.sentences))]
+    assert passages[0].chunk is not passages[19].chunk
+    for early, late in pairwise(passages):
+        expected = late.text if late.sentences[0].opens_block else f"{early.text} {late.text}"
+        assert join(late, early).text == expected
+    assert join(passages[0], passages[2]) == passages[0]
+
+
+def test_a_word_inside_a_compound_counts_towards_the_answer(vertex):
+    answer = "Für die Reisekostenabrechnung gilt eine Frist von dreißig Tagen."
+    store = vertex.create_store({"a": f"Für den Urlaub gilt eine Frist von zwei Wochen. {answer}"})
+    assert vertex.answers(store, "Welche Frist gilt für die Abrechnung?")[0] == answer

@@ -41,6 +41,28 @@ def test_the_reader_prefers_the_answer_to_the_sentence_with_the_querys_words(ver
     assert vertex.answers(store, "Who designed the depot?") == [f"{first} {answer}"]
 
 
+def test_a_close_call_between_neighbours_gives_both(vertex):
+    small = "Small expense claims are approved by the line manager."
+    large = "Large expense claims are approved by the finance director."
+    rest = "The canteen opens at noon."
+    store = vertex.create_store({"a": f"{small} {large} {rest}"})
+    assert vertex.answers(store, "Who approves expense claims?")[0] == f"{small} {large}"
+    assert vertex.answers(store, "When does the canteen open?")[0] == rest
+    apart = vertex.create_store({"a": f"{small}\n\n{large} {rest}"})
+    assert vertex.answers(apart, "Who approves expense claims?")[0] in (small, large)
+
+
+def test_the_reader_gets_no_more_at_once_than_it_was_trained_on(vertex, monkeypatch):
+    work = "was cleaned, greased, tested under load and painted from top to bottom by the night shift"
+    filler = " ".join(f"The harbour crane at berth {n} {work} in week {n + 20}." for n in range(15))
+    answer = "The harbour crane was designed by Ines Carvalho."
+    store = vertex.create_store({"a": f"{filler} {answer}"})
+    sizes, run = [], Encoder.run
+    monkeypatch.setattr(Encoder, "run", lambda self, text: sizes.append(len(text)) or run(self, text))
+    assert vertex.summary(store, "Who designed the harbour crane?", **STRICT).summary_text == answer
+    assert max(sizes) <= 384
+
+
 @pytest.mark.parametrize(
     ("query", "reason"),
     [

@@ -10,8 +10,28 @@ from citewell_indexer.text.spans import Block, Kind, Span, trim
 
 MAX_SENTENCE_LENGTH = 480
 _THAI_SENTENCE_LENGTH = 240  # Thai has no full stop, and a space may end either a clause or a sentence.
+_THAI_STUB = 50
 
 _THAI = regex.compile(r"\p{Thai}")
+# Words that open a sentence ("however", "later", "he"), that open a clause ("which", "and", "but"), that lean
+# on what comes before ("of", "is"), and that lean on what follows ("such as", "named").
+_OPENER = (
+    "อย่างไรก็|นอกจากนี้|นอกจากนั้น|ต่อมา|หลังจากนั้น|จากนั้น|ดังนั้น|ด้วยเหตุนี้|ทั้งนี้|ตัวอย่างเช่น|ปัจจุบัน|ในปี"
+    "|ในวันที่|เมื่อวันที่|ในระหว่าง|ถึงแม้|แม้ว่า|เขา|พวกเขา|เธอ|สิ่งนี้"
+)
+_LINK = "ซึ่ง|และ|แต่|โดย|เพราะ|เนื่องจาก|เพื่อ|ในขณะที่|ขณะที่|รวมถึง|รวมทั้ง|พร้อม|ทำให้"
+_BOUND = "ของ|ที่|หรือ|กับ|ด้วย|จาก|ว่า|คือ|เป็น|ได้|เช่น|อย่างเช่น|ก็|จะ|จึง|ถูก|ให้|ไป|ยัง|ๆ"
+_UNFINISHED = "ของ|ที่|หรือ|กับ|จาก|ว่า|คือ|เป็น|ได้แก่|เช่น|และ|โดย|ใน|ถึง|ชื่อ|มี|ซึ่ง|แต่"
+# The spaces of a Thai text, from the likeliest end of a sentence. Names and numbers have spaces around them.
+_THAI_CUTS = tuple(
+    regex.compile(rf"(?r)(?<!{_UNFINISHED}|[\s,]){space}")
+    for space in (
+        rf"(?:\s{{2,}}(?=\p{{Thai}})(?!{_LINK}|{_BOUND})|(?<=\p{{Thai}}{{12}})\s+(?={_OPENER}))",
+        rf"(?<=\p{{Thai}}{{12}})\s+(?!{_LINK}|{_BOUND})(?=\p{{Thai}}{{12}})",
+        rf"\s+(?={_OPENER}|{_LINK})",
+        r"\s+(?=\p{Thai}{12})",
+    )
+)
 _NUMBERING = re.compile(r"(?:§\s*)?[(\[]?(?:\d{1,3}(?:\.\d{1,3})*|[A-Za-z]|[ivxIVX]{1,5})[.)\]]")
 # The splitter knows English abbreviations well, and those of other languages less so.
 _SHORT_FORM = regex.compile(r"(?r)\b(?:\d{1,2}|\p{L}{1,4})\.\Z")
@@ -33,7 +53,7 @@ def split_sentences(text: str, block: Block, language: str) -> Iterator[Span]:
         spans = iter([Span(block.start, block.end)])
     for span in spans:
         thai = block.kind is Kind.PARAGRAPH and _THAI.search(text, *span)
-        yield from cut(text, span, _THAI_SENTENCE_LENGTH if thai else MAX_SENTENCE_LENGTH)
+        yield from _thai(text, span) if thai else cut(text, span, MAX_SENTENCE_LENGTH)
 
 
 def cut(text: str, span: Span, length: int) -> Iterator[Span]:
@@ -53,6 +73,21 @@ def cut(text: str, span: Span, length: int) -> Iterator[Span]:
         start = trim(text, stop, end).start
     if start < end:
         yield Span(start, end)
+
+
+def _thai(text: str, span: Span) -> Iterator[Span]:
+    start, end = span
+    while end - start > _THAI_SENTENCE_LENGTH:
+        # A pattern sees nothing past its limit, so it is given room to look at the word after the space.
+        limit = min(start + _THAI_SENTENCE_LENGTH, end - _THAI_STUB)
+        spaces = (
+            m for cuts in _THAI_CUTS for m in cuts.finditer(text, start + _THAI_STUB, limit + _THAI_STUB)
+        )
+        stop = next((space.start() for space in spaces if space.start() <= limit), None)
+        stop = stop or next(cut(text, Span(start, end), _THAI_SENTENCE_LENGTH)).end
+        yield trim(text, start, stop)
+        start = trim(text, stop, end).start
+    yield Span(start, end)
 
 
 def _prose(text: str, block: Block, language: str) -> Iterator[Span]:

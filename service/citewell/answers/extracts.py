@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from citewell.answers.passages import Passage, distinct, widen
+from citewell.answers.passages import Passage, distinct, join, widen
 from citewell.search.neighbours import Neighbours
 from citewell.search.retrieve import Hit
 from citewell_indexer.records import Chunk
 from citewell_indexer.text.spans import Kind
 
 _ANSWER_SHARE = 0.4  # Of the best answer's score. Below it a sentence merely shares a word with the query.
+_CLOSE_CALL = 0.2  # A lead in score below which the models may well have picked the wrong one of two.
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,9 @@ class Segment:
 def choose_answers(passages: Sequence[Passage], limit: int) -> list[Passage]:
     statements = [p for p in passages if p.sentences[0].kind not in (Kind.HEADING, Kind.TABLE_HEADER)]
     usable = statements or passages
+    if usable[1:] and usable[1].was_read and usable[0].score - usable[1].score < _CLOSE_CALL:
+        # Often one sentence has the question's words, and its neighbour has the answer.
+        usable = [join(usable[0], usable[1]), *usable[1:]]
     strong = (passage for passage in usable if passage.score >= _ANSWER_SHARE * usable[0].score)
     return distinct(map(widen, strong), limit)
 

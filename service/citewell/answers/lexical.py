@@ -25,7 +25,7 @@ _ORDER, _EXACT, _MEANING = 0.1, 0.3, 0.3
 _A_LEAD, _A_FRAGMENT, _NO_NUMBER, _NO_PHRASE = 0.5, 0.75, 0.75, 0.5
 
 _ANSWERING_COVERAGE = 0.55
-_RELATED_SIMILARITY = 0.5
+RELATED_SIMILARITY = 0.5
 _ENDS_SENTENCE = regex.compile(
     r"(?:[\p{Sentence_Terminal}:;]\W*(?:\[\d+\])*|\p{Thai}.*)\Z", regex.DOTALL | regex.REVERSE
 )
@@ -39,7 +39,7 @@ def score_sentences(matcher: Matcher, hit: Hit) -> list[Passage]:
         for chunk in hit.chunks
     ]
     # A word that is all over the document does not tell its sentences apart.
-    spread = Counter(term for found in matches for match in found for term in match.terms)
+    spread = Counter(term for found in matches for match in found for term in match.terms | match.alike)
     weights = [
         weight / (1 + 0.3 * math.log(spread[term] or 1)) for term, weight in enumerate(matcher.query.weights)
     ]
@@ -60,7 +60,7 @@ def _score_chunk(
     ).terms
     anywhere = headings.union(*(match.terms for match in matches))
     similarity = hit.similarities.get(chunk.ordinal)
-    related = similarity is not None and similarity >= _RELATED_SIMILARITY
+    related = similarity is not None and similarity >= RELATED_SIMILARITY
     needs_number = wants_number(query.text)
 
     lead = header = previous = frozenset[int]()
@@ -74,7 +74,7 @@ def _score_chunk(
             counts = dict.fromkeys(anywhere, _IN_CHUNK)
             counts |= dict.fromkeys(() if sentence.opens_block else previous, _IN_PREVIOUS)
             counts |= dict.fromkeys(headings, _IN_HEADINGS) | dict.fromkeys(above, _IN_LEAD)
-            counts |= dict.fromkeys(match.terms, 1.0)
+            counts |= dict.fromkeys(match.terms | match.alike, 1.0)
             score = _score(
                 matcher, match, sum(weights[t] * count for t, count in counts.items()) / sum(weights)
             )

@@ -5,12 +5,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from citewell.search.query import Query
-from citewell_indexer.engines.protocol import Phrase
+from citewell_indexer.engines.protocol import Phrase, Term
 from citewell_indexer.text.analysis import Stem, text_stems
 from citewell_indexer.text.spans import Span
 from citewell_indexer.text.words import fold, word_spans, words
 
 _NO_TERMS: frozenset[int] = frozenset()
+_GRAM = 4
 
 
 class Match(NamedTuple):
@@ -18,6 +19,7 @@ class Match(NamedTuple):
     pairs: int  # How often two of them follow each other as they do in the query.
     exact: bool  # Whether a quoted phrase or an identifier is there.
     length: int  # In words.
+    alike: frozenset[int]  # The terms of which most is there, as in a compound or an irregular form.
 
 
 class Matcher:
@@ -32,6 +34,11 @@ class Matcher:
             for stem in term.stems:
                 self._by_stem[stem.text].append((stem, index))
         self._by_word: defaultdict[str, dict[str, frozenset[int]]] = defaultdict(dict)
+        self._grams = {
+            index: grams
+            for index, term in enumerate(query.keywords.terms)
+            if term.admits and (grams := _grams(term))
+        }
 
     def match(self, text: str, language: str) -> Match:
         found = words(text)
@@ -44,7 +51,11 @@ class Matcher:
             if later - place <= 3 and term + 1 in those
         }
         exact = bool(self._phrase_places(found))
-        return Match(terms if exact or terms & self._admitting else _NO_TERMS, len(pairs), exact, len(found))
+        terms = terms if exact or terms & self._admitting else _NO_TERMS
+        # English writes its compounds apart, and its stemmer misses little.
+        return Match(
+            terms, len(pairs), exact, len(found), _NO_TERMS if language == "en" else self._alike(found)
+        )
 
     def highlights(self, text: str, language: str) -> list[Span]:
         """The matching words. A phrase is one span."""
@@ -69,6 +80,12 @@ class Matcher:
             known[word] = frozenset(term for stem, term in alike if stem.applies_to(language))
         return [known[word] for word in found]
 
+    def _alike(self, found: list[str]) -> frozenset[int]:
+        text = " " + " ".join(map(fold, found))
+        return frozenset(
+            term for term, grams in self._grams.items() if 2 * sum(g in text for g in grams) >= len(grams)
+        )
+
     def _phrase_places(self, found: list[str]) -> list[tuple[int, int]]:
         if not self._phrases:
             return []
@@ -80,3 +97,11 @@ class Matcher:
             for first, word in enumerate(folded)
             if word == phrase[0] and folded[first : first + len(phrase)] == phrase
         ]
+
+
+def _grams(term: Term) -> list[str]:
+    """The runs of letters in its longest stem. None for a number, which is either right or wrong."""
+    stem = " " + max((stem.text for stem in term.stems), key=lambda text: (len(text), text))
+    if len(stem) <= _GRAM or any(map(str.isdigit, stem)):
+        return []
+    return [stem[at : at + _GRAM] for at in range(len(stem) - _GRAM + 1)]

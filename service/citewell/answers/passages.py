@@ -29,6 +29,7 @@ class Passage:
     score: float  # In [0, 1]: how well it answers the query.
     answers: bool = False  # Whether that is well enough for a caller who wants no summary over a weak one.
     under_lead: bool = False  # Whether only the heading or question just before it has the query's words.
+    was_read: bool = False  # Whether a model had a say in its score.
 
     @property
     def sentences(self) -> Sequence[Sentence]:
@@ -60,7 +61,8 @@ class Passage:
         return None
 
     def overlaps(self, other: "Passage") -> bool:
-        return self.chunk is other.chunk and self.first <= other.last and other.first <= self.last
+        """Both must be of one document."""
+        return self.span.start < other.span.end and other.span.start < self.span.end
 
 
 def is_question(text: str) -> bool:
@@ -86,6 +88,24 @@ def widen(passage: Passage) -> Passage:
                 break
             passage = _within_limit(passage, replace(passage, last=last))
     return passage
+
+
+def join(passage: Passage, other: Passage) -> Passage:
+    """The passage with the other one, if that is next to it in its paragraph and the two are short enough."""
+    early, late = sorted([passage, other], key=lambda p: p.span.start)
+    chunk, start = early.chunk, late.first
+    if late.chunk.ordinal == chunk.ordinal + 1:
+        # A chunk may end in mid-paragraph. In Thai, which takes many tokens, nearly all do.
+        start += len(chunk.sentences)
+        chunk = replace(
+            chunk, text=chunk.text + late.chunk.text, sentences=chunk.sentences + late.chunk.sentences
+        )
+    elif late.chunk.ordinal != chunk.ordinal:
+        return passage
+    if start != early.last + 1 or late.sentences[0].opens_block:
+        return passage
+    last = start + late.last - late.first
+    return _within_limit(passage, replace(passage, chunk=chunk, first=early.first, last=last))
 
 
 def distinct(passages: Iterable[Passage], limit: int) -> list[Passage]:

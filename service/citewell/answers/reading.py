@@ -7,9 +7,11 @@ the very thing that was asked, but is easily misled. So the first sifts for the 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
 from citewell.answers.forms import is_personal
+from citewell.answers.lexical import RELATED_SIMILARITY
 from citewell.answers.passages import Passage, is_question, widen
 from citewell.search.retrieve import Hit
 from citewell_indexer.records import Chunk
@@ -21,7 +23,8 @@ if TYPE_CHECKING:
 BUDGET = 800  # Tokens for one request, whatever its page size and however long its documents.
 SIFTING_COST = 0.3  # What a token costs a sifter, which is the smaller model.
 _SIFTING_BUDGET = 900
-_WINDOW = 450  # Tokens in one pass of the model.
+_SECOND_LOOK = 130
+_WINDOW = 384  # Tokens in one pass. SQuAD readers are trained on no more, and are blind to what lies beyond.
 _MAX_QUESTION = 300  # Characters. A long query asks its question at the end.
 _MAX_TOPIC = 80
 _CONSIDERED = 40
@@ -33,6 +36,7 @@ _SPREAD = 4.0  # Log-odds are flattened by this much, since the models are overc
 _UNREAD = -10.0  # The log-odds of a sentence that a model did not reach.
 _DOUBT = -4.0  # A span reader has only ever seen prose, so it may doubt a table row but not veto it.
 _ANSWERS = -1.6  # The mean log-odds from which a sentence is an answer.
+_OFF_TOPIC = 4.0  # What a sentence loses of them when its chunk is far from the query in meaning.
 
 
 class _Place(NamedTuple):
@@ -53,32 +57,65 @@ def read(
     known = {_Place(n, p.chunk.ordinal, p.first): p for n, found in enumerate(passages) for p in found}
     candidates = list(_candidates({place: p for place, p in known.items() if readable[place.hit]}))
     known |= candidates
-    budgets = [_SIFTING_BUDGET, BUDGET - int(SIFTING_COST * _SIFTING_BUDGET)] if readers[1:] else [BUDGET]
+    after_sifting = BUDGET - int(SIFTING_COST * _SIFTING_BUDGET) - _SECOND_LOOK
+    budgets = [_SIFTING_BUDGET, after_sifting] if readers[1:] else [BUDGET]
     opinions: list[dict[_Place, float]] = []
     for reader, budget in zip(readers, budgets, strict=True):
         opinions.append(
             _log_odds(reader, question, hits, _choose(reader, question, hits, candidates, budget))
         )
-        candidates.sort(
-            key=lambda c: -_judged(c[0], c[1], opinions).score / (1 + _RANK_DISCOUNT / 2 * c[0].hit)
-        )
-    # SQuAD has no "I", and a reader that was trained on it rejects good answers to such a question.
-    either = is_personal(question)
-    judged = [(place.hit, _judged(place, passage, opinions, either)) for place, passage in known.items()]
+        candidates.sort(key=lambda c: -_score(c[0], c[1], opinions) / (1 + _RANK_DISCOUNT / 2 * c[0].hit))
+    answers = _answers(readers, question, hits, known, opinions)
     result: list[list[Passage]] = [[] for _ in hits]
-    for hit, passage in sorted(judged, key=lambda item: -item[1].score):
-        result[hit].append(passage)
-    return result
+    for place, passage in known.items():
+        score = _score(place, passage, opinions)
+        result[place.hit].append(
+            replace(passage, score=score, answers=place in answers, was_read=place in opinions[0])
+        )
+    return [sorted(found, key=lambda passage: -passage.score) for found in result]
 
 
-def _judged(
-    place: _Place, passage: Passage, opinions: Sequence[Mapping[_Place, float]], either: bool = False
-) -> Passage:
+def _score(place: _Place, passage: Passage, opinions: Sequence[Mapping[_Place, float]]) -> float:
     beliefs = [1 / (1 + math.exp(-odds[place] / _SPREAD)) for odds in opinions if place in odds]
-    score = _MODEL_SHARE * sum(beliefs) / len(opinions) + (1 - _MODEL_SHARE) * passage.score
-    votes = [odds.get(place, _UNREAD) for odds in opinions]
-    verdict = max(votes) if either else sum(votes) / len(votes)
-    return replace(passage, score=score, answers=place in opinions[-1] and verdict >= _ANSWERS)
+    return _MODEL_SHARE * sum(beliefs) / len(opinions) + (1 - _MODEL_SHARE) * passage.score
+
+
+def _answers(
+    readers: Sequence["Reader"],
+    question: str,
+    hits: Sequence[Hit],
+    known: Mapping[_Place, Passage],
+    opinions: Sequence[Mapping[_Place, float]],
+) -> set[_Place]:
+    """The sentences that answer the question. None does if the best of them fails a second look."""
+    # SQuAD has no "I", and a reader that was trained on it rejects good answers to such a question.
+    combine = max if is_personal(question) else fmean
+
+    def verdict(place: _Place, last_vote: float) -> float:
+        votes = [*(odds.get(place, _UNREAD) for odds in opinions[:-1]), last_vote]
+        far = hits[place.hit].similarities.get(place.ordinal, 1.0) < RELATED_SIMILARITY
+        return combine(votes) - _OFF_TOPIC * far
+
+    verdicts = {place: verdict(place, vote) for place, vote in opinions[-1].items()}
+    if readers[1:] and verdicts:
+        # The reader saw it among sentences picked from all over its chunk, and those sway it either way.
+        best = max(verdicts, key=lambda place: verdicts[place])
+        groups = _choose(readers[-1], question, hits, _in_context(best, known[best]), _SECOND_LOOK)
+        again = _log_odds(readers[-1], question, hits, groups)
+        if best in again:
+            verdicts[best] = verdict(best, (opinions[-1][best] + max(again.values())) / 2)
+        if verdicts[best] < _ANSWERS:
+            return set()
+    return {place for place, odds in verdicts.items() if odds >= _ANSWERS}
+
+
+def _in_context(place: _Place, passage: Passage) -> list[tuple[_Place, Passage]]:
+    """A sentence, and the one before it in its paragraph."""
+    index = place.sentence - 1
+    before = Passage(passage.chunk, index, index, 0.0)
+    if index < 0 or passage.sentences[0].opens_block or is_question(before.text):
+        return [(place, passage)]
+    return [(place, passage), (place._replace(sentence=index), before)]
 
 
 def _log_odds(
@@ -86,6 +123,8 @@ def _log_odds(
 ) -> dict[_Place, float]:
     from citewell_indexer.models.readers import Window
 
+    if reader.reads_together and not is_question(question):
+        question += "?"  # As in all that it was trained on.
     windows = [
         Window(_topic(hits[hit], group[0].chunk), [_text(reader, passage) for passage in group])
         for (hit, _), group in groups.items()
