@@ -37,6 +37,26 @@ def test_a_beir_folder(beir):
     assert f"{expected:.3f}" in run("eval", ".", cwd=beir).stdout
 
 
+@pytest.mark.parametrize(
+    "text", ["Score\tQuery ID\tcorpus_id\n2\tq\t2\n1\tq\t3", "qid\tdoc\trel\nq\t2\t2\nq\t3\t1.0"]
+)
+def test_judgements_under_another_header(beir, text):
+    expected = figures(".", cwd=beir)
+    (beir / "qrels.tsv").write_text(text)
+    assert figures(".", cwd=beir) == expected
+
+
+def test_off_topic_queries_need_articles(beir):
+    assert "needs a SQuAD" in run("eval", ".", "--off-topic", "queries.jsonl", cwd=beir, status=2).stderr
+
+
+def test_an_empty_gold_answer_is_never_found(tmp_path):
+    asked = {"question": "Which gate?", "is_impossible": "false", "answers": [{"text": ""}, {"text": "red"}]}
+    article = {"paragraphs": [{"context": "The gate is blue.", "qas": [asked]}]}
+    (tmp_path / "set.json").write_text(json.dumps({"data": [article]}))
+    assert figures("set.json", cwd=tmp_path)["First answer holds the gold answer"] == 0
+
+
 def test_a_squad_file(tmp_path):
     asked = [
         {"question": "When does the gate open?", "answers": [{"text": "dawn"}]},
@@ -68,6 +88,15 @@ def test_labelled_queries(tmp_path):
     [
         ("queries.jsonl", '{"_id": "q"}', "Line 1 of queries.jsonl has no 'text'"),
         ("qrels.tsv", "q\t2\t1\nq 3 1", "Line 2 of qrels.tsv"),
+        ("qrels.tsv", "typo\t2\t1\nq\t3\t1", "there is no query 'typo'"),
+        ("qrels.tsv", "q\t2\t0.4", "the grade 0.4 is not a whole number"),
+        ("qrels.tsv", "q\t0\t2\t1", "marks no document of the corpus as relevant"),
+        ("queries.jsonl", '{"_id": "q", "text": null}', "its 'text' is null"),
+        (
+            "queries.jsonl",
+            lines({"_id": "q", "text": "a"}, {"_id": "q", "text": "b"}),
+            "two rows with the _id",
+        ),
         ("corpus.jsonl.gz", "not gzip", "corpus.jsonl.gz cannot be read"),
     ],
 )

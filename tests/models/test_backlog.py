@@ -3,7 +3,7 @@
 import pytest
 
 from citewell.answers.spec import ContentSpec
-from citewell.app import documents
+from citewell.app import imports
 from citewell.app.embedding import change_embedder, embed_store, remove_unused_vectors
 from citewell.app.indexing import index_paths
 from citewell.app.searching import Search, search
@@ -99,7 +99,7 @@ def test_a_store_keeps_its_embedder_until_it_is_reindexed(remote, tmp_path):
 
 
 def test_an_import_is_done_once_its_documents_are_embedded(vertex, monkeypatch):
-    monkeypatch.setattr(documents, "_EMBEDDING_SECONDS", 0)
+    monkeypatch.setattr(imports, "_EMBEDDING_SECONDS", 0)
     store = vertex.create_store()
     rooms = [{"id": f"r{n}"} | plain(f"Room {n} has a kettle.") for n in range(100)]
     operation = vertex.import_documents(store, [*rooms, {"id": "dogs"} | plain(DOGS)])

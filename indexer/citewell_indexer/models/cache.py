@@ -4,6 +4,7 @@ import hashlib
 import logging
 import secrets
 from collections.abc import Callable
+from pathlib import Path
 
 from huggingface_hub import cached_assets_path
 
@@ -12,11 +13,18 @@ _log = logging.getLogger(__name__)
 
 def cached(kind: str, key: object, make: Callable[[], bytes]) -> bytes:
     """`repr(key)` must name everything that the result depends on."""
+    kept = cached_file(kind, key, make)
+    return kept if isinstance(kept, bytes) else kept.read_bytes()
+
+
+def cached_file(kind: str, key: object, make: Callable[[], bytes]) -> Path | bytes:
+    """The file that holds the result, or the result itself if there can be no such file."""
     name = hashlib.sha256(repr(key).encode()).hexdigest()[:32]
     try:
         path = cached_assets_path("citewell", kind) / name
         if path.is_file():
-            return path.read_bytes()
+            path.open("rb").close()  # It may be another user's.
+            return path
     except OSError:
         return make()
     data = make()
@@ -27,4 +35,5 @@ def cached(kind: str, key: object, make: Callable[[], bytes]) -> bytes:
     except OSError as error:
         partial.unlink(missing_ok=True)
         _log.warning("%s cannot be written (%s), so the next start will be slower.", path, error.strerror)
-    return data
+        return data
+    return path

@@ -16,7 +16,9 @@ _FUSED = "com.microsoft"  # ONNX Runtime's own operators.
 _BLOCK = 128  # Weights that share a scale, when precise.
 
 
-def build_graph(config: Mapping[str, Any], weights: Mapping[str, NDArray[Any]], *, precise: bool) -> bytes:
+def build_graph(
+    config: Mapping[str, Any], weights: Mapping[str, NDArray[Any]], *, precise: bool
+) -> onnx.ModelProto:
     """Inputs `ids` and `types`, each [1, tokens]. The output is the last layer's, or its task head's."""
     graph = _Graph(config, weights, precise)
     hidden = graph.embeddings()
@@ -27,11 +29,12 @@ def build_graph(config: Mapping[str, Any], weights: Mapping[str, NDArray[Any]], 
     ]
     output = helper.make_tensor_value_info(graph.head(hidden), TensorProto.FLOAT, None)
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", inputs, [output], graph.constants),
+        helper.make_graph(graph.nodes, "encoder", inputs, [output]),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
         ir_version=8,
     )
-    return bytes(model.SerializeToString())
+    model.graph.initializer.extend(graph.constants)  # Last, since each helper copies all that it is given.
+    return model
 
 
 class _Graph:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from citewell_indexer.errors import UnavailableError
-from citewell_indexer.models.cache import cached
+from citewell_indexer.models.cache import cached, cached_file
 from citewell_indexer.models.hub import model_file
 
 T = TypeVar("T")
@@ -40,7 +40,9 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         # One thread for each text beats sharing a text between threads.
         options.intra_op_num_threads = 1
-        graph = cached("graphs", (*self._identity, precise, _GRAPH_VERSION), lambda: self._convert(precise))
+        # From a file, since a session that is given bytes keeps them as well as the weights that it unpacks.
+        key = (*self._identity, precise, _GRAPH_VERSION)
+        graph = cached_file("graphs", key, lambda: self._convert(precise))
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._tokenizer.no_padding()
@@ -75,4 +77,6 @@ class Encoder:
 
         from citewell_indexer.models.graph import build_graph
 
-        return build_graph(self.config, load_file(self._weights), precise=precise)
+        # In two steps, so that the published weights are freed before the graph is copied out.
+        graph = build_graph(self.config, load_file(self._weights), precise=precise)
+        return bytes(graph.SerializeToString())

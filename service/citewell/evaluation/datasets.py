@@ -15,6 +15,7 @@ from citewell_indexer.errors import InvalidArgumentError, UnreadableError
 from citewell_indexer.parsers.decoding import decode
 
 T = TypeVar("T")
+_COLUMNS = ("queryid", "corpusid", "score")
 
 
 class Text(NamedTuple):
@@ -58,7 +59,7 @@ def read_set(path: Path, field: str = "text") -> RetrievalSet | QuestionSet | Qu
 def read_queries(path: Path, field: str = "text") -> QuerySet:
     groups: defaultdict[str, list[str]] = defaultdict(list)
     if _suffix(path) == ".jsonl":
-        for label, query in _lines(path, lambda row: (str(row.get("label", "")), str(row[field]))):
+        for label, query in _lines(path, lambda row: (_label(row), _string(row, field))):
             groups[label].append(query)
     elif _suffix(path) == ".txt":
         groups[""] = [line.strip() for line in _text(path).split("\n") if line.strip()]
@@ -72,11 +73,10 @@ def read_queries(path: Path, field: str = "text") -> QuerySet:
 
 
 def _read_beir(folder: Path) -> RetrievalSet:
-    corpus = _lines(
-        _find(folder, "corpus.jsonl"),
-        lambda row: (str(row["_id"]), Text(str(row.get("title") or ""), str(row["text"]))),
+    corpus = _by_id(
+        _find(folder, "corpus.jsonl"), lambda row: Text(str(row.get("title") or ""), _string(row, "text"))
     )
-    queries = dict(_lines(_find(folder, "queries.jsonl"), lambda row: (str(row["_id"]), str(row["text"]))))
+    queries = _by_id(_find(folder, "queries.jsonl"), lambda row: _string(row, "text"))
     judgements = _find(folder, "qrels.tsv", "qrels/test.tsv")
     grades: defaultdict[str, dict[str, int]] = defaultdict(dict)
     rows = [
@@ -84,22 +84,33 @@ def _read_beir(folder: Path) -> RetrievalSet:
         for n, row in enumerate(csv.reader(_text(judgements).split("\n"), "excel-tab"), 1)
         if any(map(str.strip, row))
     ]
-    for place, (number, row) in enumerate(rows):
+    columns = [0, 1, 2]
+    if rows and set(_COLUMNS) <= set(names := [_column(cell) for cell in rows[0][1]]):
+        columns, rows = [names.index(name) for name in _COLUMNS], rows[1:]
+    elif rows and len(rows[0][1]) >= 3 and not any(c.isdigit() for c in rows[0][1][2]):
+        rows = rows[1:]  # A header in other words.
+    for number, row in rows:
         with _reading(
             f"Line {number} of {judgements}", "a query's id, a document's id and a grade, with tabs between"
         ):
-            query, document, grade = (cell.strip() for cell in row[:3])
-            if place == 0 and query not in queries:
-                continue  # The header.
+            if len(row) <= max(columns):
+                raise ValueError("it has too few columns")
+            query, document, grade = (row[column].strip() for column in columns)
             if query not in queries:
                 raise ValueError(f"there is no query {query!r}")
             if float(grade) > 0:
-                grades[query][document] = round(float(grade))
+                grades[query][document] = _grade(grade)
     if not grades:
         raise InvalidArgumentError(
             f"{judgements} marks nothing as relevant. Give relevant documents a grade above 0."
         )
-    return RetrievalSet(dict(corpus), [Judged(queries[query], graded) for query, graded in grades.items()])
+    # Published sets judge a few documents that they lack. To lack them all is a mistake in the ids.
+    if not any(document in corpus for graded in grades.values() for document in graded):
+        raise InvalidArgumentError(
+            f"{judgements} marks no document of the corpus as relevant. Its second column must hold an _id "
+            "from corpus.jsonl."
+        )
+    return RetrievalSet(corpus, [Judged(queries[query], graded) for query, graded in grades.items()])
 
 
 def _read_squad(path: Path) -> QuestionSet:
@@ -110,13 +121,41 @@ def _read_squad(path: Path) -> QuestionSet:
             title = str(article.get("title") or "").replace("_", " ")
             articles.append(Text(title, "\n\n".join(paragraph["context"] for paragraph in paragraphs)))
             for asked in (asked for paragraph in paragraphs for asked in paragraph["qas"]):
-                answers = (
-                    () if asked.get("is_impossible") else tuple(str(a["text"]) for a in asked["answers"])
-                )
-                questions.append(Question(str(asked["question"]), answers))
+                impossible = str(asked.get("is_impossible")).lower() in ("true", "1")
+                golds = () if impossible else (_string(answer, "text") for answer in asked["answers"])
+                # Any text holds an empty answer, so it would always count as found.
+                questions.append(Question(_string(asked, "question"), tuple(filter(str.strip, golds))))
     if not questions:
         raise InvalidArgumentError(f"{path} has no questions. Put them in each paragraph's qas.")
     return QuestionSet(articles, questions)
+
+
+def _by_id(path: Path, convert: Callable[[Any], T]) -> dict[str, T]:
+    found: dict[str, T] = {}
+    for key, value in _lines(path, lambda row: (_string(row, "_id").strip(), convert(row))):
+        if found.setdefault(key, value) != value:
+            raise InvalidArgumentError(f"{path} has two rows with the _id {key!r}. Give each its own.")
+    return found
+
+
+def _string(row: Any, field: str) -> str:
+    if not isinstance(row[field], str | int | float):
+        raise ValueError(f"its {field!r} is {json.dumps(row[field])[:40]}, which is not text")
+    return str(row[field])
+
+
+def _label(row: Any) -> str:
+    return "" if row.get("label") is None else str(row["label"]).strip()
+
+
+def _column(name: str) -> str:
+    return "".join(filter(str.isalpha, name.lower()))
+
+
+def _grade(text: str) -> int:
+    if not float(text).is_integer():
+        raise ValueError(f"the grade {text} is not a whole number")
+    return int(float(text))
 
 
 def _find(folder: Path, *names: str) -> Path:
