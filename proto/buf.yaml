@@ -11,9 +11,10 @@ lint:
     - COMMENT_RPC
     - COMMENT_SERVICE
   except:
-    # Vertex AI Search's clients fix the names of enum values and the types that RPCs return.
+    # Vertex AI Search's clients fix the names of enum values and the types that RPCs take and return.
     - ENUM_VALUE_PREFIX
     - RPC_REQUEST_RESPONSE_UNIQUE
+    - RPC_REQUEST_STANDARD_NAME
     - RPC_RESPONSE_STANDARD_NAME
     # The folder is the Python package of the generated code, and `citewell` is the service's.
     - PACKAGE_DIRECTORY_MATCH

@@ -14,16 +14,21 @@ for name in [name for name in os.environ if name.startswith("CITEWELL_") and nam
 
 
 @pytest.fixture(scope="session")
-def vertex(tmp_path_factory):
-    """One server with the keyword profile. Tests keep apart by making their own stores."""
+def server(tmp_path_factory):
+    """One server with the keyword profile, and its gRPC client. Each test makes its own stores."""
     with serving(tmp_path_factory.mktemp("data")) as client:
         yield client
 
 
+@pytest.fixture(scope="session", params=["grpc", "rest"])
+def vertex(request, server):
+    return server.but(rest=request.param == "rest")
+
+
 @pytest.fixture(scope="session")
-def handbook(vertex):
+def handbook(server):
     """The store of examples/. Do not change it."""
-    index(vertex.installation, "handbook", EXAMPLES)
+    index(server.installation, "handbook", EXAMPLES)
     return store_name("handbook")
 
 

@@ -1,18 +1,26 @@
 """Drives a real server with Google's own client."""
 
 import itertools
+import json
 import os
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 
 import grpc
+import requests
 from fpdf import FPDF
+from google.api_core.exceptions import from_grpc_status
 from google.auth.credentials import AnonymousCredentials
 from google.cloud import discoveryengine_v1beta
+from google.protobuf.json_format import MessageToDict, ParseDict
+from google.protobuf.message_factory import GetMessageClass
 
+from citewell.api.descriptors import aliased_pool
+from citewell.api.rpcs import RPCS
 from citewell.api.server import Server
 from citewell.app.indexing import index_paths
 from citewell.app.installation import Installation
@@ -26,16 +34,33 @@ _numbers = itertools.count()
 
 
 class Vertex(grpc.UnaryUnaryClientInterceptor):
-    """Google's clients for one API version. `warnings` holds those of the last call."""
+    """Google's clients for one API version, transport and key. `warnings` holds those of the last call."""
 
-    def __init__(self, address, api=discoveryengine_v1beta):
-        self.address, self.api, self.warnings = address, api, []
+    def __init__(self, address, api=discoveryengine_v1beta, *, url=None, rest=False, key=None, user=None):
+        self.address, self.api, self.url, self.rest, self.warnings = address, api, url, rest, []
+        self.headers = {name: v for name, v in [("x-goog-api-key", key), ("x-citewell-user", user)] if v}
+        self.key, self.user, self.installation = key, user, None
         self.channel = grpc.insecure_channel(address, options=[("grpc.max_receive_message_length", -1)])
         self.searches = self.client(api.SearchServiceClient)
         self.documents = self.client(api.DocumentServiceClient)
         self.stores = self.client(api.DataStoreServiceClient)
 
+    def but(self, **changes):
+        """Another client of the same server."""
+        same = {name: getattr(self, name) for name in ("api", "url", "rest", "key", "user")}
+        other = Vertex(self.address, **same | changes)
+        other.installation = self.installation
+        return other
+
     def client(self, kind):
+        if self.rest:
+            options = {"api_endpoint": self.url}
+            client = kind(transport="rest", credentials=AnonymousCredentials(), client_options=options)
+            polls = getattr(client.transport, "operations_client", None)
+            for own in filter(None, [client, polls]):
+                own.transport._session.headers.update(self.headers)
+                own.transport._session.hooks["response"].append(self._on_response)
+            return client
         channel = grpc.intercept_channel(self.channel, self)
         transport = kind.get_transport_class("grpc")
         return kind(
@@ -43,11 +68,51 @@ class Vertex(grpc.UnaryUnaryClientInterceptor):
         )
 
     def intercept_unary_unary(self, continuation, details, request):
-        outcome = continuation(details, request)
+        outcome = continuation(
+            details._replace(metadata=[*(details.metadata or ()), *self.headers.items()]), request
+        )
         self.warnings = [
             value for key, value in outcome.trailing_metadata() or () if key == "citewell-warning"
         ]
         return outcome
+
+    def _on_response(self, response, **_):
+        """Raises the narrow exception that gRPC would, so that one test is as strict on both transports."""
+        self.warnings = response.raw.headers.getlist("citewell-warning")
+        if not response.ok:
+            body = response.json()["error"]
+            error = from_grpc_status(grpc.StatusCode[body["status"]], body["message"])
+            assert body["code"] == response.status_code
+            assert body["code"] == error.code or (body["code"], error.code) == (403, 401)
+            raise error
+
+    def call(self, rpc_name, **fields):
+        """Any RPC of the table, with our own messages."""
+        (rpc,) = (rpc for rpc in RPCS if rpc.name == rpc_name)
+        request, reply = rpc.request_type(**fields), GetMessageClass(rpc.method.output_type)
+        if not self.rest:
+            path = f"/{rpc.method.containing_service.full_name}/{rpc.name}"
+            channel = grpc.intercept_channel(self.channel, self)
+            try:
+                return channel.unary_unary(path, type(request).SerializeToString, reply.FromString)(request)
+            except grpc.RpcError as error:
+                raise from_grpc_status(error.code(), error.details()) from error
+        route, parameters = rpc.route, MessageToDict(request, preserving_proto_field_name=True)
+        name = reduce(getattr, route.field.split("."), request)
+        body = parameters if route.body == "*" else parameters.pop(route.body, None)
+        response = requests.request(
+            route.verb,
+            f"{self.url}/citewell/v1/{name}{route.suffix}",
+            params={
+                k: v if isinstance(v, str) else json.dumps(v)
+                for k, v in parameters.items()
+                if route.body != "*"
+            },
+            data=request.data if route.body == "data" else body and json.dumps(body),
+            headers=self.headers,
+            hooks={"response": self._on_response},
+        )
+        return ParseDict(response.json(), reply(), descriptor_pool=aliased_pool())
 
     def warned(self, text):
         return any(text in warning for warning in self.warnings)
@@ -145,7 +210,7 @@ def index(installation, store_id, *paths, warn=print, **options):
 @contextmanager
 def serving(data_dir, **settings):
     with install(data_dir, **settings) as installation, Server(installation, "127.0.0.1", 0, 0) as server:
-        vertex = Vertex(server.grpc_address)
+        vertex = Vertex(server.grpc_address, url=server.http_url)
         vertex.installation = installation
         with vertex.channel:
             yield vertex

@@ -31,6 +31,14 @@ class PermissionDeniedError(CitewellError):
     code = "PERMISSION_DENIED"
 
 
+class UnauthenticatedError(CitewellError):
+    code = "UNAUTHENTICATED"
+
+
+class ResourceExhaustedError(CitewellError):
+    code = "RESOURCE_EXHAUSTED"
+
+
 class CancelledError(CitewellError):
     code = "CANCELLED"
 

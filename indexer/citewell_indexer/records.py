@@ -6,13 +6,11 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from citewell_indexer.readers import Readers
+from citewell_indexer.schema import Fields as Fields
+from citewell_indexer.schema import Schema
 from citewell_indexer.text.numbering import paragraph_number
 from citewell_indexer.text.spans import Kind, Span, trim
-
-Fields = Mapping[str, Any]  # A JSON object.
-# A user must match one principal of every entry. A principal is "user:ID", "group:ID" or EVERYONE.
-Readers = tuple[tuple[str, ...], ...]
-EVERYONE = "everyone"  # Who is signed in.
 
 MAX_HEADING_LENGTH = 200  # Titles and headings are repeated for every chunk under them, so they are cut.
 
@@ -32,6 +30,8 @@ class StoreConfig:
     chunking: Chunking | None = None  # Every store is chunked, but only these serve CHUNKS results.
     industry_vertical: str = "GENERIC"
     solution_types: tuple[str, ...] = ("SOLUTION_TYPE_SEARCH",)
+    acl_enabled: bool = False
+    has_access_map: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ class DataStore:
     awaited: int  # The position that searches wait for. A bulk import moves it only when it ends.
     space: VectorSpace | None
     vector_head: int  # Counts the documents that have left the embedding backlog.
+    schema: Schema
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class Origin(NamedTuple):
     folder: str = ""
     modified: str = ""  # In ISO 8601.
     has_sidecar: bool = False
+    name: str = ""  # Of an upload, which has no URI.
 
 
 class Gaps(NamedTuple):
@@ -99,7 +101,7 @@ class Submission:
     content: Content | None = None
     fields: Fields | None = None
     fields_json: str | None = None  # The text of `fields`, if they came as JSON. It is returned as it came.
-    readers: Readers | None = None
+    readers: Readers | None = None  # Its own. Without them, the store's access map decides.
     source: str = ""  # The URI of the file, archive or list of records that it came from.
     origin: Origin = Origin()  # noqa: RUF009 (it is a tuple)
     # Whether these are to be taken from the document that it replaces.
@@ -111,7 +113,7 @@ class Submission:
         new = self
         if old and self.keep_fields:
             new = replace(new, fields=old.fields, fields_json=old.fields_json)
-        return replace(new, readers=old.readers) if old and self.keep_readers else new
+        return replace(new, readers=old.own_readers) if old and self.keep_readers else new
 
 
 @dataclass(frozen=True)
@@ -134,18 +136,31 @@ class Document:
     source: str
     origin: Origin
     gaps: Gaps | None
+    mapped: bool  # Whether its readers came from the store's access map.
+    store: DataStore
 
     @property
     def title(self) -> str:
-        return self._text_field("title") or self.parsed_title
+        return self._key_text("title") or self._text_field("title") or self.parsed_title
 
     @property
     def link(self) -> str:
         named = self._text_field("uri") or self._text_field("url") or self._text_field("link")
-        return self.origin.link or self.uri or named
+        return self._key_text("uri") or self.origin.link or self.uri or named
+
+    @property
+    def own_readers(self) -> Readers | None:
+        return None if self.mapped else self.readers
+
+    @property
+    def shown_fields(self) -> Fields | None:
+        return self.fields and self.store.schema.keeping("retrievable", self.fields)
+
+    def _key_text(self, key_property: str) -> str:
+        return self.store.schema.key_text(key_property, self.fields or {})
 
     def _text_field(self, name: str) -> str:
-        value = (self.fields or {}).get(name)
+        value = (self.shown_fields or {}).get(name)
         return value if isinstance(value, str) else ""
 
 
@@ -246,13 +261,18 @@ class OperationKind(StrEnum):
     DELETE_DATA_STORE = "delete-data-store"
     IMPORT_DOCUMENTS = "import-documents"
     PURGE_DOCUMENTS = "purge-documents"
+    CREATE_SCHEMA = "create-schema"
+    UPDATE_SCHEMA = "update-schema"
+    DELETE_SCHEMA = "delete-schema"
+    CREATE_ENGINE = "create-engine"
+    DELETE_ENGINE = "delete-engine"
 
 
 @dataclass(frozen=True)
 class Operation:
     id: str
     kind: OperationKind
-    store_id: str
+    store_id: str  # Or the engine's id.
     api_version: str  # A poll does not say which version of the API its caller speaks.
     create_time: datetime
     update_time: datetime

@@ -3,17 +3,19 @@
 import re
 from pathlib import Path
 from tomllib import TOMLDecodeError
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
     DirectoryPath,
+    FilePath,
     PositiveFloat,
     PositiveInt,
     SecretStr,
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 from pydantic_settings import (
     BaseSettings,
@@ -55,6 +57,40 @@ class Settings(BaseSettings):
     parse_memory_mb: PositiveInt = 4000
     max_file_mb: PositiveInt = 500
     max_unpacked_mb: PositiveInt = 2000
+    tls_cert: FilePath | None = None
+    tls_key: FilePath | None = None
+    cors_origins: CommaList = ()
+    public_url: str | None = None
+    rate_limit: PositiveInt | None = None
+    link_seconds: PositiveInt = 900
+    audit_days: PositiveInt = 365
+    oidc_issuer: str | None = None
+    oidc_audience: str | None = None
+    oidc_user_claim: str = "sub"
+    oidc_groups_claim: str = "groups"
+
+    @field_validator("cors_origins")
+    @classmethod
+    def _are_origins(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(re.fullmatch(r"https?://[^/*\s]+/?", origin) for origin in origins):
+            raise ValueError("each entry must be like https://intranet.example")
+        return tuple(origin.rstrip("/").lower() for origin in origins)
+
+    @field_validator("public_url", "oidc_issuer")
+    @classmethod
+    def _is_url(cls, url: str | None) -> str | None:
+        if url and not url.startswith(("http://", "https://")):
+            raise ValueError("it must start with http:// or https://")
+        return url
+
+    @model_validator(mode="after")
+    def _has_both_of_each_pair(self) -> Self:
+        for first, second in ("tls_cert", "tls_key"), ("oidc_issuer", "oidc_audience"):
+            if bool(getattr(self, first)) != bool(getattr(self, second)):
+                raise InvalidArgumentError(
+                    f"Set both CITEWELL_{first.upper()} and CITEWELL_{second.upper()}, or neither."
+                )
+        return self
 
     @field_validator("uri_map")
     @classmethod

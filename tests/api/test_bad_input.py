@@ -21,9 +21,9 @@ def test_an_unknown_store(vertex):
 
 
 @pytest.mark.parametrize("name", ["", "default", "日" * 500])
-def test_a_malformed_name(vertex, name):
+def test_a_malformed_name(server, name):  # Google's REST client would not send it.
     with pytest.raises(InvalidArgument, match=r"serving_config.*Use projects/P/"):
-        vertex.searches.search({"serving_config": name})
+        server.searches.search({"serving_config": name})
 
 
 def test_a_megabyte_of_query(vertex, store):
@@ -71,14 +71,19 @@ def test_a_negative_count(vertex, store, path):
         ("b", plain("x") | {"json_data": '{"a": "\\ud800"}'}, "json_data.*surrogate"),
         ("b", plain("x") | {"json_data": '{"a":' * 40 + "1" + "}" * 40}, "json_data.*nested"),
         ("b", plain("x") | {"json_data": "[" * 100_000}, "json_data"),
-        ("b", plain("x") | {"struct_data": {"a": float("inf")}}, "struct_data"),
     ],
-    ids=range(15),
+    ids=range(14),
 )
 def test_a_bad_document(vertex, store, id, document, message):
     with pytest.raises(InvalidArgument, match=message):
         vertex.documents.create_document(parent=branch(store), document_id=id, document=document)
     assert vertex.ids(store, "") == ["a"]
+
+
+def test_a_number_that_json_cannot_carry(server, store):
+    document = plain("x") | {"struct_data": {"a": float("inf")}}
+    with pytest.raises(InvalidArgument, match="struct_data"):
+        server.documents.create_document(parent=branch(store), document_id="b", document=document)
 
 
 def test_content_in_a_store_of_records(vertex):
@@ -101,7 +106,7 @@ def test_a_bad_store(vertex):
 
 @pytest.mark.parametrize(
     "fields",
-    [{"filter": 'a: ANY("b")'}, {"order_by": "a"}, {"facet_specs": [{"limit": 1}]}, {"session": "s"}],
+    [{"ranking_expression": "a"}, {"image_query": {"image_bytes": "a"}}, {"session": "s"}],
 )
 def test_a_missing_feature_is_refused_by_name(vertex, store, fields):
     with pytest.raises(MethodNotImplemented, match=f"{next(iter(fields))} is not supported"):
@@ -110,10 +115,9 @@ def test_a_missing_feature_is_refused_by_name(vertex, store, fields):
 
 def test_access_rules_are_refused_and_never_dropped(vertex, store):
     guarded = {"id": "b", "acl_info": {"readers": [{"principals": [{"user_id": "u"}]}]}} | plain("x")
-    with pytest.raises(MethodNotImplemented, match=r"inline_source.documents\[0\].acl_info"):
-        vertex.import_documents(store, [guarded])
-    with pytest.raises(MethodNotImplemented, match=r"data_store\.acl_enabled"):
-        vertex.create_store(acl_enabled=True)
+    (error,) = vertex.import_documents(store, [guarded]).result().error_samples
+    assert "would not enforce" in error.message
+    assert vertex.ids(store, "") == ["a"]
 
 
 def test_enum_values_that_mean_nothing_here(vertex):
@@ -128,9 +132,8 @@ def test_enum_values_that_mean_nothing_here(vertex):
     [
         {"safe_search": True},
         {"region_code": "CH"},
-        {"boost_spec": {}},
+        {"embedding_spec": {}},
         {"user_labels": {"a": "b"}},
-        {"spell_correction_spec": {"mode": "AUTO"}},
         {"query_expansion_spec": {"condition": "AUTO"}},
     ],
 )
@@ -159,7 +162,7 @@ def test_bytes_that_no_client_of_today_sends(vertex, data, code, message):
 
 
 def test_a_bug_reaches_the_log_and_not_the_caller(vertex, store, monkeypatch, caplog):
-    monkeypatch.setattr(searching, "parse_query", lambda *_: {}["private detail"])
+    monkeypatch.setattr(searching, "find_page", lambda *_: {}["private detail"])
     with pytest.raises(InternalServerError) as caught:
         vertex.search(store, "x")
     assert "private detail" not in caught.value.message

@@ -13,7 +13,7 @@ from langchain_google_community import VertexAISearchRetriever
 
 from citewell.api.call import PACKAGES
 from citewell_proto.v1.search_service_pb2 import SearchRequest, SearchResponse
-from tests.harness import LOCATION, Vertex, branch, plain
+from tests.harness import LOCATION, branch, plain
 
 QUESTION = "How many weeks of parental leave can I take?"
 ANSWER = "Every new parent can take 16 weeks of parental leave on full pay, after a birth or an adoption."
@@ -21,7 +21,7 @@ ANSWER = "Every new parent can take 16 weeks of parental leave on full pay, afte
 
 @pytest.mark.parametrize("api", [discoveryengine_v1, discoveryengine_v1beta, discoveryengine_v1alpha])
 def test_each_version_from_creation_to_deletion(vertex, api):
-    client = Vertex(vertex.address, api)
+    client = vertex.but(api=api)
     store = client.create_store()
     operation = client.import_documents(store, [{"id": "a"} | plain("Apples keep for months.")])
     assert isinstance(operation.result(), api.ImportDocumentsResponse)
@@ -64,7 +64,7 @@ def test_health(vertex, service):
 def test_langchain(vertex, handbook, options):
     class Retriever(VertexAISearchRetriever):
         def _initialize_client(self):
-            self._client = Vertex(vertex.address, discoveryengine_v1).searches
+            self._client = vertex.but(api=discoveryengine_v1).searches
             self._serving_config = self._client.serving_config_path(
                 self.project_id, self.location_id, self.data_store_id, self.serving_config_id
             )

@@ -16,7 +16,11 @@ def test_a_store_keeps_its_configuration_under_any_project(vertex):
 
 
 def test_the_default_is_no_content_and_an_id_is_taken_once(vertex):
-    request = {"parent": LOCATION, "data_store_id": "taken", "data_store": {"display_name": "Taken"}}
+    request = {
+        "parent": LOCATION,
+        "data_store_id": f"taken-{int(vertex.rest)}",
+        "data_store": {"display_name": "Taken"},
+    }
     assert vertex.stores.create_data_store(request).result().content_config.name == "NO_CONTENT"
     with pytest.raises(AlreadyExists, match="data_store_id"):
         vertex.stores.create_data_store(request)

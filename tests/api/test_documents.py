@@ -88,7 +88,7 @@ def test_list_pages_through_everything(vertex):
 
 
 def test_a_record_is_searched_by_its_fields_as_they_are_now(vertex):
-    record = {"struct_data": {"title": "Kettle", "sku": 88123, "tags": ["steel", {"finish": "brushed"}]}}
+    record = {"struct_data": {"title": "Kettle", "sku": 88123, "parts": [{"finish": ["steel", "brushed"]}]}}
     store = vertex.create_store({"k": record}, content_config="NO_CONTENT")
     assert [vertex.ids(store, word) for word in ("kettles", "88123", "brushed")] == [["k"]] * 3
     update(vertex, store, "k", {"struct_data": {"title": "Toaster"}}, "struct_data")

@@ -11,7 +11,7 @@ from citewell.app.imports import begin_import
 from citewell.app.indexing import ensure_store
 from citewell.app.operations import cancel_operation
 from citewell_indexer.ingest.importing import Import
-from tests.harness import Vertex, branch, eventually, install, serving, store_name
+from tests.harness import branch, eventually, install, serving, store_name
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +20,7 @@ def root(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server(root, tmp_path_factory):
+def rooted(root, tmp_path_factory):
     copy = tmp_path_factory.mktemp("copy")
     settings = {"import_roots": [root.as_uri(), "gs://bucket/open"], "uri_map": [f"gs://bucket={copy}"]}
     for name in ("open", "opened"):
@@ -30,54 +30,59 @@ def server(root, tmp_path_factory):
         yield vertex
 
 
+@pytest.fixture(params=["grpc", "rest"])
+def importer(request, rooted):
+    return rooted.but(rest=request.param == "rest")
+
+
 @pytest.fixture
 def folder(root, request):
-    (path := root / request.node.name).mkdir()
+    (path := root / request.node.name.replace("[", "-").rstrip("]")).mkdir()
     return path
 
 
-def import_from(server, store, uri, schema, **fields):
+def import_from(importer, store, uri, schema, **fields):
     source = {"input_uris": [uri], "data_schema": schema}
-    operation = server.documents.import_documents({"parent": branch(store), "gcs_source": source, **fields})
+    operation = importer.documents.import_documents({"parent": branch(store), "gcs_source": source, **fields})
     eventually(operation.done)
     return operation
 
 
-def test_files_are_imported_with_counts_samples_and_googles_ids(server, folder):
+def test_files_are_imported_with_counts_samples_and_googles_ids(importer, folder):
     for name, text in {"a.txt": "Apples.", "b.pdf": "Not a PDF.", "c.md": "Cherries."}.items():
         (folder / name).write_text(text)
-    store = server.create_store()
-    operation = import_from(server, store, f"{folder.as_uri()}/*", "content")
+    store = importer.create_store()
+    operation = import_from(importer, store, f"{folder.as_uri()}/*", "content")
     counts = operation.metadata
     assert (counts.success_count, counts.failure_count, counts.total_count) == (2, 1, 3)
     assert "b.pdf" in operation.result().error_samples[0].message
-    assert server.ids(store, "apples") == [
+    assert importer.ids(store, "apples") == [
         hashlib.sha256((folder / "a.txt").as_uri().encode()).hexdigest()[:32]
     ]
-    assert import_from(server, store, f"{folder.as_uri()}/*.md", "content").metadata.total_count == 1
+    assert import_from(importer, store, f"{folder.as_uri()}/*.md", "content").metadata.total_count == 1
 
 
-def test_full_reconciliation_removes_the_rest_unless_the_source_is_in_doubt(server, folder):
-    store = server.create_store({"old": {"struct_data": {"n": 0}}}, content_config="NO_CONTENT")
+def test_full_reconciliation_removes_the_rest_unless_the_source_is_in_doubt(importer, folder):
+    store = importer.create_store({"old": {"struct_data": {"n": 0}}}, content_config="NO_CONTENT")
     path = folder / "r.jsonl"
     for text in ("", '{"sku": "a"}\n{"sku":'):
         path.write_text(text)
         samples = import_from(
-            server, store, path.as_uri(), "custom", id_field="sku", reconciliation_mode="FULL"
+            importer, store, path.as_uri(), "custom", id_field="sku", reconciliation_mode="FULL"
         )
         assert any("Nothing was removed" in sample.message for sample in samples.result().error_samples)
-        assert "old" in server.ids(store, "")
+        assert "old" in importer.ids(store, "")
     path.write_text(json.dumps({"sku": "b"}))
-    import_from(server, store, path.as_uri(), "custom", id_field="sku", reconciliation_mode="FULL").result()
-    assert server.ids(store, "") == ["b"]
+    import_from(importer, store, path.as_uri(), "custom", id_field="sku", reconciliation_mode="FULL").result()
+    assert importer.ids(store, "") == ["b"]
 
 
-def test_nothing_outside_the_import_roots_is_read(server, vertex, root, folder, tmp_path):
+def test_nothing_outside_the_import_roots_is_read(importer, vertex, root, folder, tmp_path):
     secret = tmp_path / "secret.txt"
     secret.write_text("Secret.")
     (folder / "link.txt").symlink_to(secret)
     (folder / "linked").symlink_to(tmp_path)
-    store = server.create_store()
+    store = importer.create_store()
     outside = [
         secret.as_uri(),
         f"{folder.as_uri()}/link.txt",
@@ -90,25 +95,25 @@ def test_nothing_outside_the_import_roots_is_read(server, vertex, root, folder, 
     ]
     for uri in outside:
         with pytest.raises(exceptions.PermissionDenied, match="IMPORT_ROOTS"):
-            import_from(server, store, uri, "content")
+            import_from(importer, store, uri, "content")
         with pytest.raises(exceptions.PermissionDenied):
             document = {"content": {"mime_type": "text/plain", "uri": uri}}
-            server.documents.create_document(parent=branch(store), document_id="a", document=document)
+            importer.documents.create_document(parent=branch(store), document_id="a", document=document)
     lines = [
         {"id": f"d{n}", "content": {"mimeType": "text/plain", "uri": uri}} for n, uri in enumerate(outside)
     ]
     (folder / "list.jsonl").write_text("\n".join(map(json.dumps, lines)))
-    assert import_from(server, store, f"{folder.as_uri()}/list.jsonl", "").metadata.failure_count == len(
+    assert import_from(importer, store, f"{folder.as_uri()}/list.jsonl", "").metadata.failure_count == len(
         outside
     )
-    import_from(server, store, f"{folder.as_uri()}/link*", "content")
-    assert server.ids(store, "") == []
+    import_from(importer, store, f"{folder.as_uri()}/link*", "content")
+    assert importer.ids(store, "") == []
     with pytest.raises(exceptions.PermissionDenied):
         import_from(vertex, vertex.create_store(), folder.as_uri(), "content")
 
     document = {"content": {"mime_type": "text/plain", "uri": "gs://bucket/open/a.txt"}}
-    server.documents.create_document(parent=branch(store), document_id="a", document=document)
-    assert server.derived(store, "apples")["a"]["link"] == "gs://bucket/open/a.txt"
+    importer.documents.create_document(parent=branch(store), document_id="a", document=document)
+    assert importer.derived(store, "apples")["a"]["link"] == "gs://bucket/open/a.txt"
 
 
 @pytest.mark.parametrize(
@@ -120,9 +125,9 @@ def test_nothing_outside_the_import_roots_is_read(server, vertex, root, folder, 
         ("csv", {}),
     ],
 )
-def test_a_request_that_cannot_work_is_refused_at_once(server, root, schema, fields):
+def test_a_request_that_cannot_work_is_refused_at_once(importer, root, schema, fields):
     with pytest.raises(exceptions.InvalidArgument):
-        import_from(server, server.create_store(), root.as_uri(), schema, **fields)
+        import_from(importer, importer.create_store(), root.as_uri(), schema, **fields)
 
 
 def test_an_import_is_carried_out_by_the_next_server_unless_it_was_cancelled(tmp_path):
@@ -170,9 +175,7 @@ def test_chunks_are_listed_in_order_and_got_by_name(vertex):
     store = vertex.create_store(
         {"a": "".join(f"# Part {n}\n\nText {n}.\n\n" for n in range(12))}, chunking={}
     )
-    client = Vertex(vertex.address, discoveryengine_v1alpha).client(
-        discoveryengine_v1alpha.ChunkServiceClient
-    )
+    client = vertex.but(api=discoveryengine_v1alpha).client(discoveryengine_v1alpha.ChunkServiceClient)
     document = f"{branch(store)}/documents/a"
     chunks = list(client.list_chunks({"parent": document, "page_size": 5}))
     assert [chunk.id for chunk in chunks] == [f"c{n}" for n in range(1, 13)]

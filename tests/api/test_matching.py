@@ -126,7 +126,7 @@ def test_a_part_number_at_the_end_of_a_megabyte(vertex, tmp_path, separator):
     lines = [f"Line {n} of the inventory lists an ordinary part for shelf {n % 97}" for n in range(18_000)]
     (tmp_path / "parts.txt").write_text(separator.join([*lines, "the last part is QZ-88213-X"]))
     assert (tmp_path / "parts.txt").stat().st_size > 1 << 20
-    store_id = f"parts{ord(separator)}"
+    store_id = f"parts{ord(separator)}-{int(vertex.rest)}"
     run(
         "index",
         "parts.txt",

@@ -9,9 +9,10 @@ from google.protobuf import descriptor_pool
 from citewell.api.call import OWN_PACKAGE, PACKAGES
 from citewell.api.rpcs import RPCS
 from citewell.api.wire.unsupported import reserved_names
+from citewell_proto.v1 import frontend_service_pb2
 
 POOL = descriptor_pool.Default()
-SERVICES = {rpc.method.containing_service for rpc in RPCS if rpc.method.full_name.startswith(OWN_PACKAGE)}
+SERVICES = {rpc.method.containing_service for rpc in RPCS if len(rpc.services) == len(PACKAGES)}
 FILES = {file for s in SERVICES for file in [s.file, *s.file.dependencies] if file.package == OWN_PACKAGE}
 
 
@@ -79,4 +80,5 @@ def test_every_field_that_a_request_could_hold_is_declared_or_reserved_by_name()
 
 
 def test_every_declared_rpc_is_served():
-    assert {method for service in SERVICES for method in service.methods} <= {rpc.method for rpc in RPCS}
+    services = [*SERVICES, *frontend_service_pb2.DESCRIPTOR.services_by_name.values()]
+    assert {method for service in services for method in service.methods} <= {rpc.method for rpc in RPCS}

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
 from citewell.app import documents
 from citewell.app.indexing import ensure_store
@@ -14,6 +15,7 @@ from citewell_indexer.errors import UnavailableError
 from citewell_indexer.ingest import batches, follower
 from citewell_indexer.ingest.prepare import prepare
 from citewell_indexer.records import Content, Submission
+from citewell_indexer.serving import Target
 from tests.harness import install
 
 
@@ -35,7 +37,9 @@ def find(installation, query, **options):
     """The ids, the total and the warnings."""
     warnings = []
     content = ContentSpec(chunk_results=options.pop("chunks", False))
-    found = search(installation, Search("s", query, content, limit=100, **options), warnings.append)
+    found = search(
+        installation, Search(Target("s"), query, content, OPERATOR, limit=100, **options), warnings.append
+    )
     return sorted(result.hit.document.id for result in found.results), found.total, warnings
 
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from citewell.access.callers import OPERATOR
 from citewell.answers.citations import marked_text
 from citewell.answers.passages import Passage, join
 from citewell.answers.spec import ContentSpec, SummarySpec
@@ -17,6 +18,7 @@ from citewell_indexer.ingest.chunking import chunk_document
 from citewell_indexer.models.tokens import token_counter
 from citewell_indexer.parsers import parse
 from citewell_indexer.records import Chunking
+from citewell_indexer.serving import Target
 from citewell_indexer.settings import Settings
 from citewell_indexer.text.analysis import analyze, query_stems, text_stems
 from citewell_indexer.text.sentences import MAX_SENTENCE_LENGTH, split_sentences
@@ -113,7 +115,9 @@ def test_everything_shown_is_a_slice(vertex, store, sources, query_words):
     spec = ContentSpec(
         snippet=True, answer_count=5, segment_count=3, previous=1, following=1, summary=SummarySpec()
     )
-    found = search(vertex.installation, Search(store.rpartition("/")[2], query, spec), print)
+    found = search(
+        vertex.installation, Search(Target(store.rpartition("/")[2]), query, spec, OPERATOR), print
+    )
     for result in found.results:
         text = parsed[result.hit.document.id]
         for piece in filter(None, [*result.answers, result.snippet]):

@@ -1,8 +1,10 @@
 import pytest
 
+from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
 from citewell.app.documents import list_documents
 from citewell.app.searching import Search, search
+from citewell_indexer.serving import Target
 from tests.harness import index
 
 
@@ -26,11 +28,12 @@ class Drive:
 
     def documents(self):
         return {
-            document.title: document for document in list_documents(self.installation, "default", "", 1000)
+            document.title: document
+            for document in list_documents(self.installation, OPERATOR, "default", "", 1000)
         }
 
     def find(self, query):
-        found = search(self.installation, Search("default", query, ContentSpec()), print)
+        found = search(self.installation, Search(Target("default"), query, ContentSpec(), OPERATOR), print)
         return sorted(result.hit.document.title for result in found.results)
 
 

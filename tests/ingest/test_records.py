@@ -3,10 +3,12 @@ import json
 
 import pytest
 
+from citewell.access.callers import OPERATOR
 from citewell.answers.citations import plain_text
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.app.searching import Search, search
 from citewell_indexer.errors import InvalidArgumentError
+from citewell_indexer.serving import Target
 from tests.harness import install
 from tests.ingest.conftest import Drive
 
@@ -60,7 +62,7 @@ def test_an_faq_answers_with_its_answer(drive):
     drive.write("faq.json", json.dumps(faq, indent=2))
     assert drive.index(data_schema="custom") == "2 added"
     spec = ContentSpec(snippet=True, answer_count=1, summary=SummarySpec())
-    found = search(drive.installation, Search("default", "reset password", spec), print)
+    found = search(drive.installation, Search(Target("default"), "reset password", spec, OPERATOR), print)
     assert found.results[0].hit.document.id == "1"
     assert found.results[0].answers[0].text == plain_text(found.summary.claims) == faq[0]["answer"]
 

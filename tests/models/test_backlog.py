@@ -2,12 +2,14 @@
 
 import pytest
 
+from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
 from citewell.app import imports
 from citewell.app.embedding import change_embedder, embed_store, remove_unused_vectors
 from citewell.app.indexing import index_paths
 from citewell.app.searching import Search, search
 from citewell_indexer.ingest.importing import Import
+from citewell_indexer.serving import Target
 from tests.harness import install, plain, run, serving
 
 PUPPY = "bringing a puppy to work"
@@ -25,7 +27,7 @@ def write(installation, folder, texts):
 
 def ask(installation, query):
     warnings = []
-    found = search(installation, Search("default", query, ContentSpec()), warnings.append)
+    found = search(installation, Search(Target("default"), query, ContentSpec(), OPERATOR), warnings.append)
     return [result.hit.document.title for result in found.results], " ".join(warnings)
 
 

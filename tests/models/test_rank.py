@@ -6,7 +6,7 @@ from google.cloud import discoveryengine_v1alpha
 from langchain_core.documents import Document
 from langchain_google_community import VertexAIRank
 
-from tests.harness import LOCATION, Vertex, serving
+from tests.harness import LOCATION, serving
 
 RECORDS = [
     {"id": "words", "content": "Sky is a broadcaster, and its logo was blue."},
@@ -54,7 +54,7 @@ def test_bad_requests(vertex, fields, message):
 
 
 def test_langchain(vertex):
-    client = Vertex(vertex.address, discoveryengine_v1alpha).client(discoveryengine_v1alpha.RankServiceClient)
+    client = vertex.but(api=discoveryengine_v1alpha).client(discoveryengine_v1alpha.RankServiceClient)
     ranker = VertexAIRank(project_id="p", client=client, top_n=1)
     (best,) = ranker.compress_documents(
         [Document(r["content"]) for r in RECORDS[::2]], "Why is the sky blue?"

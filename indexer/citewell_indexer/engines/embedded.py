@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 import shutil
 import threading
 from collections.abc import Collection, Iterator, Sequence
@@ -12,17 +11,15 @@ from typing import Any
 
 import tantivy
 from filelock import FileLock
-from tantivy import Query
 
-from citewell_indexer.engines.protocol import Cursor, Entry, KeywordQuery, Matches, Term
+from citewell_indexer.engines.embedded_snapshot import EmbeddedSnapshot
+from citewell_indexer.engines.protocol import Cursor, Entry
+from citewell_indexer.engines.tantivy_labels import label_fields
 from citewell_indexer.engines.tantivy_schema import (
     SCHEMA,
     SENTINEL,
-    all_of,
     chunk_id,
-    compile_query,
     of_documents,
-    phrases_first,
 )
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.records import ChunkKey
@@ -37,7 +34,7 @@ class EmbeddedEngine:
         self._snapshot: EmbeddedSnapshot | None = None
         self._reloading = threading.Lock()
 
-    def snapshot(self, *, reload: bool = False) -> "EmbeddedSnapshot":
+    def snapshot(self, *, reload: bool = False) -> EmbeddedSnapshot:
         if self._snapshot is not None and not reload:
             return self._snapshot
         with self._reloading:
@@ -90,7 +87,7 @@ class EmbeddedEngine:
 
 def _document_row(entry: Entry) -> dict[str, Any]:
     texts = [text for _, text in entry.chunks]
-    return {
+    return label_fields(entry) | {
         "document": entry.key,
         "language": entry.language,
         # Separate values, so that no phrase runs from the title into the text.
@@ -100,8 +97,9 @@ def _document_row(entry: Entry) -> dict[str, Any]:
 
 
 def _chunk_rows(entry: Entry) -> Iterator[dict[str, Any]]:
+    labels = label_fields(entry)
     for ordinal, (headings, text) in enumerate(entry.chunks):
-        yield {
+        yield labels | {
             "document": entry.key,
             "ordinal": ordinal,
             "chunk": chunk_id(ChunkKey(entry.key, ordinal)),
@@ -109,58 +107,3 @@ def _chunk_rows(entry: Entry) -> Iterator[dict[str, Any]]:
             "words": [entry.title.words, text.words],
             "stems": [entry.title.stems, headings.stems, text.stems],
         }
-
-
-class EmbeddedSnapshot:
-    def __init__(self, documents: tantivy.Searcher, chunks: tantivy.Searcher) -> None:
-        self._documents = documents
-        self._chunks = chunks
-        # The chunks are committed first, so they may be a batch ahead. Applying that again is harmless.
-        self.cursor = _cursor(chunks) and _cursor(documents)
-        self.languages = frozenset(language for language, _ in documents.terms_with_prefix("language", ""))
-
-    def documents(self, query: KeywordQuery, offset: int, limit: int) -> Matches[int]:
-        scores, addresses, total = _search(self._documents, compile_query(query), offset, limit)
-        keys = _values(self._documents, "document", addresses)
-        return Matches(list(zip(keys, scores, strict=True)), total)
-
-    def chunks(self, query: KeywordQuery, offset: int, limit: int) -> Matches[ChunkKey]:
-        scores, addresses, total = _search(self._chunks, compile_query(query), offset, limit)
-        keys = map(ChunkKey, *(_values(self._chunks, name, addresses) for name in ("document", "ordinal")))
-        return Matches(list(zip(keys, scores, strict=True)), total)
-
-    def best_chunks(
-        self, query: KeywordQuery, documents: Collection[int], limit: int
-    ) -> dict[int, dict[int, float]]:
-        loose = phrases_first(query)
-        best = {}
-        for document in documents:
-            hits = self._chunks.search(all_of(loose, of_documents([document])), limit, count=False).hits
-            ordinals = _values(self._chunks, "ordinal", [address for _, address in hits])
-            best[document] = dict(zip(ordinals, (score for score, _ in hits), strict=True))
-        return best
-
-    def idf(self, term: Term) -> float:
-        rows = self._chunks.num_docs
-        # Deleted rows count until their segment is merged.
-        frequency = min(rows, max(self._chunks.doc_freq("stems", stem.text) for stem in term.stems))
-        return math.log(1 + (rows - frequency + 0.5) / (frequency + 0.5))
-
-
-def _search(
-    searcher: tantivy.Searcher, query: Query, offset: int, limit: int
-) -> tuple[list[float], list[tantivy.DocAddress], int]:
-    # tantivy sets memory aside for offset + limit hits, however few rows there are.
-    beyond = offset >= searcher.num_docs
-    result: Any = searcher.search(query, 1 if beyond else limit, offset=0 if beyond else offset)
-    hits = [] if beyond else result.hits
-    return [score for score, _ in hits], [address for _, address in hits], result.count
-
-
-def _values(searcher: tantivy.Searcher, field: str, addresses: list[tantivy.DocAddress]) -> list[int]:
-    return [int(value or 0) for value in searcher.fast_field_values(field, addresses)]
-
-
-def _cursor(searcher: tantivy.Searcher) -> Cursor | None:
-    hits = searcher.search(of_documents([SENTINEL]), 1).hits
-    return Cursor(*json.loads(searcher.doc(hits[0][1])["cursor"][0])) if hits else None

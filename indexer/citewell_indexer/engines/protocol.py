@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from citewell_indexer.filters import EVERYTHING, Attributes, Filter, SortKey, Value, all_of
+from citewell_indexer.readers import Principals, Readers
 from citewell_indexer.records import ChunkKey
 from citewell_indexer.text.analysis import Stem, Tokens
 
@@ -22,14 +24,31 @@ class Term:
 
 
 @dataclass(frozen=True)
+class Scope:
+    """The documents that a query may see."""
+
+    reader: Principals | None = None  # None for someone who may read everything.
+    filter: Filter = EVERYTHING
+    hidden: frozenset[int] = frozenset()  # Keys of documents to leave out.
+
+
+WHOLE_STORE = Scope()
+
+
+@dataclass(frozen=True)
 class KeywordQuery:
     """With no terms and no phrases, it matches everything."""
 
     terms: tuple[Term, ...] = ()
     phrases: tuple[Phrase, ...] = ()  # All are required.
     identifiers: tuple[Phrase, ...] = ()  # Each is enough for a match, and outranks loose words.
-    hidden: frozenset[int] = frozenset()  # Keys of documents to leave out.
+    scope: Scope = WHOLE_STORE
     only: frozenset[int | ChunkKey] | None = None  # If set, the documents or chunks to choose among.
+    also: frozenset[int | ChunkKey] = frozenset()  # These match whatever their words.
+    without: frozenset[int | ChunkKey] = frozenset()
+
+    def where(self, test: Filter) -> "KeywordQuery":
+        return replace(self, scope=replace(self.scope, filter=all_of(self.scope.filter, test)))
 
 
 @dataclass(frozen=True)
@@ -59,6 +78,8 @@ class Entry:
     title: Tokens
     fields: Tokens
     chunks: Sequence[tuple[Tokens, Tokens]]  # The headings above each chunk, and its text.
+    attributes: Attributes
+    readers: Readers | None
 
 
 class Snapshot(Protocol):
@@ -68,12 +89,15 @@ class Snapshot(Protocol):
     def cursor(self) -> Cursor | None:
         """None if nothing has been written."""
 
-    @property
-    def languages(self) -> frozenset[str]: ...
+    def languages(self, reader: Principals | None) -> frozenset[str]:
+        """Of the documents that the reader may read."""
 
     def documents(self, query: KeywordQuery, offset: int, limit: int) -> Matches[int]: ...
 
     def chunks(self, query: KeywordQuery, offset: int, limit: int) -> Matches[ChunkKey]: ...
+
+    def has_match(self, query: KeywordQuery) -> bool:
+        """Whether any document matches."""
 
     def best_chunks(
         self, query: KeywordQuery, documents: Collection[int], limit: int
@@ -82,6 +106,20 @@ class Snapshot(Protocol):
 
     def idf(self, term: Term) -> float:
         """How rare the term is among the chunks."""
+
+    def text_counts(self, query: KeywordQuery, field: str) -> dict[str, int]:
+        """How many matching documents have each value of a text field."""
+
+    def leading_values(
+        self, query: KeywordQuery, order: SortKey, limit: int, *, of_chunks: bool
+    ) -> list[tuple[Value, int]]:
+        """The first values of a field in that order, each with its number of matches."""
+
+    def words(self, prefix: str, query: KeywordQuery, limit: int) -> list[tuple[str, int]]:
+        """The commonest words with that start in the matching documents, with their numbers of documents."""
+
+    def vocabulary(self, prefix: str) -> Sequence[str]:
+        """Quicker than `words`, but it takes no notice of access or of deletions."""
 
 
 class Engine(Protocol):

@@ -1,4 +1,4 @@
-"""The fields of a tantivy row, and queries over them. They are built from objects, so nothing is parsed."""
+"""The fields of a tantivy row, and queries over them. No text of a user's is ever parsed."""
 
 from collections.abc import Collection, Sequence
 
@@ -22,6 +22,8 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("language", tokenizer_name="raw", index_option="basic")
     builder.add_text_field("words", tokenizer_name="whitespace", index_option="position")
     builder.add_text_field("stems", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("labels", tokenizer_name="raw", index_option="basic")
+    builder.add_json_field("numbers", fast=True, tokenizer_name="raw", index_option="basic")
     builder.add_bytes_field("cursor", stored=True)
     return builder.build()
 
@@ -29,24 +31,25 @@ def _schema() -> tantivy.Schema:
 SCHEMA = _schema()
 
 
-def compile_query(query: KeywordQuery) -> Query:
+def compile_query(query: KeywordQuery, restrictions: Sequence[tuple[Occur, Query]] = ()) -> Query:
+    """`restrictions` stand for its scope."""
     admitting = [_term(term) for term in query.terms if term.admits]
     admitting += [Query.boost_query(_phrase(words), _IDENTIFIER_BOOST) for words in query.identifiers]
     optional = [_term(term) for term in query.terms if not term.admits]
     if query.phrases:
         required, optional = [_phrase(words) for words in query.phrases], admitting + optional
     elif admitting:
-        required = [Query.boolean_query([(Occur.Should, clause) for clause in admitting])]
+        required = [any_of(*admitting, *([_among(query.also)] if query.also else []))]
     else:
-        required = [Query.const_score_query(Query.all_query(), 0.0)]
-    # Only the query for everything could match the sentinel.
-    hidden = [*query.hidden] if query.phrases or admitting else [*query.hidden, SENTINEL]
+        required = [unscored(Query.all_query())]
     clauses = [(Occur.Must, clause) for clause in required] + [(Occur.Should, clause) for clause in optional]
     if query.only is not None:
         clauses.append((Occur.Must, _among(query.only)))
-    if hidden:
-        clauses.append((Occur.MustNot, of_documents(hidden)))
-    return Query.boolean_query(clauses)
+    if query.without:
+        clauses.append((Occur.MustNot, _among(query.without)))
+    if not (query.phrases or admitting):  # Only the query for everything could match the sentinel.
+        clauses.append((Occur.MustNot, of_documents([SENTINEL])))
+    return Query.boolean_query([*clauses, *restrictions])
 
 
 def phrases_first(query: KeywordQuery) -> Query:
@@ -75,6 +78,14 @@ def _among(keys: Collection[int | ChunkKey]) -> Query:
 
 def all_of(*queries: Query) -> Query:
     return Query.boolean_query([(Occur.Must, query) for query in queries])
+
+
+def any_of(*queries: Query) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])
+
+
+def unscored(query: Query) -> Query:
+    return Query.const_score_query(query, 0.0)
 
 
 def _term(term: Term) -> Query:

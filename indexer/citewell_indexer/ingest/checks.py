@@ -5,10 +5,12 @@ import re
 from typing import Any
 
 from citewell_indexer.errors import InvalidArgumentError, quoted
+from citewell_indexer.readers import Readers
 from citewell_indexer.records import DataStore, Fields, Submission
 
 MAX_FIELDS_BYTES = 1_000_000
 _ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
+_MAX_ENTRIES, _MAX_PRINCIPALS, _MAX_PRINCIPAL_LENGTH = 100, 3000, 1000
 _MAX_DEPTH = 20  # Protobuf parsers stop at 100 nested messages, and each level of a Struct takes three.
 
 
@@ -27,14 +29,44 @@ def check_submission(store: DataStore, submission: Submission) -> None:
             f"The document {submission.id!r} has content, and the data store {store.id!r} is NO_CONTENT. "
             "Send struct_data alone, or create a store with content_config CONTENT_REQUIRED."
         )
+    check_readers(store, submission)
 
 
-def checked_fields(value: Any) -> Fields:
+def check_readers(store: DataStore, submission: Submission) -> None:
+    config = store.config
+    if submission.readers is not None and not config.acl_enabled:
+        raise InvalidArgumentError(
+            f"The document {submission.id!r} has acl_info, which the data store {store.id!r} would not "
+            "enforce. Create a store with acl_enabled, or index with --acl."
+        )
+    if submission.readers is not None:
+        _check_size(submission.readers)
+    elif config.acl_enabled and not (config.has_access_map or submission.keep_readers):
+        raise InvalidArgumentError(
+            f"The document {submission.id!r} has no acl_info, and the data store {store.id!r} has "
+            "acl_enabled. Say who may read it."
+        )
+
+
+def _check_size(readers: Readers) -> None:
+    principals = [principal for entry in readers for principal in entry]
+    if (
+        len(readers) > _MAX_ENTRIES
+        or len(principals) > _MAX_PRINCIPALS
+        or max(map(len, principals), default=0) > _MAX_PRINCIPAL_LENGTH
+    ):
+        raise InvalidArgumentError(
+            f"acl_info is too large. Keep it to {_MAX_ENTRIES} entries and {_MAX_PRINCIPALS:,} principals, "
+            f"each of at most {_MAX_PRINCIPAL_LENGTH:,} characters."
+        )
+
+
+def checked_fields(value: Any, depth: int = _MAX_DEPTH) -> Fields:
     """Raises ValueError for what could be stored, but never returned in a Struct."""
     if not isinstance(value, dict):
         raise ValueError("it is not an object")
     try:
-        if (size := _checked_size(value, _MAX_DEPTH)) > MAX_FIELDS_BYTES:
+        if (size := _checked_size(value, depth)) > MAX_FIELDS_BYTES:
             raise ValueError(f"it has {size:,} bytes, and the limit is {MAX_FIELDS_BYTES:,}")
     except OverflowError as error:
         raise ValueError("a number in it is too large") from error

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from citewell_indexer.errors import CitewellError, UnreadableError
-from citewell_indexer.ingest.locations import is_remote
+from citewell_indexer.uris import is_remote
 
 _VERSION_KEYS = ("ETag", "etag", "generation", "md5Hash")
 _TIME_KEYS = ("LastModified", "last_modified", "mtime", "updated", "modify")

@@ -8,6 +8,7 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from citewell_indexer.engines.protocol import Cursor, Engine, Entry, Snapshot
+from citewell_indexer.ingest.attributes import attributes_of
 from citewell_indexer.records import MAX_HEADING_LENGTH, Chunk, DataStore, Document, field_texts
 from citewell_indexer.store import changes, chunks, data_stores, documents
 from citewell_indexer.store.database import Database
@@ -85,7 +86,7 @@ def _entry(document: Document, texts: Sequence[Chunk]) -> Entry:
     # A record's fields are its text already, and a title counts as the title.
     fields = {
         name: value
-        for name, value in (document.fields or {}).items()
+        for name, value in document.store.schema.keeping("searchable", document.fields or {}).items()
         if name != "title" or len(str(value)) > MAX_HEADING_LENGTH
     }
     metadata = " ".join(field_texts(fields)) if document.mime_type else ""
@@ -95,6 +96,8 @@ def _entry(document: Document, texts: Sequence[Chunk]) -> Entry:
         analyze(document.title[:MAX_HEADING_LENGTH], language),
         analyze(metadata, language),
         [(analyze(_context(chunk), language), analyze(chunk.text, language)) for chunk in texts],
+        attributes_of(document),
+        document.readers,
     )
 
 

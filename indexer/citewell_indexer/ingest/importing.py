@@ -20,18 +20,18 @@ from citewell_indexer.errors import (
     quoted,
 )
 from citewell_indexer.ingest import files, record_files
-from citewell_indexer.ingest.locations import Locator, is_remote, local_path
+from citewell_indexer.ingest.locations import Locator
 from citewell_indexer.ingest.report import Outcome
 from citewell_indexer.ingest.sidecars import read_sidecar
 from citewell_indexer.ingest.sync import Item, Sync
 from citewell_indexer.ingest.walk import File, Root, roots_of, walk
 from citewell_indexer.parsers import ZIP, mime_type_of
 from citewell_indexer.parsers.parsed import Options
-from citewell_indexer.records import Content, Origin, Readers, Submission
+from citewell_indexer.records import Content, Origin, Submission
 from citewell_indexer.store import sources
+from citewell_indexer.uris import MEMBER, is_remote, local_path
 
 DataSchema = Literal["content", "document", "custom", "csv"]
-MEMBER = "!/"  # Between an archive's URI and the path of a file in it.
 
 _NO_PARSER = "There is no parser for its type."
 _JSON = (".jsonl", ".ndjson", ".json")
@@ -50,11 +50,8 @@ class Import:
 
 
 class Importer:
-    def __init__(
-        self, sync: Sync, request: Import, locator: Locator, readers_of: Callable[[str], Readers | None]
-    ) -> None:
-        """`readers_of` gives the readers of a file by its URI, or None to leave them as they are."""
-        self._sync, self._request, self._locator, self._readers_of = sync, request, locator, readers_of
+    def __init__(self, sync: Sync, request: Import, locator: Locator) -> None:
+        self._sync, self._request, self._locator = sync, request, locator
 
     def run(self) -> None:
         sync, roots = self._sync, roots_of(self._request.names)
@@ -123,8 +120,7 @@ class Importer:
                 *([file.uri + file.sidecar.name[len(file.entry.name) :]] if file.sidecar else []),
             ):
                 self._locator.locate(uri)
-        readers = self._readers_of(file.uri)
-        labels = Submission("", readers=readers, source=file.uri, keep_readers=readers is None)
+        labels = Submission("", source=file.uri, keep_readers=schema != "document")
         if schema != "content":
             return self._read_bundle(file, labels, partial(self._records, file, labels))
         link, fields = read_sidecar(file.sidecar) if file.sidecar else ("", None)
@@ -200,12 +196,7 @@ class Importer:
                     record = record_files.document_record(read())
                 else:
                     record = record_files.custom_record(read(), id_field)
-                own = (
-                    labels
-                    if record.readers is None
-                    else replace(labels, readers=record.readers, keep_readers=False)
-                )
-                record = replace(record, readers=own.readers, keep_readers=own.keep_readers, source=file.uri)
+                record = replace(record, keep_readers=labels.keep_readers, source=file.uri)
                 yield item_of(name, _beside(file, record), self._locator)
             except (ValueError, RecursionError) as error:
                 self._sync.fail(name, file.uri, InvalidArgumentError(f"It cannot be used: {error}."))
@@ -216,17 +207,15 @@ class Importer:
             self._sync.skip(file.uri, "It holds no records, so those that it held before are kept.")
 
 
-def holds_content(request: Import, locator: Locator) -> bool:
-    """Whether it gives files, as opposed to records. Under the document schema, its first one tells."""
-    if request.data_schema != "document":
-        return request.data_schema == "content"
+def first_document(request: Import, locator: Locator) -> Submission:
+    """Under the document schema, it tells what kind of store they need."""
     for root in roots_of(request.names):
         for file in walk(root, locator, request.excluded, lambda *_: None):
             if file.uri == root.uri or PurePath(file.path).suffix.lower() in _JSON:
                 with suppress(CitewellError):
                     for _, read in record_files.json_rows(files.read(file.entry.location, sys.maxsize)):
                         with suppress(ValueError, RecursionError):
-                            return record_files.document_record(read()).content is not None
+                            return record_files.document_record(read())
     raise InvalidArgumentError(
         'No line of the given files is a Document, such as {"id": "a", "structData": {...}}. For records '
         "with fields of their own, use the data schema custom."

@@ -15,5 +15,11 @@ def job_for(store: DataStore, settings: Settings, passwords: Sequence[str] = ())
     at_hand = {"ocr": find_spec("rapidocr"), "libreoffice": shutil.which("soffice"), "passwords": passwords}
     tools = " ".join(name for name, found in at_hand.items() if found)
     return Job(
-        store.config, store.tokenizer, settings.models_dir, options, settings.max_file_mb * 10**6, tools
+        store.config,
+        store.tokenizer,
+        settings.models_dir,
+        options,
+        settings.max_file_mb * 10**6,
+        tools,
+        store.schema.text,
     )

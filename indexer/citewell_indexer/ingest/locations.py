@@ -9,36 +9,7 @@ from urllib.request import url2pathname
 
 from citewell_indexer.errors import InvalidArgumentError, PermissionDeniedError, quoted
 from citewell_indexer.settings import Settings
-
-_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
-
-
-def is_remote(location: str) -> bool:
-    """A location is a local path, or a URL that fsspec opens."""
-    return bool(_SCHEME.match(location)) and not location.startswith("file://")
-
-
-def local_path(name: str) -> Path:
-    if not name.startswith("file://"):
-        return Path(name)
-    # Whatever follows the host is the path: a file may have ? or # in its name.
-    host, _, path = name.removeprefix("file://").partition("/")
-    return Path(
-        url2pathname(f"/{path}") if host in ("", "localhost") else f"//{host}{url2pathname(f'/{path}')}"
-    )
-
-
-def uri_of(name: str) -> str:
-    """The one URI of a path or URL, however it was written. It holds no password."""
-    if is_remote(name):
-        return re.sub(r"://([^/@:]*):[^/@]*@", r"://\1@", name, count=1).rstrip("/")
-    path = local_path(name)
-    # A link to a file keeps its own name, as it does when it is met inside a folder.
-    return (path.resolve() if os.path.isdir(path) else path.parent.resolve() / path.name).as_uri()  # noqa: PTH112
-
-
-def is_under(uri: str, root: str) -> bool:
-    return uri == root or uri.startswith(root.rstrip("/") + "/")
+from citewell_indexer.uris import is_remote, is_under, local_path
 
 
 @dataclass(frozen=True)

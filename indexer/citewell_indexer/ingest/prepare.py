@@ -12,6 +12,7 @@ from citewell_indexer.parsers import parse
 from citewell_indexer.parsers.parsed import DEFAULTS, Options
 from citewell_indexer.parsers.record import parse_record
 from citewell_indexer.records import Chunking, Gaps, Prepared, StoreConfig, Submission
+from citewell_indexer.schema import Schema
 from citewell_indexer.text.language import detect_language
 
 
@@ -21,13 +22,17 @@ def prepare(
     count: CountTokens,
     options: Options = DEFAULTS,
     tools: str = "",
+    schema: Schema | None = None,
 ) -> Prepared:
     """Raises UnreadableError if the content cannot be parsed."""
     content, digest = submission.content, content_hash(submission)
-    parsed = (
-        parse(content.data, content.mime_type, options) if content else parse_record(submission.fields or {})
+    if content:
+        parsed = parse(content.data, content.mime_type, options)
+    else:
+        parsed = parse_record((schema or Schema()).keeping("searchable", submission.fields or {}))
+    title = (
+        parsed.title or PurePosixPath(submission.origin.name or unquote(content.uri if content else "")).stem
     )
-    title = parsed.title or (PurePosixPath(unquote(content.uri)).stem if content else "")
     language = detect_language(parsed.text or title)
     chunks = chunk_document(parsed, language, config.chunking or Chunking(), count)
     if content and content.uri:

@@ -12,7 +12,8 @@ from typing import Any
 from citewell_indexer.errors import InvalidArgumentError, UnreadableError, quoted
 from citewell_indexer.ingest.checks import checked_fields
 from citewell_indexer.parsers.decoding import decode
-from citewell_indexer.records import EVERYONE, Content, Fields, Readers, Submission
+from citewell_indexer.readers import EVERYONE, Readers
+from citewell_indexer.records import Content, Fields, Submission
 
 Row = tuple[
     str, Callable[[], Any]

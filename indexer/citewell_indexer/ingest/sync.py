@@ -19,8 +19,8 @@ from citewell_indexer.ingest.prepare import content_hash
 from citewell_indexer.ingest.report import Outcome, Remark, Report
 from citewell_indexer.ingest.worker import Answer, Job, Task
 from citewell_indexer.ingest.workers import Workers
-from citewell_indexer.records import DataStore, Document, Submission
-from citewell_indexer.store import documents, sources
+from citewell_indexer.records import DataStore, Document, Fields, Submission
+from citewell_indexer.store import data_stores, documents, sources
 from citewell_indexer.store.database import Database
 
 _LOOKUP_ITEMS, _LOOKUP_BYTES = 500, 32_000_000
@@ -90,6 +90,7 @@ class Sync:
     def add(self, item: Item) -> None:
         try:
             check_submission(self.store, item.submission)
+            self._admit(item.submission.fields)
         except CitewellError as error:
             self.fail(item.name, item.submission.source, error, item.submission.id)
             return
@@ -135,6 +136,11 @@ class Sync:
                 with self.database.write() as connection:
                     self.report.counts[Outcome.REMOVED] += documents.remove(connection, self.store, gone)
             self._progress(self.report)
+
+    def _admit(self, fields: Fields | None) -> None:
+        if fields and self.store.schema.admitting(fields) is not self.store.schema:
+            with self.database.write() as connection:
+                self.store = data_stores.admit(connection, self.store, fields)
 
     def _dispatch(self) -> None:
         waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
@@ -212,7 +218,7 @@ class Sync:
         changed = (new.fields, new.fields_json, new.readers, new.origin.link) != (
             old.fields,
             old.fields_json,
-            old.readers,
+            old.own_readers,
             old.origin.link,
         )
         if changed or (new.source, new.origin) != (old.source, old.origin):

@@ -10,7 +10,8 @@ from urllib.parse import quote, unquote
 
 from citewell_indexer.errors import CitewellError
 from citewell_indexer.ingest.files import Entry, describe, listing
-from citewell_indexer.ingest.locations import Locator, is_remote, is_under, uri_of
+from citewell_indexer.ingest.locations import Locator
+from citewell_indexer.uris import is_remote, is_under, uri_of
 
 SIDECAR = ".metadata.json"
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx", "$recycle.bin")

@@ -16,6 +16,7 @@ from citewell_indexer.ingest.prepare import content_hash, prepare
 from citewell_indexer.models.tokens import token_counter
 from citewell_indexer.parsers.parsed import Options
 from citewell_indexer.records import Prepared, StoreConfig, Submission
+from citewell_indexer.schema import schema_of
 
 Answer = Prepared | CitewellError | None  # None if the content has the hash that the store already holds.
 
@@ -30,6 +31,7 @@ class Job:
     options: Options
     max_file_bytes: int
     tools: str
+    schema_text: str
 
 
 class Task(NamedTuple):
@@ -52,7 +54,7 @@ def answer(job: Job, task: Task) -> Answer:
         if task.known_hash and task.known_hash == content_hash(submission):
             return None
         count = _token_counter(job.tokenizer, job.models_dir)
-        return prepare(submission, job.config, count, job.options, job.tools)
+        return prepare(submission, job.config, count, job.options, job.tools, schema_of(job.schema_text))
     except CitewellError as error:
         return error
     except Exception as error:  # A library met something that it did not expect.

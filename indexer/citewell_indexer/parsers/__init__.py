@@ -61,6 +61,13 @@ def mime_type_of(file_name: str) -> str | None:
     return _BY_EXTENSION.get(PurePath(file_name).suffix.lower())
 
 
+def extension_of(mime_type: str, preferred: str = "") -> str:
+    """The usual extension of a type, unless `preferred` is one of its others."""
+    name = mime_type.partition(";")[0].strip().lower()
+    own = next((form.extensions for form in _FORMATS if name in (form.mime_type, *form.aliases)), ("",))
+    return preferred if preferred in own else own[0]
+
+
 def parse(data: bytes, mime_type: str, options: Options = DEFAULTS) -> Parsed:
     """Raises UnreadableError if the type has no parser, or the data is not of that type."""
     module = _BY_TYPE.get(mime_type.partition(";")[0].strip().lower())

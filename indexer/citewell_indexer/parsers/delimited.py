@@ -33,13 +33,18 @@ def read_table(data: bytes) -> tuple[list[str], Iterator[NumberedRow]]:
 
     A row has as many cells as the file gives it, which may be more or fewer than there are names.
     """
-    rows = _filled(_read(data))
+    rows = read_rows(data)
     top = list(islice(rows, HEADER_REACH))
     if not top:
         return [], rows
     trimmed = [[cell.strip() for cell in cells] for _, cells in top]
     position = header_position(trimmed)
     return trimmed[position], chain(top[position + 1 :], rows)
+
+
+def read_rows(data: bytes) -> Iterator[NumberedRow]:
+    """Those that are not empty."""
+    return _filled(_read(data))
 
 
 def _read(data: bytes) -> Iterator[NumberedRow]:

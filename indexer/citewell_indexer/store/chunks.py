@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, insert, select, tuple_
+from sqlalchemy import Connection, Row, bindparam, func, insert, select, tuple_
 
 from citewell_indexer.records import Chunk, ChunkKey, Sentence, TableHeader
 from citewell_indexer.store.tables import chunks
@@ -45,6 +45,14 @@ def of_documents(connection: Connection, documents: Collection[int]) -> dict[int
     for row in connection.execute(query, {"documents": list(documents)}):
         found[row.document].append(_chunk(row))
     return found
+
+
+def covering(connection: Connection, document: int, start: int, end: int) -> list[Chunk]:
+    """The chunks that hold the text between two offsets, in order."""
+    own = chunks.c.document == document
+    first = select(func.max(chunks.c.start)).where(own, chunks.c.start <= start).scalar_subquery()
+    query = select(chunks).where(own, chunks.c.start >= func.coalesce(first, 0), chunks.c.start <= end)
+    return list(map(_chunk, connection.execute(query.order_by(chunks.c.ordinal))))
 
 
 def _chunk(row: Row[Any]) -> Chunk:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from citewell_indexer.errors import AlreadyExistsError, NotFoundError, quoted
 from citewell_indexer.records import Chunking, DataStore, StoreConfig, VectorSpace
+from citewell_indexer.schema import Fields, Schema, schema_of
 from citewell_indexer.store.tables import data_stores
 
 _BY_ID = select(data_stores).where(data_stores.c.id == bindparam("id"))
@@ -65,6 +66,18 @@ def configure(connection: Connection, store: DataStore, config: StoreConfig) -> 
     return get(connection, store.id)
 
 
+def set_schema(connection: Connection, store: DataStore, schema: Schema) -> DataStore:
+    connection.execute(update(data_stores).where(data_stores.c.key == store.key).values(schema=schema.text))
+    return get(connection, store.id)
+
+
+def admit(connection: Connection, store: DataStore, fields: Fields | None) -> DataStore:
+    """The store as it is now, with any new fields in its schema. A value of the wrong type raises."""
+    store = refresh(connection, store)
+    schema = store.schema.admitting(fields or {})
+    return store if schema is store.schema else set_schema(connection, store, schema)
+
+
 def remove(connection: Connection, store: DataStore) -> None:
     connection.execute(delete(data_stores).where(data_stores.c.key == store.key))
 
@@ -83,4 +96,5 @@ def _data_store(row: Mapping[str, Any]) -> DataStore:
         "solution_types": tuple(config["solution_types"]),
     }
     space = row["space"] and VectorSpace(**row["space"])
-    return DataStore(**{**row, "config": StoreConfig(**config | typed), "space": space})
+    read = {"config": StoreConfig(**config | typed), "space": space, "schema": schema_of(row["schema"])}
+    return DataStore(**{**row, **read})

@@ -1,6 +1,7 @@
 """Documents. Every write also appends to the change log."""
 
-from collections.abc import Collection, Sequence
+import sys
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import fields
 from datetime import UTC, datetime
 from typing import Any
@@ -8,13 +9,15 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, delete, exists, func, insert, select, update
 
 from citewell_indexer.errors import NotFoundError, quoted
+from citewell_indexer.readers import AccessMap, Readers
 from citewell_indexer.records import DataStore, Document, Gaps, Origin, Prepared, Submission
-from citewell_indexer.store import changes, chunks
+from citewell_indexer.store import access_maps, changes, chunks
 from citewell_indexer.store.changes import Change
 from citewell_indexer.store.tables import changes as log
 from citewell_indexer.store.tables import documents, embeddings, originals
 
-_IN_STORE = select(*(documents.c[field.name] for field in fields(Document))).where(
+_BATCH = 500
+_IN_STORE = select(*(documents.c[field.name] for field in fields(Document)[:-1])).where(
     documents.c.store == bindparam("store")
 )
 _BY_IDS = _IN_STORE.where(documents.c.id.in_(bindparam("ids", expanding=True)))
@@ -28,7 +31,8 @@ def put(connection: Connection, store: DataStore, batch: Sequence[Prepared], *, 
         return
     old = by_ids(connection, store, latest)
     connection.execute(delete(documents).where(documents.c.key.in_([d.key for d in old.values()])))
-    rows = [_row(store, prepared, old.get(document_id)) for document_id, prepared in latest.items()]
+    access = access_maps.of(connection, store)
+    rows = [_row(store, prepared, old.get(own), access) for own, prepared in latest.items()]
     inserted = connection.execute(insert(documents).returning(documents.c.id, documents.c.key), rows)
     keys = {row.id: row.key for row in inserted}
     new = {keys[document_id]: prepared for document_id, prepared in latest.items()}
@@ -47,14 +51,32 @@ def relabel(
 ) -> None:
     """Change the metadata, readers and origin of those that exist, and leave their text and vectors alone."""
     old = by_ids(connection, store, [submission.id for submission in batch])
+    access = access_maps.of(connection, store) if old else None
     rows = [
-        {"wanted": old[submission.id].key, **_labels(submission.over(old[submission.id]))}
+        {"wanted": own.key, **_labels(submission.over(own), own.uri, access)}
         for submission in batch
-        if submission.id in old
+        if (own := old.get(submission.id))
     ]
     if rows:
         connection.execute(update(documents).where(documents.c.key == bindparam("wanted")), rows)
     changes.append(connection, store, [Change(d.key, retracts=True) for d in old.values()], bulk=bulk)
+
+
+def apply_access_map(connection: Connection, store: DataStore) -> int:
+    """Give the map's readers to each document that has none of its own. Returns how many changed."""
+    access, count = access_maps.of(connection, store), 0
+    for batch in batches(connection, store):
+        rows = [
+            {"wanted": document.key, **labels}
+            for document in batch
+            if (labels := _readers(document.own_readers, document.uri or document.source, access))
+            != {"readers": document.readers, "mapped": document.mapped}
+        ]
+        if rows:
+            connection.execute(update(documents).where(documents.c.key == bindparam("wanted")), rows)
+        changes.append(connection, store, [Change(row["wanted"], retracts=True) for row in rows])
+        count += len(rows)
+    return count
 
 
 def remove(connection: Connection, store: DataStore, keys: Collection[int]) -> int:
@@ -71,29 +93,37 @@ def find(connection: Connection, store: DataStore, document_id: str) -> Document
 
 def by_ids(connection: Connection, store: DataStore, ids: Collection[str]) -> dict[str, Document]:
     rows = connection.execute(_BY_IDS, {"store": store.key, "ids": list(ids)}) if ids else ()
-    return {row[1]: _document(row) for row in rows}
+    return {row[1]: _document(store, row) for row in rows}
 
 
 def get(connection: Connection, store: DataStore, document_id: str) -> Document:
     if document := find(connection, store, document_id):
         return document
-    raise _missing(store, document_id)
+    raise missing(store, document_id)
 
 
 def by_keys(connection: Connection, store: DataStore, keys: Collection[int]) -> dict[int, Document]:
     """Those of the documents that still exist."""
     rows = connection.execute(_BY_KEYS, {"store": store.key, "keys": list(keys)})
-    return {row[0]: _document(row) for row in rows}
+    return {row[0]: _document(store, row) for row in rows}
 
 
 def page(connection: Connection, store: DataStore, after: str, limit: int) -> list[Document]:
     query = _IN_STORE.where(documents.c.id > after).order_by(documents.c.id).limit(limit)
-    return [_document(row) for row in connection.execute(query, {"store": store.key})]
+    return [_document(store, row) for row in connection.execute(query, {"store": store.key})]
+
+
+def batches(connection: Connection, store: DataStore) -> Iterator[list[Document]]:
+    """Every document, a few at a time."""
+    last = ""
+    while batch := page(connection, store, last, _BATCH):
+        yield batch
+        last = batch[-1].id
 
 
 def with_gaps(connection: Connection, store: DataStore, limit: int) -> list[Document]:
     query = _IN_STORE.where(documents.c.gaps.is_not(None)).order_by(documents.c.key).limit(limit)
-    return [_document(row) for row in connection.execute(query, {"store": store.key})]
+    return [_document(store, row) for row in connection.execute(query, {"store": store.key})]
 
 
 def count(connection: Connection, store: DataStore) -> tuple[int, int]:
@@ -122,17 +152,18 @@ def removed_after(connection: Connection, store: DataStore, position: int) -> se
     return set(connection.scalars(query))
 
 
-def original(connection: Connection, document: Document) -> bytes | None:
-    """The uploaded bytes. A document that came from a file has its URI instead."""
-    data: bytes | None = connection.scalar(
-        select(originals.c.data).where(originals.c.document == document.key)
-    )
+def original(connection: Connection, document: Document, max_bytes: int = sys.maxsize) -> bytes | None:
+    """The uploaded bytes, unless there are too many. A document that came from a file has its URI instead."""
+    wanted = originals.c.document == document.key, func.length(originals.c.data) <= max_bytes
+    data: bytes | None = connection.scalar(select(originals.c.data).where(*wanted))
     return data
 
 
-def _row(store: DataStore, prepared: Prepared, old: Document | None) -> dict[str, Any]:
+def _row(
+    store: DataStore, prepared: Prepared, old: Document | None, access: AccessMap | None
+) -> dict[str, Any]:
     submission, content = prepared.submission.over(old), prepared.submission.content
-    return _labels(submission) | {
+    return _labels(submission, content.uri if content else "", access) | {
         "store": store.key,
         "id": submission.id,
         "parsed_title": prepared.title,
@@ -147,25 +178,36 @@ def _row(store: DataStore, prepared: Prepared, old: Document | None) -> dict[str
     }
 
 
-def _labels(submission: Submission) -> dict[str, Any]:
-    return {
+def _labels(submission: Submission, uri: str, access: AccessMap | None) -> dict[str, Any]:
+    return _readers(submission.readers, uri or submission.source, access) | {
         "fields": submission.fields,
         "fields_json": submission.fields_json,
-        "readers": submission.readers,
         "source": submission.source,
         "origin": submission.origin if any(submission.origin) else None,
         "index_time": datetime.now(UTC),
     }
 
 
-def _document(row: Row[Any]) -> Document:
-    values: list[Any] = list(row)
-    readers, source, origin, gaps = values[-4:]
-    values[-4:] = readers and tuple(map(tuple, readers)), source, Origin(*origin or ()), gaps and Gaps(*gaps)
+def _readers(own: Readers | None, uri: str, access: AccessMap | None) -> dict[str, Any]:
+    """Decided inside the write, so that a long run cannot store what a map since replaced allowed."""
+    if own is None and access:
+        return {"readers": access.readers_of(uri) if uri else None, "mapped": True}
+    return {"readers": own, "mapped": False}
+
+
+def _document(store: DataStore, row: Row[Any]) -> Document:
+    values: list[Any] = [*row, store]
+    readers, source, origin, gaps = values[-6:-2]
+    values[-6:-2] = (
+        readers and tuple(map(tuple, readers)),
+        source,
+        Origin(*origin or ()),
+        gaps and Gaps(*gaps),
+    )
     return Document(*values)
 
 
-def _missing(store: DataStore, document_id: str) -> NotFoundError:
+def missing(store: DataStore, document_id: str) -> NotFoundError:
     return NotFoundError(
         f"The data store {store.id!r} has no document {quoted(document_id)}. ListDocuments shows "
         f"those it has."

@@ -18,6 +18,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    false,
 )
 
 
@@ -52,6 +53,7 @@ data_stores = Table(
     Column("awaited", BigInteger, nullable=False),
     Column("space", JSON(none_as_null=True)),
     Column("vector_head", BigInteger, nullable=False, server_default="0"),
+    Column("schema", Text),
     sqlite_autoincrement=True,
 )
 
@@ -76,6 +78,7 @@ documents = Table(
     Column("source", Text, nullable=False, server_default=""),
     Column("origin", JSON(none_as_null=True)),
     Column("gaps", JSON(none_as_null=True)),
+    Column("mapped", Boolean, nullable=False, server_default=false()),
     Index("documents_by_source", "store", "source", "key"),
     Index("documents_by_id", "store", "id", unique=True),
     Index("documents_by_key", "store", "key"),
@@ -185,4 +188,71 @@ chunk_vectors = Table(
     Column("ordinal", Integer, primary_key=True),
     Column("vector", Key, nullable=False),
     Index("chunk_vectors_by_vector", "vector"),
+)
+
+access_maps = Table(
+    "access_maps",
+    metadata,
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), primary_key=True),
+    Column("rules", JSON, nullable=False),
+)
+
+engines = Table(
+    "engines",
+    metadata,
+    Column("id", String(63), primary_key=True),
+    Column("config", JSON, nullable=False),
+    Column("create_time", UtcTime, nullable=False),
+    Column("update_time", UtcTime, nullable=False),
+)
+
+controls = Table(
+    "controls",
+    metadata,
+    Column("owner", String(80), primary_key=True),
+    Column("id", String(63), primary_key=True),
+    Column("rule", JSON, nullable=False),
+    Column("active", Boolean, nullable=False),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", String(16), primary_key=True),
+    Column("hash", String(64), nullable=False, unique=True),
+    Column("role", String(16), nullable=False),
+    Column("user_id", String(128), nullable=False),
+    Column("rate", Integer),
+    Column("create_time", UtcTime, nullable=False),
+    Column("revoke_time", UtcTime),
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("id", String(128), primary_key=True),
+    Column("groups", JSON, nullable=False),
+    Column("daily_searches", Integer),
+)
+
+secrets = Table(
+    "secrets",
+    metadata,
+    Column("name", String(32), primary_key=True),
+    Column("value", LargeBinary, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("time", UtcTime, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("user_id", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("resource", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+    Column("outcome", String(32), nullable=False),
+    Column("results", Integer),
+    Index("audit_by_time", "time"),
 )

@@ -22,12 +22,13 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from citewell_proto.v1 import schema_service_pb2 as citewell__proto_dot_v1_dot_schema__service__pb2
 from google.longrunning import operations_pb2 as google_dot_longrunning_dot_operations__pb2
 from google.protobuf import field_mask_pb2 as google_dot_protobuf_dot_field__mask__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n*citewell_proto/v1/data_store_service.proto\x12\x0b\x63itewell.v1\x1a#google/longrunning/operations.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xea\x07\n\tDataStore\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12\x38\n\x11industry_vertical\x18\x03 \x01(\x0e\x32\x1d.citewell.v1.IndustryVertical\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\x0esolution_types\x18\x05 \x03(\x0e\x32\x19.citewell.v1.SolutionType\x12<\n\x0e\x63ontent_config\x18\x06 \x01(\x0e\x32$.citewell.v1.DataStore.ContentConfig\x12\x19\n\x11\x64\x65\x66\x61ult_schema_id\x18\x07 \x01(\t\x12I\n\x1a\x64ocument_processing_config\x18\x1b \x01(\x0b\x32%.citewell.v1.DocumentProcessingConfig\"\x83\x01\n\rContentConfig\x12\x1e\n\x1a\x43ONTENT_CONFIG_UNSPECIFIED\x10\x00\x12\x0e\n\nNO_CONTENT\x10\x01\x12\x14\n\x10\x43ONTENT_REQUIRED\x10\x02\"\x04\x08\x03\x10\x03\"\x04\x08\x04\x10\x04*\x0ePUBLIC_WEBSITE*\x10GOOGLE_WORKSPACEJ\x04\x08\x0c\x10\rJ\x04\x08\x0e\x10\x0fJ\x04\x08\x12\x10\x13J\x04\x08\x15\x10\x16J\x04\x08\x17\x10\x18J\x04\x08\x18\x10\x19J\x04\x08\x19\x10\x1aJ\x04\x08\x1c\x10\x1dJ\x04\x08\x1d\x10\x1eJ\x04\x08\x1e\x10\x1fJ\x04\x08\x1f\x10 J\x04\x08 \x10!J\x04\x08\"\x10#J\x04\x08%\x10&J\x04\x08&\x10\'J\x04\x08-\x10.J\x04\x08.\x10/R\x1b\x61\x64vanced_site_search_configR\rlanguage_infoR\x0b\x63mek_configR\nidp_configR\x12\x62illing_estimationR\x0b\x61\x63l_enabledR\x10workspace_configR\x0fstarting_schemaR\x16healthcare_fhir_configR\x19serving_config_data_storeR\x16identity_mapping_storeR\x0ckms_key_nameR+natural_language_query_understanding_configR\x19is_infobot_faq_data_storeR\x17\x66\x65\x64\x65rated_search_configR\x1d\x63onfigurable_billing_approachR)configurable_billing_approach_update_time\"\xa2\x03\n\x18\x44ocumentProcessingConfig\x12\x0c\n\x04name\x18\x01 \x01(\t\x12M\n\x0f\x63hunking_config\x18\x03 \x01(\x0b\x32\x34.citewell.v1.DocumentProcessingConfig.ChunkingConfig\x1a\xea\x01\n\x0e\x43hunkingConfig\x12v\n\x1clayout_based_chunking_config\x18\x01 \x01(\x0b\x32N.citewell.v1.DocumentProcessingConfig.ChunkingConfig.LayoutBasedChunkingConfigH\x00\x1aR\n\x19LayoutBasedChunkingConfig\x12\x12\n\nchunk_size\x18\x01 \x01(\x05\x12!\n\x19include_ancestor_headings\x18\x02 \x01(\x08\x42\x0c\n\nchunk_modeJ\x04\x08\x04\x10\x05J\x04\x08\x05\x10\x06R\x16\x64\x65\x66\x61ult_parsing_configR\x18parsing_config_overrides\"\xde\x01\n\x16\x43reateDataStoreRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12*\n\ndata_store\x18\x02 \x01(\x0b\x32\x16.citewell.v1.DataStore\x12\x15\n\rdata_store_id\x18\x03 \x01(\tJ\x04\x08\x04\x10\x05J\x04\x08\x05\x10\x06J\x04\x08\x06\x10\x07J\x04\x08\x07\x10\x08R\x1b\x63reate_advanced_site_searchR\x10\x63mek_config_nameR\x0c\x64isable_cmekR\x1cskip_default_schema_creation\"{\n\x17\x43reateDataStoreMetadata\x12/\n\x0b\x63reate_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"#\n\x13GetDataStoreRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\\\n\x15ListDataStoresRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\tJ\x04\x08\x04\x10\x05R\x06\x66ilter\"^\n\x16ListDataStoresResponse\x12+\n\x0b\x64\x61ta_stores\x18\x01 \x03(\x0b\x32\x16.citewell.v1.DataStore\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"u\n\x16UpdateDataStoreRequest\x12*\n\ndata_store\x18\x01 \x01(\x0b\x32\x16.citewell.v1.DataStore\x12/\n\x0bupdate_mask\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.FieldMask\"&\n\x16\x44\x65leteDataStoreRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"{\n\x17\x44\x65leteDataStoreMetadata\x12/\n\x0b\x63reate_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp*f\n\x10IndustryVertical\x12!\n\x1dINDUSTRY_VERTICAL_UNSPECIFIED\x10\x00\x12\x0b\n\x07GENERIC\x10\x01\"\x04\x08\x02\x10\x02\"\x04\x08\x07\x10\x07*\x05MEDIA*\x0fHEALTHCARE_FHIR*\xc5\x01\n\x0cSolutionType\x12\x1d\n\x19SOLUTION_TYPE_UNSPECIFIED\x10\x00\x12\x18\n\x14SOLUTION_TYPE_SEARCH\x10\x02\x12\x16\n\x12SOLUTION_TYPE_CHAT\x10\x03\"\x04\x08\x01\x10\x01\"\x04\x08\x04\x10\x04\"\x04\x08\x05\x10\x05*\x1cSOLUTION_TYPE_RECOMMENDATION*\x1dSOLUTION_TYPE_GENERATIVE_CHAT*\x15SOLUTION_TYPE_AI_MODE2\xb5\x03\n\x10\x44\x61taStoreService\x12U\n\x0f\x43reateDataStore\x12#.citewell.v1.CreateDataStoreRequest\x1a\x1d.google.longrunning.Operation\x12H\n\x0cGetDataStore\x12 .citewell.v1.GetDataStoreRequest\x1a\x16.citewell.v1.DataStore\x12Y\n\x0eListDataStores\x12\".citewell.v1.ListDataStoresRequest\x1a#.citewell.v1.ListDataStoresResponse\x12N\n\x0fUpdateDataStore\x12#.citewell.v1.UpdateDataStoreRequest\x1a\x16.citewell.v1.DataStore\x12U\n\x0f\x44\x65leteDataStore\x12#.citewell.v1.DeleteDataStoreRequest\x1a\x1d.google.longrunning.OperationB\'\n\x0b\x63itewell.v1P\x01Z\x16\x63itewell/v1;citewellv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n*citewell_proto/v1/data_store_service.proto\x12\x0b\x63itewell.v1\x1a&citewell_proto/v1/schema_service.proto\x1a#google/longrunning/operations.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\x08\n\tDataStore\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12\x38\n\x11industry_vertical\x18\x03 \x01(\x0e\x32\x1d.citewell.v1.IndustryVertical\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\x0esolution_types\x18\x05 \x03(\x0e\x32\x19.citewell.v1.SolutionType\x12<\n\x0e\x63ontent_config\x18\x06 \x01(\x0e\x32$.citewell.v1.DataStore.ContentConfig\x12\x19\n\x11\x64\x65\x66\x61ult_schema_id\x18\x07 \x01(\t\x12\x13\n\x0b\x61\x63l_enabled\x18\x18 \x01(\x08\x12I\n\x1a\x64ocument_processing_config\x18\x1b \x01(\x0b\x32%.citewell.v1.DocumentProcessingConfig\x12,\n\x0fstarting_schema\x18\x1c \x01(\x0b\x32\x13.citewell.v1.Schema\"\x83\x01\n\rContentConfig\x12\x1e\n\x1a\x43ONTENT_CONFIG_UNSPECIFIED\x10\x00\x12\x0e\n\nNO_CONTENT\x10\x01\x12\x14\n\x10\x43ONTENT_REQUIRED\x10\x02\"\x04\x08\x03\x10\x03\"\x04\x08\x04\x10\x04*\x0ePUBLIC_WEBSITE*\x10GOOGLE_WORKSPACEJ\x04\x08\x0c\x10\rJ\x04\x08\x0e\x10\x0fJ\x04\x08\x12\x10\x13J\x04\x08\x15\x10\x16J\x04\x08\x17\x10\x18J\x04\x08\x19\x10\x1aJ\x04\x08\x1d\x10\x1eJ\x04\x08\x1e\x10\x1fJ\x04\x08\x1f\x10 J\x04\x08 \x10!J\x04\x08\"\x10#J\x04\x08%\x10&J\x04\x08&\x10\'J\x04\x08-\x10.J\x04\x08.\x10/R\x1b\x61\x64vanced_site_search_configR\rlanguage_infoR\x0b\x63mek_configR\nidp_configR\x12\x62illing_estimationR\x10workspace_configR\x16healthcare_fhir_configR\x19serving_config_data_storeR\x16identity_mapping_storeR\x0ckms_key_nameR+natural_language_query_understanding_configR\x19is_infobot_faq_data_storeR\x17\x66\x65\x64\x65rated_search_configR\x1d\x63onfigurable_billing_approachR)configurable_billing_approach_update_time\"\xa2\x03\n\x18\x44ocumentProcessingConfig\x12\x0c\n\x04name\x18\x01 \x01(\t\x12M\n\x0f\x63hunking_config\x18\x03 \x01(\x0b\x32\x34.citewell.v1.DocumentProcessingConfig.ChunkingConfig\x1a\xea\x01\n\x0e\x43hunkingConfig\x12v\n\x1clayout_based_chunking_config\x18\x01 \x01(\x0b\x32N.citewell.v1.DocumentProcessingConfig.ChunkingConfig.LayoutBasedChunkingConfigH\x00\x1aR\n\x19LayoutBasedChunkingConfig\x12\x12\n\nchunk_size\x18\x01 \x01(\x05\x12!\n\x19include_ancestor_headings\x18\x02 \x01(\x08\x42\x0c\n\nchunk_modeJ\x04\x08\x04\x10\x05J\x04\x08\x05\x10\x06R\x16\x64\x65\x66\x61ult_parsing_configR\x18parsing_config_overrides\"\xde\x01\n\x16\x43reateDataStoreRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12*\n\ndata_store\x18\x02 \x01(\x0b\x32\x16.citewell.v1.DataStore\x12\x15\n\rdata_store_id\x18\x03 \x01(\tJ\x04\x08\x04\x10\x05J\x04\x08\x05\x10\x06J\x04\x08\x06\x10\x07J\x04\x08\x07\x10\x08R\x1b\x63reate_advanced_site_searchR\x10\x63mek_config_nameR\x0c\x64isable_cmekR\x1cskip_default_schema_creation\"{\n\x17\x43reateDataStoreMetadata\x12/\n\x0b\x63reate_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"#\n\x13GetDataStoreRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\\\n\x15ListDataStoresRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\tJ\x04\x08\x04\x10\x05R\x06\x66ilter\"^\n\x16ListDataStoresResponse\x12+\n\x0b\x64\x61ta_stores\x18\x01 \x03(\x0b\x32\x16.citewell.v1.DataStore\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"u\n\x16UpdateDataStoreRequest\x12*\n\ndata_store\x18\x01 \x01(\x0b\x32\x16.citewell.v1.DataStore\x12/\n\x0bupdate_mask\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.FieldMask\"&\n\x16\x44\x65leteDataStoreRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"{\n\x17\x44\x65leteDataStoreMetadata\x12/\n\x0b\x63reate_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp*f\n\x10IndustryVertical\x12!\n\x1dINDUSTRY_VERTICAL_UNSPECIFIED\x10\x00\x12\x0b\n\x07GENERIC\x10\x01\"\x04\x08\x02\x10\x02\"\x04\x08\x07\x10\x07*\x05MEDIA*\x0fHEALTHCARE_FHIR*\xc5\x01\n\x0cSolutionType\x12\x1d\n\x19SOLUTION_TYPE_UNSPECIFIED\x10\x00\x12\x18\n\x14SOLUTION_TYPE_SEARCH\x10\x02\x12\x16\n\x12SOLUTION_TYPE_CHAT\x10\x03\"\x04\x08\x01\x10\x01\"\x04\x08\x04\x10\x04\"\x04\x08\x05\x10\x05*\x1cSOLUTION_TYPE_RECOMMENDATION*\x1dSOLUTION_TYPE_GENERATIVE_CHAT*\x15SOLUTION_TYPE_AI_MODE2\xb5\x03\n\x10\x44\x61taStoreService\x12U\n\x0f\x43reateDataStore\x12#.citewell.v1.CreateDataStoreRequest\x1a\x1d.google.longrunning.Operation\x12H\n\x0cGetDataStore\x12 .citewell.v1.GetDataStoreRequest\x1a\x16.citewell.v1.DataStore\x12Y\n\x0eListDataStores\x12\".citewell.v1.ListDataStoresRequest\x1a#.citewell.v1.ListDataStoresResponse\x12N\n\x0fUpdateDataStore\x12#.citewell.v1.UpdateDataStoreRequest\x1a\x16.citewell.v1.DataStore\x12U\n\x0f\x44\x65leteDataStore\x12#.citewell.v1.DeleteDataStoreRequest\x1a\x1d.google.longrunning.OperationB\'\n\x0b\x63itewell.v1P\x01Z\x16\x63itewell/v1;citewellv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,36 +36,36 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'citewell_proto.v1.data_stor
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013citewell.v1P\001Z\026citewell/v1;citewellv1'
-  _globals['_INDUSTRYVERTICAL']._serialized_start=2450
-  _globals['_INDUSTRYVERTICAL']._serialized_end=2552
-  _globals['_SOLUTIONTYPE']._serialized_start=2555
-  _globals['_SOLUTIONTYPE']._serialized_end=2752
-  _globals['_DATASTORE']._serialized_start=164
-  _globals['_DATASTORE']._serialized_end=1166
-  _globals['_DATASTORE_CONTENTCONFIG']._serialized_start=536
-  _globals['_DATASTORE_CONTENTCONFIG']._serialized_end=667
-  _globals['_DOCUMENTPROCESSINGCONFIG']._serialized_start=1169
-  _globals['_DOCUMENTPROCESSINGCONFIG']._serialized_end=1587
-  _globals['_DOCUMENTPROCESSINGCONFIG_CHUNKINGCONFIG']._serialized_start=1291
-  _globals['_DOCUMENTPROCESSINGCONFIG_CHUNKINGCONFIG']._serialized_end=1525
-  _globals['_DOCUMENTPROCESSINGCONFIG_CHUNKINGCONFIG_LAYOUTBASEDCHUNKINGCONFIG']._serialized_start=1429
-  _globals['_DOCUMENTPROCESSINGCONFIG_CHUNKINGCONFIG_LAYOUTBASEDCHUNKINGCONFIG']._serialized_end=1511
-  _globals['_CREATEDATASTOREREQUEST']._serialized_start=1590
-  _globals['_CREATEDATASTOREREQUEST']._serialized_end=1812
-  _globals['_CREATEDATASTOREMETADATA']._serialized_start=1814
-  _globals['_CREATEDATASTOREMETADATA']._serialized_end=1937
-  _globals['_GETDATASTOREREQUEST']._serialized_start=1939
-  _globals['_GETDATASTOREREQUEST']._serialized_end=1974
-  _globals['_LISTDATASTORESREQUEST']._serialized_start=1976
-  _globals['_LISTDATASTORESREQUEST']._serialized_end=2068
-  _globals['_LISTDATASTORESRESPONSE']._serialized_start=2070
-  _globals['_LISTDATASTORESRESPONSE']._serialized_end=2164
-  _globals['_UPDATEDATASTOREREQUEST']._serialized_start=2166
-  _globals['_UPDATEDATASTOREREQUEST']._serialized_end=2283
-  _globals['_DELETEDATASTOREREQUEST']._serialized_start=2285
-  _globals['_DELETEDATASTOREREQUEST']._serialized_end=2323
-  _globals['_DELETEDATASTOREMETADATA']._serialized_start=2325
-  _globals['_DELETEDATASTOREMETADATA']._serialized_end=2448
-  _globals['_DATASTORESERVICE']._serialized_start=2755
-  _globals['_DATASTORESERVICE']._serialized_end=3192
+  _globals['_INDUSTRYVERTICAL']._serialized_start=2515
+  _globals['_INDUSTRYVERTICAL']._serialized_end=2617
+  _globals['_SOLUTIONTYPE']._serialized_start=2620
+  _globals['_SOLUTIONTYPE']._serialized_end=2817
+  _globals['_DATASTORE']._serialized_start=204
+  _globals['_DATASTORE']._serialized_end=1231
+  _globals['_DATASTORE_CONTENTCONFIG']._serialized_start=643
+  _globals['_DATASTORE_CONTENTCONFIG']._serialized_end=774
+  _globals['_DOCUMENTPROCESSINGCONFIG']._serialized_start=1234
+  _globals['_DOCUMENTPROCESSINGCONFIG']._serialized_end=1652
+  _globals['_DOCUMENTPROCESSINGCONFIG_CHUNKINGCONFIG']._serialized_start=1356
+  _globals['_DOCUMENTPROCESSINGCONFIG_CHUNKINGCONFIG']._serialized_end=1590
+  _globals['_DOCUMENTPROCESSINGCONFIG_CHUNKINGCONFIG_LAYOUTBASEDCHUNKINGCONFIG']._serialized_start=1494
+  _globals['_DOCUMENTPROCESSINGCONFIG_CHUNKINGCONFIG_LAYOUTBASEDCHUNKINGCONFIG']._serialized_end=1576
+  _globals['_CREATEDATASTOREREQUEST']._serialized_start=1655
+  _globals['_CREATEDATASTOREREQUEST']._serialized_end=1877
+  _globals['_CREATEDATASTOREMETADATA']._serialized_start=1879
+  _globals['_CREATEDATASTOREMETADATA']._serialized_end=2002
+  _globals['_GETDATASTOREREQUEST']._serialized_start=2004
+  _globals['_GETDATASTOREREQUEST']._serialized_end=2039
+  _globals['_LISTDATASTORESREQUEST']._serialized_start=2041
+  _globals['_LISTDATASTORESREQUEST']._serialized_end=2133
+  _globals['_LISTDATASTORESRESPONSE']._serialized_start=2135
+  _globals['_LISTDATASTORESRESPONSE']._serialized_end=2229
+  _globals['_UPDATEDATASTOREREQUEST']._serialized_start=2231
+  _globals['_UPDATEDATASTOREREQUEST']._serialized_end=2348
+  _globals['_DELETEDATASTOREREQUEST']._serialized_start=2350
+  _globals['_DELETEDATASTOREREQUEST']._serialized_end=2388
+  _globals['_DELETEDATASTOREMETADATA']._serialized_start=2390
+  _globals['_DELETEDATASTOREMETADATA']._serialized_end=2513
+  _globals['_DATASTORESERVICE']._serialized_start=2820
+  _globals['_DATASTORESERVICE']._serialized_end=3257
 # @@protoc_insertion_point(module_scope)

@@ -1,5 +1,6 @@
 import datetime
 
+from citewell_proto.v1 import schema_service_pb2 as _schema_service_pb2
 from google.longrunning import operations_pb2 as _operations_pb2
 from google.protobuf import field_mask_pb2 as _field_mask_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -29,7 +30,7 @@ SOLUTION_TYPE_SEARCH: SolutionType
 SOLUTION_TYPE_CHAT: SolutionType
 
 class DataStore(_message.Message):
-    __slots__ = ("name", "display_name", "industry_vertical", "create_time", "solution_types", "content_config", "default_schema_id", "document_processing_config")
+    __slots__ = ("name", "display_name", "industry_vertical", "create_time", "solution_types", "content_config", "default_schema_id", "acl_enabled", "document_processing_config", "starting_schema")
     class ContentConfig(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         CONTENT_CONFIG_UNSPECIFIED: _ClassVar[DataStore.ContentConfig]
@@ -45,7 +46,9 @@ class DataStore(_message.Message):
     SOLUTION_TYPES_FIELD_NUMBER: _ClassVar[int]
     CONTENT_CONFIG_FIELD_NUMBER: _ClassVar[int]
     DEFAULT_SCHEMA_ID_FIELD_NUMBER: _ClassVar[int]
+    ACL_ENABLED_FIELD_NUMBER: _ClassVar[int]
     DOCUMENT_PROCESSING_CONFIG_FIELD_NUMBER: _ClassVar[int]
+    STARTING_SCHEMA_FIELD_NUMBER: _ClassVar[int]
     name: str
     display_name: str
     industry_vertical: IndustryVertical
@@ -53,8 +56,10 @@ class DataStore(_message.Message):
     solution_types: _containers.RepeatedScalarFieldContainer[SolutionType]
     content_config: DataStore.ContentConfig
     default_schema_id: str
+    acl_enabled: bool
     document_processing_config: DocumentProcessingConfig
-    def __init__(self, name: _Optional[str] = ..., display_name: _Optional[str] = ..., industry_vertical: _Optional[_Union[IndustryVertical, str]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., solution_types: _Optional[_Iterable[_Union[SolutionType, str]]] = ..., content_config: _Optional[_Union[DataStore.ContentConfig, str]] = ..., default_schema_id: _Optional[str] = ..., document_processing_config: _Optional[_Union[DocumentProcessingConfig, _Mapping]] = ...) -> None: ...
+    starting_schema: _schema_service_pb2.Schema
+    def __init__(self, name: _Optional[str] = ..., display_name: _Optional[str] = ..., industry_vertical: _Optional[_Union[IndustryVertical, str]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., solution_types: _Optional[_Iterable[_Union[SolutionType, str]]] = ..., content_config: _Optional[_Union[DataStore.ContentConfig, str]] = ..., default_schema_id: _Optional[str] = ..., acl_enabled: _Optional[bool] = ..., document_processing_config: _Optional[_Union[DocumentProcessingConfig, _Mapping]] = ..., starting_schema: _Optional[_Union[_schema_service_pb2.Schema, _Mapping]] = ...) -> None: ...
 
 class DocumentProcessingConfig(_message.Message):
     __slots__ = ("name", "chunking_config")

@@ -10,8 +10,28 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class Principal(_message.Message):
+    __slots__ = ("user_id", "group_id")
+    USER_ID_FIELD_NUMBER: _ClassVar[int]
+    GROUP_ID_FIELD_NUMBER: _ClassVar[int]
+    user_id: str
+    group_id: str
+    def __init__(self, user_id: _Optional[str] = ..., group_id: _Optional[str] = ...) -> None: ...
+
 class Document(_message.Message):
-    __slots__ = ("name", "id", "schema_id", "struct_data", "json_data", "derived_struct_data", "content", "index_time")
+    __slots__ = ("name", "id", "schema_id", "struct_data", "json_data", "derived_struct_data", "content", "acl_info", "index_time")
+    class AclInfo(_message.Message):
+        __slots__ = ("readers",)
+        class AccessRestriction(_message.Message):
+            __slots__ = ("principals", "idp_wide")
+            PRINCIPALS_FIELD_NUMBER: _ClassVar[int]
+            IDP_WIDE_FIELD_NUMBER: _ClassVar[int]
+            principals: _containers.RepeatedCompositeFieldContainer[Principal]
+            idp_wide: bool
+            def __init__(self, principals: _Optional[_Iterable[_Union[Principal, _Mapping]]] = ..., idp_wide: _Optional[bool] = ...) -> None: ...
+        READERS_FIELD_NUMBER: _ClassVar[int]
+        readers: _containers.RepeatedCompositeFieldContainer[Document.AclInfo.AccessRestriction]
+        def __init__(self, readers: _Optional[_Iterable[_Union[Document.AclInfo.AccessRestriction, _Mapping]]] = ...) -> None: ...
     class Content(_message.Message):
         __slots__ = ("mime_type", "raw_bytes", "uri")
         MIME_TYPE_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +48,7 @@ class Document(_message.Message):
     JSON_DATA_FIELD_NUMBER: _ClassVar[int]
     DERIVED_STRUCT_DATA_FIELD_NUMBER: _ClassVar[int]
     CONTENT_FIELD_NUMBER: _ClassVar[int]
+    ACL_INFO_FIELD_NUMBER: _ClassVar[int]
     INDEX_TIME_FIELD_NUMBER: _ClassVar[int]
     name: str
     id: str
@@ -36,8 +57,9 @@ class Document(_message.Message):
     json_data: str
     derived_struct_data: _struct_pb2.Struct
     content: Document.Content
+    acl_info: Document.AclInfo
     index_time: _timestamp_pb2.Timestamp
-    def __init__(self, name: _Optional[str] = ..., id: _Optional[str] = ..., schema_id: _Optional[str] = ..., struct_data: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., json_data: _Optional[str] = ..., derived_struct_data: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., content: _Optional[_Union[Document.Content, _Mapping]] = ..., index_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., id: _Optional[str] = ..., schema_id: _Optional[str] = ..., struct_data: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., json_data: _Optional[str] = ..., derived_struct_data: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., content: _Optional[_Union[Document.Content, _Mapping]] = ..., acl_info: _Optional[_Union[Document.AclInfo, _Mapping]] = ..., index_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class Chunk(_message.Message):
     __slots__ = ("name", "id", "content", "derived_struct_data", "document_metadata", "page_span", "chunk_metadata", "relevance_score")

@@ -18,8 +18,20 @@ class UserInfo(_message.Message):
     time_zone: str
     def __init__(self, user_id: _Optional[str] = ..., user_agent: _Optional[str] = ..., time_zone: _Optional[str] = ...) -> None: ...
 
+class Interval(_message.Message):
+    __slots__ = ("minimum", "exclusive_minimum", "maximum", "exclusive_maximum")
+    MINIMUM_FIELD_NUMBER: _ClassVar[int]
+    EXCLUSIVE_MINIMUM_FIELD_NUMBER: _ClassVar[int]
+    MAXIMUM_FIELD_NUMBER: _ClassVar[int]
+    EXCLUSIVE_MAXIMUM_FIELD_NUMBER: _ClassVar[int]
+    minimum: float
+    exclusive_minimum: float
+    maximum: float
+    exclusive_maximum: float
+    def __init__(self, minimum: _Optional[float] = ..., exclusive_minimum: _Optional[float] = ..., maximum: _Optional[float] = ..., exclusive_maximum: _Optional[float] = ...) -> None: ...
+
 class SearchRequest(_message.Message):
-    __slots__ = ("serving_config", "branch", "query", "page_size", "page_token", "offset", "query_expansion_spec", "spell_correction_spec", "user_pseudo_id", "safe_search", "user_info", "user_labels", "content_search_spec", "language_code", "relevance_threshold", "relevance_score_spec")
+    __slots__ = ("serving_config", "branch", "query", "page_size", "page_token", "offset", "filter", "order_by", "facet_specs", "boost_spec", "query_expansion_spec", "spell_correction_spec", "user_pseudo_id", "safe_search", "user_info", "user_labels", "content_search_spec", "data_store_specs", "language_code", "relevance_threshold", "relevance_score_spec")
     class RelevanceThreshold(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         RELEVANCE_THRESHOLD_UNSPECIFIED: _ClassVar[SearchRequest.RelevanceThreshold]
@@ -32,6 +44,87 @@ class SearchRequest(_message.Message):
     LOW: SearchRequest.RelevanceThreshold
     MEDIUM: SearchRequest.RelevanceThreshold
     HIGH: SearchRequest.RelevanceThreshold
+    class DataStoreSpec(_message.Message):
+        __slots__ = ("data_store", "filter", "boost_spec")
+        DATA_STORE_FIELD_NUMBER: _ClassVar[int]
+        FILTER_FIELD_NUMBER: _ClassVar[int]
+        BOOST_SPEC_FIELD_NUMBER: _ClassVar[int]
+        data_store: str
+        filter: str
+        boost_spec: SearchRequest.BoostSpec
+        def __init__(self, data_store: _Optional[str] = ..., filter: _Optional[str] = ..., boost_spec: _Optional[_Union[SearchRequest.BoostSpec, _Mapping]] = ...) -> None: ...
+    class FacetSpec(_message.Message):
+        __slots__ = ("facet_key", "limit", "excluded_filter_keys")
+        class FacetKey(_message.Message):
+            __slots__ = ("key", "intervals", "restricted_values", "prefixes", "contains", "case_insensitive", "order_by")
+            KEY_FIELD_NUMBER: _ClassVar[int]
+            INTERVALS_FIELD_NUMBER: _ClassVar[int]
+            RESTRICTED_VALUES_FIELD_NUMBER: _ClassVar[int]
+            PREFIXES_FIELD_NUMBER: _ClassVar[int]
+            CONTAINS_FIELD_NUMBER: _ClassVar[int]
+            CASE_INSENSITIVE_FIELD_NUMBER: _ClassVar[int]
+            ORDER_BY_FIELD_NUMBER: _ClassVar[int]
+            key: str
+            intervals: _containers.RepeatedCompositeFieldContainer[Interval]
+            restricted_values: _containers.RepeatedScalarFieldContainer[str]
+            prefixes: _containers.RepeatedScalarFieldContainer[str]
+            contains: _containers.RepeatedScalarFieldContainer[str]
+            case_insensitive: bool
+            order_by: str
+            def __init__(self, key: _Optional[str] = ..., intervals: _Optional[_Iterable[_Union[Interval, _Mapping]]] = ..., restricted_values: _Optional[_Iterable[str]] = ..., prefixes: _Optional[_Iterable[str]] = ..., contains: _Optional[_Iterable[str]] = ..., case_insensitive: _Optional[bool] = ..., order_by: _Optional[str] = ...) -> None: ...
+        FACET_KEY_FIELD_NUMBER: _ClassVar[int]
+        LIMIT_FIELD_NUMBER: _ClassVar[int]
+        EXCLUDED_FILTER_KEYS_FIELD_NUMBER: _ClassVar[int]
+        facet_key: SearchRequest.FacetSpec.FacetKey
+        limit: int
+        excluded_filter_keys: _containers.RepeatedScalarFieldContainer[str]
+        def __init__(self, facet_key: _Optional[_Union[SearchRequest.FacetSpec.FacetKey, _Mapping]] = ..., limit: _Optional[int] = ..., excluded_filter_keys: _Optional[_Iterable[str]] = ...) -> None: ...
+    class BoostSpec(_message.Message):
+        __slots__ = ("condition_boost_specs",)
+        class ConditionBoostSpec(_message.Message):
+            __slots__ = ("condition", "boost", "boost_control_spec")
+            class BoostControlSpec(_message.Message):
+                __slots__ = ("field_name", "attribute_type", "interpolation_type", "control_points")
+                class AttributeType(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+                    __slots__ = ()
+                    ATTRIBUTE_TYPE_UNSPECIFIED: _ClassVar[SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.AttributeType]
+                    NUMERICAL: _ClassVar[SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.AttributeType]
+                    FRESHNESS: _ClassVar[SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.AttributeType]
+                ATTRIBUTE_TYPE_UNSPECIFIED: SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.AttributeType
+                NUMERICAL: SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.AttributeType
+                FRESHNESS: SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.AttributeType
+                class InterpolationType(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+                    __slots__ = ()
+                    INTERPOLATION_TYPE_UNSPECIFIED: _ClassVar[SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.InterpolationType]
+                    LINEAR: _ClassVar[SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.InterpolationType]
+                INTERPOLATION_TYPE_UNSPECIFIED: SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.InterpolationType
+                LINEAR: SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.InterpolationType
+                class ControlPoint(_message.Message):
+                    __slots__ = ("attribute_value", "boost_amount")
+                    ATTRIBUTE_VALUE_FIELD_NUMBER: _ClassVar[int]
+                    BOOST_AMOUNT_FIELD_NUMBER: _ClassVar[int]
+                    attribute_value: str
+                    boost_amount: float
+                    def __init__(self, attribute_value: _Optional[str] = ..., boost_amount: _Optional[float] = ...) -> None: ...
+                FIELD_NAME_FIELD_NUMBER: _ClassVar[int]
+                ATTRIBUTE_TYPE_FIELD_NUMBER: _ClassVar[int]
+                INTERPOLATION_TYPE_FIELD_NUMBER: _ClassVar[int]
+                CONTROL_POINTS_FIELD_NUMBER: _ClassVar[int]
+                field_name: str
+                attribute_type: SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.AttributeType
+                interpolation_type: SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.InterpolationType
+                control_points: _containers.RepeatedCompositeFieldContainer[SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.ControlPoint]
+                def __init__(self, field_name: _Optional[str] = ..., attribute_type: _Optional[_Union[SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.AttributeType, str]] = ..., interpolation_type: _Optional[_Union[SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.InterpolationType, str]] = ..., control_points: _Optional[_Iterable[_Union[SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec.ControlPoint, _Mapping]]] = ...) -> None: ...
+            CONDITION_FIELD_NUMBER: _ClassVar[int]
+            BOOST_FIELD_NUMBER: _ClassVar[int]
+            BOOST_CONTROL_SPEC_FIELD_NUMBER: _ClassVar[int]
+            condition: str
+            boost: float
+            boost_control_spec: SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec
+            def __init__(self, condition: _Optional[str] = ..., boost: _Optional[float] = ..., boost_control_spec: _Optional[_Union[SearchRequest.BoostSpec.ConditionBoostSpec.BoostControlSpec, _Mapping]] = ...) -> None: ...
+        CONDITION_BOOST_SPECS_FIELD_NUMBER: _ClassVar[int]
+        condition_boost_specs: _containers.RepeatedCompositeFieldContainer[SearchRequest.BoostSpec.ConditionBoostSpec]
+        def __init__(self, condition_boost_specs: _Optional[_Iterable[_Union[SearchRequest.BoostSpec.ConditionBoostSpec, _Mapping]]] = ...) -> None: ...
     class QueryExpansionSpec(_message.Message):
         __slots__ = ("condition",)
         class Condition(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
@@ -159,6 +252,10 @@ class SearchRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    ORDER_BY_FIELD_NUMBER: _ClassVar[int]
+    FACET_SPECS_FIELD_NUMBER: _ClassVar[int]
+    BOOST_SPEC_FIELD_NUMBER: _ClassVar[int]
     QUERY_EXPANSION_SPEC_FIELD_NUMBER: _ClassVar[int]
     SPELL_CORRECTION_SPEC_FIELD_NUMBER: _ClassVar[int]
     USER_PSEUDO_ID_FIELD_NUMBER: _ClassVar[int]
@@ -166,6 +263,7 @@ class SearchRequest(_message.Message):
     USER_INFO_FIELD_NUMBER: _ClassVar[int]
     USER_LABELS_FIELD_NUMBER: _ClassVar[int]
     CONTENT_SEARCH_SPEC_FIELD_NUMBER: _ClassVar[int]
+    DATA_STORE_SPECS_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_CODE_FIELD_NUMBER: _ClassVar[int]
     RELEVANCE_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     RELEVANCE_SCORE_SPEC_FIELD_NUMBER: _ClassVar[int]
@@ -175,6 +273,10 @@ class SearchRequest(_message.Message):
     page_size: int
     page_token: str
     offset: int
+    filter: str
+    order_by: str
+    facet_specs: _containers.RepeatedCompositeFieldContainer[SearchRequest.FacetSpec]
+    boost_spec: SearchRequest.BoostSpec
     query_expansion_spec: SearchRequest.QueryExpansionSpec
     spell_correction_spec: SearchRequest.SpellCorrectionSpec
     user_pseudo_id: str
@@ -182,10 +284,11 @@ class SearchRequest(_message.Message):
     user_info: UserInfo
     user_labels: _containers.ScalarMap[str, str]
     content_search_spec: SearchRequest.ContentSearchSpec
+    data_store_specs: _containers.RepeatedCompositeFieldContainer[SearchRequest.DataStoreSpec]
     language_code: str
     relevance_threshold: SearchRequest.RelevanceThreshold
     relevance_score_spec: SearchRequest.RelevanceScoreSpec
-    def __init__(self, serving_config: _Optional[str] = ..., branch: _Optional[str] = ..., query: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., offset: _Optional[int] = ..., query_expansion_spec: _Optional[_Union[SearchRequest.QueryExpansionSpec, _Mapping]] = ..., spell_correction_spec: _Optional[_Union[SearchRequest.SpellCorrectionSpec, _Mapping]] = ..., user_pseudo_id: _Optional[str] = ..., safe_search: _Optional[bool] = ..., user_info: _Optional[_Union[UserInfo, _Mapping]] = ..., user_labels: _Optional[_Mapping[str, str]] = ..., content_search_spec: _Optional[_Union[SearchRequest.ContentSearchSpec, _Mapping]] = ..., language_code: _Optional[str] = ..., relevance_threshold: _Optional[_Union[SearchRequest.RelevanceThreshold, str]] = ..., relevance_score_spec: _Optional[_Union[SearchRequest.RelevanceScoreSpec, _Mapping]] = ...) -> None: ...
+    def __init__(self, serving_config: _Optional[str] = ..., branch: _Optional[str] = ..., query: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., offset: _Optional[int] = ..., filter: _Optional[str] = ..., order_by: _Optional[str] = ..., facet_specs: _Optional[_Iterable[_Union[SearchRequest.FacetSpec, _Mapping]]] = ..., boost_spec: _Optional[_Union[SearchRequest.BoostSpec, _Mapping]] = ..., query_expansion_spec: _Optional[_Union[SearchRequest.QueryExpansionSpec, _Mapping]] = ..., spell_correction_spec: _Optional[_Union[SearchRequest.SpellCorrectionSpec, _Mapping]] = ..., user_pseudo_id: _Optional[str] = ..., safe_search: _Optional[bool] = ..., user_info: _Optional[_Union[UserInfo, _Mapping]] = ..., user_labels: _Optional[_Mapping[str, str]] = ..., content_search_spec: _Optional[_Union[SearchRequest.ContentSearchSpec, _Mapping]] = ..., data_store_specs: _Optional[_Iterable[_Union[SearchRequest.DataStoreSpec, _Mapping]]] = ..., language_code: _Optional[str] = ..., relevance_threshold: _Optional[_Union[SearchRequest.RelevanceThreshold, str]] = ..., relevance_score_spec: _Optional[_Union[SearchRequest.RelevanceScoreSpec, _Mapping]] = ...) -> None: ...
 
 class DoubleList(_message.Message):
     __slots__ = ("values",)
@@ -194,7 +297,7 @@ class DoubleList(_message.Message):
     def __init__(self, values: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class SearchResponse(_message.Message):
-    __slots__ = ("results", "total_size", "next_page_token", "summary")
+    __slots__ = ("results", "facets", "total_size", "next_page_token", "corrected_query", "summary", "applied_controls")
     class SearchResult(_message.Message):
         __slots__ = ("id", "document", "model_scores", "chunk")
         class ModelScoresEntry(_message.Message):
@@ -213,6 +316,22 @@ class SearchResponse(_message.Message):
         model_scores: _containers.MessageMap[str, DoubleList]
         chunk: _document_pb2.Chunk
         def __init__(self, id: _Optional[str] = ..., document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ..., model_scores: _Optional[_Mapping[str, DoubleList]] = ..., chunk: _Optional[_Union[_document_pb2.Chunk, _Mapping]] = ...) -> None: ...
+    class Facet(_message.Message):
+        __slots__ = ("key", "values")
+        class FacetValue(_message.Message):
+            __slots__ = ("value", "interval", "count")
+            VALUE_FIELD_NUMBER: _ClassVar[int]
+            INTERVAL_FIELD_NUMBER: _ClassVar[int]
+            COUNT_FIELD_NUMBER: _ClassVar[int]
+            value: str
+            interval: Interval
+            count: int
+            def __init__(self, value: _Optional[str] = ..., interval: _Optional[_Union[Interval, _Mapping]] = ..., count: _Optional[int] = ...) -> None: ...
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUES_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        values: _containers.RepeatedCompositeFieldContainer[SearchResponse.Facet.FacetValue]
+        def __init__(self, key: _Optional[str] = ..., values: _Optional[_Iterable[_Union[SearchResponse.Facet.FacetValue, _Mapping]]] = ...) -> None: ...
     class Summary(_message.Message):
         __slots__ = ("summary_text", "summary_skipped_reasons", "summary_with_metadata")
         class SummarySkippedReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
@@ -285,11 +404,17 @@ class SearchResponse(_message.Message):
         summary_with_metadata: SearchResponse.Summary.SummaryWithMetadata
         def __init__(self, summary_text: _Optional[str] = ..., summary_skipped_reasons: _Optional[_Iterable[_Union[SearchResponse.Summary.SummarySkippedReason, str]]] = ..., summary_with_metadata: _Optional[_Union[SearchResponse.Summary.SummaryWithMetadata, _Mapping]] = ...) -> None: ...
     RESULTS_FIELD_NUMBER: _ClassVar[int]
+    FACETS_FIELD_NUMBER: _ClassVar[int]
     TOTAL_SIZE_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_QUERY_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    APPLIED_CONTROLS_FIELD_NUMBER: _ClassVar[int]
     results: _containers.RepeatedCompositeFieldContainer[SearchResponse.SearchResult]
+    facets: _containers.RepeatedCompositeFieldContainer[SearchResponse.Facet]
     total_size: int
     next_page_token: str
+    corrected_query: str
     summary: SearchResponse.Summary
-    def __init__(self, results: _Optional[_Iterable[_Union[SearchResponse.SearchResult, _Mapping]]] = ..., total_size: _Optional[int] = ..., next_page_token: _Optional[str] = ..., summary: _Optional[_Union[SearchResponse.Summary, _Mapping]] = ...) -> None: ...
+    applied_controls: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, results: _Optional[_Iterable[_Union[SearchResponse.SearchResult, _Mapping]]] = ..., facets: _Optional[_Iterable[_Union[SearchResponse.Facet, _Mapping]]] = ..., total_size: _Optional[int] = ..., next_page_token: _Optional[str] = ..., corrected_query: _Optional[str] = ..., summary: _Optional[_Union[SearchResponse.Summary, _Mapping]] = ..., applied_controls: _Optional[_Iterable[str]] = ...) -> None: ...

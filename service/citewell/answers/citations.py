@@ -18,6 +18,14 @@ class Support(NamedTuple):
     reference: int  # From 0. Its marker is one more.
     span: Span  # In the document.
     page: int | None
+    text: str  # Of the span.
+    heading: str  # The nearest above it.
+    paragraph: str  # The number of its paragraph or section.
+
+
+def support_in(chunk: Chunk, span: Span, page: int | None, reference: int) -> Support:
+    heading = chunk.headings[-1] if chunk.headings else ""
+    return Support(reference, span, page, chunk.slice(*span), heading, chunk.paragraph_at(span.start))
 
 
 @dataclass(frozen=True)

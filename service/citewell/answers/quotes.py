@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import regex
 
-from citewell.answers.citations import Support
+from citewell.answers.citations import Support, support_in
 from citewell.answers.passages import Passage
 from citewell_indexer.records import Chunk, Sentence
 from citewell_indexer.text.analysis import text_stems
@@ -56,7 +56,7 @@ def quotes(passage: Passage, reference: int, language: str) -> Iterator[Quote]:
             kept = [word for word in found if not is_stopword(fold(word), language)] or found
             yield Quote(
                 text,
-                Support(reference, span, sentence.page),
+                support_in(passage.chunk, span, sentence.page, reference),
                 tuple(word for word in map(fold, found) if word not in _ARTICLES),
                 frozenset(text_stems(word, language)[0] for word in kept),
                 (*_FIGURE.findall(text), *["not"] * bool(_NEGATION.search(text))),

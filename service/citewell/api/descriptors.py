@@ -3,18 +3,25 @@
 They live in a pool of their own. In the default one, Google's names would clash with Google's client.
 """
 
-from collections.abc import Iterable
+from functools import cache
+from typing import Any
 
 from google.protobuf.descriptor import FileDescriptor
 from google.protobuf.descriptor_pb2 import DescriptorProto, FileDescriptorProto
 from google.protobuf.descriptor_pool import DescriptorPool
+from grpc_health.v1 import health_pb2
+from grpc_reflection.v1alpha import reflection_pb2
 
 from citewell.api.call import OWN_PACKAGE, PACKAGES
+from citewell.api.rpcs import RPCS
 
 _OWN_FOLDER = "citewell_proto/v1/"
 
 
-def aliased_pool(files: Iterable[FileDescriptor]) -> DescriptorPool:
+@cache
+def aliased_pool() -> DescriptorPool:
+    files: list[Any] = [health_pb2.DESCRIPTOR, reflection_pb2.DESCRIPTOR]
+    files += [rpc.method.containing_service.file for rpc in RPCS]
     pool = DescriptorPool()
     added: set[str] = set()
 

@@ -1,6 +1,7 @@
 """The gRPC transport, with health and reflection."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
@@ -8,24 +9,22 @@ from typing import Any
 import grpc
 from google.protobuf.message import DecodeError
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection, reflection_pb2
+from grpc_reflection.v1alpha import reflection
 
-from citewell.api.call import Call
+from citewell.api.call import MAX_MESSAGE_BYTES, Call
 from citewell.api.descriptors import aliased_pool
-from citewell.api.rpcs import RPCS, Rpc
+from citewell.api.gate import MAX_REQUEST_BYTES, admit, check_size
+from citewell.api.rpc import Rpc
+from citewell.api.rpcs import RPCS
 from citewell.app.installation import Installation
 from citewell_indexer.errors import CitewellError, FailedPreconditionError, InvalidArgumentError
+from citewell_indexer.settings import Settings
 
-WARNING_KEY = "citewell-warning"
-MAX_REQUEST_BYTES = 128 << 20  # An import of a hundred documents of the largest inline size.
 _THREADS = 16
-# Clients drop a reply with more than 8 KB of metadata, and a status message travels there too.
-_MAX_WARNING_BYTES = 4000
-_MAX_MESSAGE_BYTES = 1000
 
 
 class GrpcServer:
-    def __init__(self, installation: Installation, address: str) -> None:
+    def __init__(self, installation: Installation, address: str, http_url: str) -> None:
         options = [
             ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
             ("grpc.so_reuseport", 0),  # Or a second server on the port would quietly take half the calls.
@@ -34,8 +33,9 @@ class GrpcServer:
         services: defaultdict[str, dict[str, grpc.RpcMethodHandler[Any, Any]]] = defaultdict(dict)
         for rpc in RPCS:
             for service, package in rpc.services.items():
-                handle = partial(_handle, installation, package, rpc)
-                services[service][rpc.method.name] = grpc.unary_unary_rpc_method_handler(handle)
+                handle = partial(_handle, installation, package, http_url, rpc)
+                # The same on the wire as a unary call, but the message is not read until it is asked for.
+                services[service][rpc.name] = grpc.stream_unary_rpc_method_handler(handle)
         self._server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(name, methods) for name, methods in services.items()]
         )
@@ -45,16 +45,20 @@ class GrpcServer:
         for service in services:
             self._health.set(service, health_pb2.HealthCheckResponse.SERVING)
 
-        files: list[Any] = [health_pb2.DESCRIPTOR, reflection_pb2.DESCRIPTOR]
-        pool = aliased_pool(files + [rpc.method.containing_service.file for rpc in RPCS])
         listed = [*services, health.SERVICE_NAME, reflection.SERVICE_NAME]
-        reflection.enable_server_reflection(listed, self._server, pool=pool)
+        reflection.enable_server_reflection(listed, self._server, pool=aliased_pool())
         try:
-            self.port = self._server.add_insecure_port(address)
+            self.port = self._listen(address, installation.settings)
         except RuntimeError as error:
             raise FailedPreconditionError(
                 f"Cannot listen on {address}. Choose another --grpc-port."
             ) from error
+
+    def _listen(self, address: str, settings: Settings) -> int:
+        if not (settings.tls_key and settings.tls_cert):
+            return self._server.add_insecure_port(address)
+        pair = settings.tls_key.read_bytes(), settings.tls_cert.read_bytes()
+        return self._server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
 
     def start(self) -> None:
         self._server.start()
@@ -66,32 +70,27 @@ class GrpcServer:
 
 
 def _handle(
-    installation: Installation, package: str, rpc: Rpc, data: bytes, context: grpc.ServicerContext
+    installation: Installation,
+    package: str,
+    http_url: str,
+    rpc: Rpc,
+    messages: Iterator[bytes],
+    context: grpc.ServicerContext,
 ) -> bytes:
-    call = Call(installation, package)
+    headers = {key: value for key, value in context.invocation_metadata() if isinstance(value, str)}
     try:
+        caller = admit(installation, headers, rpc.name, admin=rpc.needs_admin)
+        call = Call(installation, caller, package, http_url)
         try:
+            check_size(caller, len(data := next(messages)))
             request = rpc.request_type.FromString(data)
-        except DecodeError as error:
+        except (DecodeError, StopIteration) as error:
             raise InvalidArgumentError(f"The request is not a valid {rpc.method.input_type.name}.") from error
         reply = rpc.invoke(call, request)
     except CitewellError as error:
         context.abort(
-            grpc.StatusCode[error.code], str(error).encode()[:_MAX_MESSAGE_BYTES].decode(errors="ignore")
+            grpc.StatusCode[error.code], str(error).encode()[:MAX_MESSAGE_BYTES].decode(errors="ignore")
         )
     if call.warnings:
-        context.set_trailing_metadata(tuple((WARNING_KEY, text) for text in _header_values(call.warnings)))
+        context.set_trailing_metadata(tuple(call.warning_headers()))
     return reply.SerializeToString()
-
-
-def _header_values(warnings: list[str]) -> list[str]:
-    """Printable ASCII, and no more of it than a client takes."""
-    values: list[str] = []
-    room = _MAX_WARNING_BYTES
-    for index, warning in enumerate(warnings):
-        value = warning.encode("unicode_escape").decode()[:_MAX_MESSAGE_BYTES]
-        room -= len(value) + len(WARNING_KEY) + 32  # HTTP/2 charges 32 bytes for each entry.
-        if room < 0:
-            return [*values, f"There are {len(warnings) - index} more warnings."]
-        values.append(value)
-    return values

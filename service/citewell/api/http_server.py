@@ -1,22 +1,48 @@
-"""The HTTP port: probes for load balancers and orchestrators."""
+"""The HTTP port: REST, signed links, and probes for load balancers."""
 
 import socket
 import threading
 
 import uvicorn
 from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from citewell.api.call import WARNING_KEY
+from citewell.api.links import LINK_ROUTE
+from citewell.api.rest import VERBS, error_response, no_route, rest_routes
+from citewell.app.installation import Installation
 from citewell_indexer.errors import FailedPreconditionError
 
 
-class HttpServer:
-    def __init__(self, host: str, port: int, ready: threading.Event) -> None:
-        async def probe(_: Request) -> PlainTextResponse:
-            return PlainTextResponse("ok\n") if ready.is_set() else PlainTextResponse("not ready\n", 503)
+def http_app(installation: Installation, ready: threading.Event) -> Starlette:
+    async def probe(_: Request) -> Response:
+        return PlainTextResponse("ok\n") if ready.is_set() else PlainTextResponse("not ready\n", 503)
 
+    async def missing(request: Request, _: Exception) -> Response:
+        return error_response(request, no_route(request))
+
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origins=installation.settings.cors_origins,
+        allow_methods=VERBS,
+        allow_headers=["*"],
+        expose_headers=[WARNING_KEY],
+    )
+    app = Starlette(
+        routes=[Route("/healthz", probe), Route("/readyz", probe), *rest_routes(), LINK_ROUTE],
+        middleware=[cors],
+        exception_handlers={404: missing},
+    )
+    app.state.installation = installation
+    return app
+
+
+class HttpServer:
+    def __init__(self, installation: Installation, host: str, port: int, ready: threading.Event) -> None:
         try:
             listener = socket.create_server(
                 (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -25,9 +51,20 @@ class HttpServer:
             raise FailedPreconditionError(
                 f"Cannot listen on port {port} of {host}. Choose another --http-port."
             ) from error
+        # Connections inherit it. Without it, a reply's body waits some 40 ms behind its headers.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port: int = listener.getsockname()[1]
-        app = Starlette(routes=[Route("/healthz", probe), Route("/readyz", probe)])
-        self._server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
+        self.app = http_app(installation, ready)
+        settings = installation.settings
+        config = uvicorn.Config(
+            self.app,
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            ssl_certfile=settings.tls_cert,
+            ssl_keyfile=settings.tls_key,
+        )
+        self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), name="http", daemon=True)
 
     def start(self) -> None:

@@ -1,91 +1,132 @@
-"""The table of RPCs. Transports and reflection are all driven by it."""
+"""The table of RPCs. gRPC, REST, reflection, roles and the audit log are all driven by it."""
 
-import logging
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
 
 from google.longrunning import operations_pb2
-from google.protobuf.descriptor import FileDescriptor, MethodDescriptor
-from google.protobuf.message import Message
-from google.protobuf.message_factory import GetMessageClass
+from google.protobuf.descriptor import FileDescriptor
 
-from citewell.api.call import OWN_PACKAGE, PACKAGES, Call
-from citewell.api.services import data_stores, documents, imports, operations, rank, search
-from citewell.api.wire.unsupported import check_supported
-from citewell_indexer.errors import CitewellError, InternalError
+from citewell.api.rpc import Handler, Kind, Rpc
+from citewell.api.services import (
+    completion,
+    controls,
+    data_stores,
+    documents,
+    engines,
+    frontend,
+    imports,
+    operations,
+    rank,
+    schemas,
+    search,
+    serving_configs,
+)
+from citewell.api.wire.routes import route_of
 from citewell_proto.v1 import (
     chunk_service_pb2,
+    completion_service_pb2,
+    control_service_pb2,
     data_store_service_pb2,
     document_service_pb2,
+    engine_service_pb2,
+    frontend_service_pb2,
     rank_service_pb2,
+    schema_service_pb2,
     search_service_pb2,
+    serving_config_service_pb2,
 )
 
-_log = logging.getLogger(__name__)
-Handler = Callable[[Call, Any], Message]
+READ, BROWSE, CHANGE, INSPECT = Kind.READ, Kind.BROWSE, Kind.CHANGE, Kind.INSPECT
 
 
-@dataclass(frozen=True)
-class Rpc:
-    method: MethodDescriptor
-    handler: Handler
-
-    @property
-    def request_type(self) -> type[Message]:
-        return GetMessageClass(self.method.input_type)
-
-    @property
-    def services(self) -> dict[str, str]:
-        """The full name of each service that has this RPC, with the package that its callers speak."""
-        service = self.method.containing_service
-        if service.file.package != OWN_PACKAGE:
-            return {service.full_name: OWN_PACKAGE}
-        return {f"{package}.{service.name}": package for package in PACKAGES}
-
-    def invoke(self, call: Call, request: Message) -> Message:
-        """Raises nothing but CitewellError."""
-        try:
-            check_supported(request, call.warn)
-            return self.handler(call, request)
-        except CitewellError:
-            raise
-        except Exception as error:
-            _log.exception("%s failed", self.method.name)
-            raise InternalError("The server failed on this request. Its log has the details.") from error
-
-
-def _service(file: FileDescriptor, **handlers: Handler) -> list[Rpc]:
+def _service(file: FileDescriptor, *rows: tuple[Handler, Kind, str]) -> Iterator[Rpc]:
+    """A handler is named after its RPC."""
     (service,) = file.services_by_name.values()
-    return [Rpc(service.methods_by_name[name], handler) for name, handler in handlers.items()]
+    for handler, kind, route in rows:
+        method = service.methods_by_name[handler.__name__.title().replace("_", "")]
+        yield Rpc(method, handler, kind, route_of(route))
 
 
 RPCS = (
-    *_service(search_service_pb2.DESCRIPTOR, Search=search.search),
-    *_service(rank_service_pb2.DESCRIPTOR, Rank=rank.rank),
+    *_service(
+        search_service_pb2.DESCRIPTOR,
+        (search.search, READ, "POST {serving_config=servingConfigs}:search *"),
+        (search.search_lite, READ, "POST {serving_config=servingConfigs}:searchLite *"),
+    ),
+    *_service(
+        completion_service_pb2.DESCRIPTOR,
+        (completion.complete_query, BROWSE, "GET {data_store=dataStores}:completeQuery"),
+    ),
+    *_service(rank_service_pb2.DESCRIPTOR, (rank.rank, READ, "POST {ranking_config=rankingConfigs}:rank *")),
     *_service(
         document_service_pb2.DESCRIPTOR,
-        CreateDocument=documents.create_document,
-        GetDocument=documents.get_document,
-        UpdateDocument=documents.update_document,
-        DeleteDocument=documents.delete_document,
-        ListDocuments=documents.list_documents,
-        ImportDocuments=imports.import_documents,
-        PurgeDocuments=documents.purge_documents,
+        (documents.create_document, CHANGE, "POST {parent}/documents document"),
+        (documents.get_document, READ, "GET {name=documents}"),
+        (documents.update_document, CHANGE, "PATCH {document.name=documents} document"),
+        (documents.delete_document, CHANGE, "DELETE {name=documents}"),
+        (documents.list_documents, READ, "GET {parent}/documents"),
+        (imports.import_documents, CHANGE, "POST {parent}/documents:import *"),
+        (documents.purge_documents, CHANGE, "POST {parent}/documents:purge *"),
     ),
-    *_service(chunk_service_pb2.DESCRIPTOR, GetChunk=documents.get_chunk, ListChunks=documents.list_chunks),
+    *_service(
+        chunk_service_pb2.DESCRIPTOR,
+        (documents.get_chunk, READ, "GET {name=chunks}"),
+        (documents.list_chunks, READ, "GET {parent}/chunks"),
+    ),
     *_service(
         data_store_service_pb2.DESCRIPTOR,
-        CreateDataStore=data_stores.create_data_store,
-        GetDataStore=data_stores.get_data_store,
-        ListDataStores=data_stores.list_data_stores,
-        UpdateDataStore=data_stores.update_data_store,
-        DeleteDataStore=data_stores.delete_data_store,
+        (data_stores.create_data_store, CHANGE, "POST {parent}/dataStores data_store"),
+        (data_stores.get_data_store, BROWSE, "GET {name=dataStores}"),
+        (data_stores.list_data_stores, BROWSE, "GET {parent}/dataStores"),
+        (data_stores.update_data_store, CHANGE, "PATCH {data_store.name=dataStores} data_store"),
+        (data_stores.delete_data_store, CHANGE, "DELETE {name=dataStores}"),
+    ),
+    *_service(
+        schema_service_pb2.DESCRIPTOR,
+        (schemas.create_schema, CHANGE, "POST {parent}/schemas schema"),
+        (schemas.get_schema, INSPECT, "GET {name=schemas}"),
+        (schemas.list_schemas, INSPECT, "GET {parent}/schemas"),
+        (schemas.update_schema, CHANGE, "PATCH {schema.name=schemas} schema"),
+        (schemas.delete_schema, CHANGE, "DELETE {name=schemas}"),
+    ),
+    *_service(
+        engine_service_pb2.DESCRIPTOR,
+        (engines.create_engine, CHANGE, "POST {parent}/engines engine"),
+        (engines.get_engine, BROWSE, "GET {name=engines}"),
+        (engines.list_engines, BROWSE, "GET {parent}/engines"),
+        (engines.update_engine, CHANGE, "PATCH {engine.name=engines} engine"),
+        (engines.delete_engine, CHANGE, "DELETE {name=engines}"),
+    ),
+    *_service(
+        control_service_pb2.DESCRIPTOR,
+        (controls.create_control, CHANGE, "POST {parent}/controls control"),
+        (controls.get_control, INSPECT, "GET {name=controls}"),
+        (controls.list_controls, INSPECT, "GET {parent}/controls"),
+        (controls.update_control, CHANGE, "PATCH {control.name=controls} control"),
+        (controls.delete_control, CHANGE, "DELETE {name=controls}"),
+    ),
+    *_service(
+        serving_config_service_pb2.DESCRIPTOR,
+        (serving_configs.get_serving_config, INSPECT, "GET {name=servingConfigs}"),
+        (serving_configs.list_serving_configs, INSPECT, "GET {parent}/servingConfigs"),
+        (
+            serving_configs.update_serving_config,
+            CHANGE,
+            "PATCH {serving_config.name=servingConfigs} serving_config",
+        ),
     ),
     *_service(
         operations_pb2.DESCRIPTOR,
-        GetOperation=operations.get_operation,
-        ListOperations=operations.list_operations,
-        CancelOperation=operations.cancel_operation,
+        (operations.get_operation, INSPECT, "GET {name=operations}"),
+        (operations.list_operations, INSPECT, "GET {name}/operations"),
+        (operations.cancel_operation, CHANGE, "POST {name=operations}:cancel *"),
+    ),
+    *_service(
+        frontend_service_pb2.DESCRIPTOR,
+        (frontend.search_with_evidence, READ, "POST {serving_config=servingConfigs}:searchWithEvidence *"),
+        (frontend.get_passage, READ, "GET {name=documents}:passage"),
+        (frontend.get_original, READ, "GET {name=documents}:original"),
+        (frontend.create_original_link, READ, "POST {name=documents}:link *"),
+        (frontend.upload_document, CHANGE, "POST {parent}/documents:upload data"),
+        (frontend.get_store_status, INSPECT, "GET {name=dataStores}:status"),
     ),
 )

@@ -1,14 +1,18 @@
 """A running server: both ports, and the upkeep of the indexes."""
 
-import ipaddress
+import socket
+import ssl
 import threading
 from typing import Self
 
 from citewell.api.grpc_server import GrpcServer
+from citewell.api.http_calls import is_loopback
 from citewell.api.http_server import HttpServer
+from citewell.app.access import is_open
 from citewell.app.installation import Installation
 from citewell.app.upkeep import Upkeep
 from citewell_indexer.errors import FailedPreconditionError
+from citewell_indexer.settings import Settings
 
 _GRACE_SECONDS = 20.0
 
@@ -17,18 +21,24 @@ class Server:
     """Takes its ports at once, and serves while it is entered. Port 0 means any free one."""
 
     def __init__(self, installation: Installation, host: str, grpc_port: int, http_port: int) -> None:
-        if not _is_loopback(host):
+        settings = installation.settings
+        if not is_loopback(host) and is_open(installation):
             raise FailedPreconditionError(
-                f"--host {host} would let anyone on the network read and change every document, since the "
-                "server asks for no key. Use 127.0.0.1, behind a proxy that authenticates."
+                f"--host {host} would let anyone on the network read and change every document, since there "
+                "are no keys yet. Use 127.0.0.1, or run `citewell keys create --role admin` first."
             )
+        _check_certificate(settings)
         self._ready = threading.Event()
         bracketed = f"[{host}]" if ":" in host else host
-        self._http = HttpServer(host, http_port, self._ready)
-        self._grpc = GrpcServer(installation, f"{bracketed}:{grpc_port}")
+        self._http = HttpServer(installation, host, http_port, self._ready)
+        scheme = "https" if settings.tls_cert else "http"
+        self.http_url = f"{scheme}://{bracketed}:{self._http.port}"
+        reachable = socket.gethostname() if host in ("0.0.0.0", "::", "") else bracketed
+        public_url = settings.public_url or f"{scheme}://{reachable}:{self._http.port}"
+        self._grpc = GrpcServer(installation, f"{bracketed}:{grpc_port}", public_url.rstrip("/"))
         self._upkeep = Upkeep(installation)
         self.grpc_address = f"{bracketed}:{self._grpc.port}"
-        self.http_url = f"http://{bracketed}:{self._http.port}"
+        self.sends_keys_in_clear = not (is_loopback(host) or settings.tls_cert)
 
     def __enter__(self) -> Self:
         self._grpc.start()
@@ -44,8 +54,13 @@ class Server:
         self._upkeep.stop()
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def _check_certificate(settings: Settings) -> None:
+    """Each port would fail in its own way, and name no cause."""
+    if settings.tls_cert:
+        try:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(settings.tls_cert, settings.tls_key, "")
+        except OSError as error:
+            raise FailedPreconditionError(
+                f"CITEWELL_TLS_CERT and CITEWELL_TLS_KEY cannot be used ({error.strerror}). Name a PEM "
+                "certificate and its own key, with no passphrase."
+            ) from error

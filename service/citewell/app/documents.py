@@ -1,9 +1,12 @@
 """Writing and reading documents one at a time, or as a list."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from citewell.access.callers import OPERATOR, Caller
+from citewell.app.access import readable_document, require_admin
 from citewell.app.data_stores import get_data_store
 from citewell.app.installation import Installation, Warn
 from citewell.app.operations import new_operation
@@ -15,11 +18,12 @@ from citewell_indexer.errors import (
     UnreadableError,
     quoted,
 )
-from citewell_indexer.ingest.checks import check_submission
+from citewell_indexer.ingest.checks import check_readers, check_submission
 from citewell_indexer.ingest.importing import item_of
 from citewell_indexer.ingest.jobs import job_for
 from citewell_indexer.ingest.locations import Locator
 from citewell_indexer.ingest.worker import Task
+from citewell_indexer.parsers import mime_type_of
 from citewell_indexer.records import (
     Chunk,
     ChunkKey,
@@ -27,11 +31,13 @@ from citewell_indexer.records import (
     Document,
     Operation,
     OperationKind,
+    Origin,
     Prepared,
     Submission,
 )
 from citewell_indexer.store import chunks, data_stores, documents, operations
 
+_MAX_FILE_NAME = 1000
 _PURGE_BATCH = 500
 _PURGE_SAMPLES = 100
 
@@ -42,7 +48,7 @@ def create_document(
     store = get_data_store(installation, store_id)
     prepared = _prepare(installation, store, submission, warn)
     with installation.database.write() as connection:
-        store = data_stores.refresh(connection, store)
+        store = data_stores.admit(connection, store, submission.fields)
         if documents.find(connection, store, submission.id):
             raise AlreadyExistsError(
                 f"The document {submission.id!r} already exists. Use UpdateDocument, or another document_id."
@@ -65,6 +71,9 @@ def update_document(
         exists = (documents.find if allow_missing else documents.get)(
             connection, store, submission.id
         ) is not None
+    if not exists:  # Then there is nothing to keep.
+        submission = replace(submission, keep_fields=False, keep_readers=False)
+    check_readers(store, submission)
     # A record's text comes from its fields, so only a file can change them and stay as it is.
     in_place = exists and keep_content and (store.config.content_required or submission.keep_fields)
     if exists and submission.keep_fields and not keep_content and not store.config.content_required:
@@ -73,7 +82,7 @@ def update_document(
         )
     prepared = None if in_place else _prepare(installation, store, submission, warn)
     with installation.database.write() as connection:
-        store = data_stores.refresh(connection, store)
+        store = data_stores.admit(connection, store, None if submission.keep_fields else submission.fields)
         if prepared:
             if not allow_missing:
                 documents.get(connection, store, submission.id)
@@ -84,18 +93,49 @@ def update_document(
         return documents.get(connection, store, submission.id)
 
 
+def upload_file(
+    installation: Installation, store_id: str, file_name: str, submission: Submission, warn: Warn
+) -> Document:
+    """Adds or replaces it. What `submission` lacks, its id and its type, comes from the name."""
+    assert submission.content
+    if not 0 < len(file_name) <= _MAX_FILE_NAME or "\0" in file_name:
+        raise InvalidArgumentError(f"file_name needs 1 to {_MAX_FILE_NAME:,} characters, as in report.pdf.")
+    if not (mime_type := submission.content.mime_type or mime_type_of(file_name)):
+        raise InvalidArgumentError(
+            f"There is no parser for {quoted(file_name)}. Check its extension, or set its mime_type."
+        )
+    folder, _, name = file_name.replace("\\", "/").rpartition("/")
+    submission = replace(
+        submission,
+        id=submission.id or hashlib.sha256(file_name.encode()).hexdigest()[:32],
+        content=replace(submission.content, mime_type=mime_type),
+        origin=Origin(folder=folder, name=name),
+        # A new version of a file must not lose its restrictions because the uploader left them out.
+        keep_fields=submission.fields is None,
+        keep_readers=submission.readers is None,
+    )
+    return update_document(installation, store_id, submission, warn, allow_missing=True)
+
+
 def get_document(
-    installation: Installation, store_id: str, document_id: str
+    installation: Installation, caller: Caller, store_id: str, document_id: str, max_bytes: int
 ) -> tuple[Document, bytes | None]:
-    """The document, and its bytes if they were uploaded."""
+    """The document, and its bytes if they were uploaded and are few enough."""
     with installation.database.read() as connection:
-        document = documents.get(connection, data_stores.get(connection, store_id), document_id)
-        return document, documents.original(connection, document)
+        document = readable_document(
+            connection, OPERATOR if caller.is_admin else caller, store_id, document_id
+        )
+        return document, documents.original(connection, document, max_bytes)
 
 
-def list_documents(installation: Installation, store_id: str, after: str, limit: int) -> list[Document]:
+def list_documents(
+    installation: Installation, caller: Caller, store_id: str, after: str, limit: int
+) -> list[Document]:
     with installation.database.read() as connection:
-        return documents.page(connection, data_stores.get(connection, store_id), after, limit)
+        store = data_stores.get(connection, store_id)
+        if store.config.acl_enabled:
+            require_admin(caller, "Listing a store with access control")
+        return documents.page(connection, store, after, limit)
 
 
 def delete_document(installation: Installation, store_id: str, document_id: str) -> None:
@@ -135,21 +175,23 @@ def purge_documents(
 
 
 def get_chunks(
-    installation: Installation, store_id: str, document_id: str, ordinals: range
+    installation: Installation, caller: Caller, store_id: str, document_id: str, ordinals: range
 ) -> tuple[Document, list[Chunk]]:
     """Those of the chunks that exist."""
     with installation.database.read() as connection:
-        document = documents.get(connection, data_stores.get(connection, store_id), document_id)
+        document = readable_document(connection, caller, store_id, document_id)
         keys = [ChunkKey(document.key, n) for n in ordinals if n < document.chunk_count]
         found = chunks.by_keys(connection, keys)
     return document, [found[key] for key in keys]
 
 
 def get_chunk(
-    installation: Installation, store_id: str, document_id: str, chunk_id: str
+    installation: Installation, caller: Caller, store_id: str, document_id: str, chunk_id: str
 ) -> tuple[Document, Chunk]:
     number = int(chunk_id[1:]) if re.fullmatch("c[1-9][0-9]{0,8}", chunk_id) else 0
-    document, found = get_chunks(installation, store_id, document_id, range(max(0, number - 1), number))
+    document, found = get_chunks(
+        installation, caller, store_id, document_id, range(max(0, number - 1), number)
+    )
     if not found:
         raise NotFoundError(
             f"The document {document_id!r} has no chunk {quoted(chunk_id)}. ListChunks shows its chunks."

@@ -117,7 +117,7 @@ def _run(
 
     try:
         with syncing(installation, store, _log.warning, progress) as sync:
-            Importer(sync, request, Locator.of(installation.settings, confined=True), lambda _: None).run()
+            Importer(sync, request, Locator.of(installation.settings, confined=True)).run()
     except (CancelledError, UnavailableError):
         raise  # It is tried again, unless it was cancelled.
     except Exception as error:  # Trying again would only hold up the imports behind it.

@@ -3,16 +3,20 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from citewell.app.accounts import record_command
 from citewell.app.data_stores import create_data_store, get_data_store
 from citewell.app.embedding import warn_of_languages, warn_of_other_embedder
 from citewell.app.installation import Installation, Warn
 from citewell_indexer.errors import AlreadyExistsError, InvalidArgumentError, NotFoundError
-from citewell_indexer.ingest.importing import Import, Importer, holds_content
+from citewell_indexer.ingest.importing import Import, Importer, first_document
 from citewell_indexer.ingest.jobs import job_for
 from citewell_indexer.ingest.locations import Locator
-from citewell_indexer.ingest.report import Report
+from citewell_indexer.ingest.report import Outcome, Report
 from citewell_indexer.ingest.sync import Sync
+from citewell_indexer.ingest.walk import roots_of
+from citewell_indexer.readers import AccessMap
 from citewell_indexer.records import Chunking, DataStore, StoreConfig
+from citewell_indexer.store import access_maps, data_stores, documents
 
 Progress = Callable[[Report], None]
 
@@ -24,16 +28,26 @@ def index_paths(
     warn: Warn,
     progress: Progress = lambda _: None,
     passwords: Sequence[str] = (),
+    access: AccessMap | None = None,
 ) -> Report:
     """Returns once everything is searchable. A missing store is created, and a bad file fails alone."""
     locator = Locator.of(installation.settings, confined=False)
     try:
         store = get_data_store(installation, store_id)
     except NotFoundError:
-        store = ensure_store(installation, store_id, warn, content_required=holds_content(request, locator))
+        files, guarded = request.data_schema == "content", access is not None
+        if request.data_schema == "document":
+            first = first_document(request, locator)
+            files, guarded = first.content is not None, guarded or first.readers is not None
+        store = ensure_store(installation, store_id, warn, content_required=files, acl_enabled=guarded)
+    if access is not None:
+        store = _set_access_map(installation, store, access)
     check_schema_fits(store, request)
     with syncing(installation, store, warn, progress, passwords) as sync:
-        Importer(sync, request, locator, lambda _: None).run()
+        Importer(sync, request, locator).run()
+    if any(sync.report.counts[outcome] for outcome in (Outcome.ADDED, Outcome.UPDATED, Outcome.REMOVED)):
+        roots = ", ".join(root.uri for root in roots_of(request.names))
+        record_command(installation, "Index", f"dataStores/{store.id}", f"{sync.report}: {roots}")
     warn_of_other_embedder(installation, store, warn)
     return sync.report
 
@@ -60,14 +74,23 @@ def syncing(
 
 
 def ensure_store(
-    installation: Installation, store_id: str, warn: Warn, *, content_required: bool = True
+    installation: Installation,
+    store_id: str,
+    warn: Warn,
+    *,
+    content_required: bool = True,
+    acl_enabled: bool = False,
 ) -> DataStore:
     """The store with this id, created with chunking if it is missing."""
     with suppress(NotFoundError):
         return get_data_store(installation, store_id)
     with suppress(AlreadyExistsError):  # Another process got there first.
         create_data_store(
-            installation, store_id, StoreConfig(store_id, content_required, Chunking()), "", warn
+            installation,
+            store_id,
+            StoreConfig(store_id, content_required, Chunking(), acl_enabled=acl_enabled),
+            "",
+            warn,
         )
     return get_data_store(installation, store_id)
 
@@ -80,3 +103,21 @@ def check_schema_fits(store: DataStore, request: Import) -> None:
             f"The data store {store.id!r} holds {holds}, which the data schema {request.data_schema} does "
             f"not give. Use {fitting} or document, or name another data store."
         )
+    if store.config.acl_enabled and not store.config.has_access_map and request.data_schema != "document":
+        raise InvalidArgumentError(
+            f"The data store {store.id!r} has acl_enabled, so nobody could read these documents. Use the "
+            "data schema document with acl_info, or `citewell index --acl FILE`."
+        )
+
+
+def _set_access_map(installation: Installation, store: DataStore, access: AccessMap) -> DataStore:
+    """It acts on the whole store at once, before anything is read."""
+    with installation.database.write() as connection:
+        store = data_stores.refresh(connection, store)
+        if access_maps.of(connection, store) == access:
+            return store
+        store = access_maps.put(connection, store, access)
+        count = documents.apply_access_map(connection, store)
+    detail = f"{len(access.rules):,} rules changed the readers of {count:,} documents"
+    record_command(installation, "SetAccessMap", f"dataStores/{store.id}", detail)
+    return store

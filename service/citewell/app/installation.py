@@ -3,9 +3,12 @@
 import shutil
 import threading
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from citewell.access.audit_log import AuditLog
+from citewell.access.rates import RateLimiter
 from citewell_indexer.engines.embedded import EmbeddedEngine
 from citewell_indexer.engines.protocol import Engine
 from citewell_indexer.errors import FailedPreconditionError, UnavailableError
@@ -17,6 +20,7 @@ from citewell_indexer.store.database import Database
 from citewell_indexer.text.analysis import ANALYZER_VERSION
 
 if TYPE_CHECKING:  # The keyword profile never pays for importing faiss.
+    from citewell.access.oidc import Issuer
     from citewell_indexer.engines.vectors import VectorIndex
     from citewell_indexer.ingest.vector_follower import VectorFollower
     from citewell_indexer.ingest.workers import Workers
@@ -42,6 +46,9 @@ class Installation:
         self._vectors: dict[str, VectorFollower] = {}
         self._embedding: dict[int, threading.Lock] = {}
         self.models = Library(settings)
+        self.audit = AuditLog(self.database, settings.audit_days)
+        self.rates = RateLimiter()
+        self.downloads: dict[int, bytes] = {}  # Files that are being fetched in pieces, by document.
         self._workers: Workers | None = None
         self._starting = threading.Lock()
 
@@ -51,7 +58,14 @@ class Installation:
     def __exit__(self, *_: object) -> None:
         if self._workers:
             self._workers.close()
+        self.audit.flush()
         self.database.close()
+
+    @cached_property
+    def issuer(self) -> "Issuer":
+        from citewell.access.oidc import Issuer
+
+        return Issuer(self.settings)
 
     @property
     def workers(self) -> "Workers":

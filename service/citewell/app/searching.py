@@ -1,9 +1,12 @@
 """A search from start to end."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 from sqlalchemy import Connection
 
+from citewell.access.callers import Caller
 from citewell.answers.extracts import Segment, choose_answers, choose_segments
 from citewell.answers.forms import form_of, subject
 from citewell.answers.lexical import score_sentences
@@ -13,32 +16,47 @@ from citewell.answers.snippets import Snippet, make_snippet
 from citewell.answers.spec import ContentSpec
 from citewell.answers.summary import Skipped, Summary, screen, summarize
 from citewell.app.answering import classifier, read_hits
-from citewell.app.data_stores import get_data_store
 from citewell.app.embedding import understand
+from citewell.app.engines import what_to_search
 from citewell.app.installation import Installation, Warn
+from citewell.app.views import open_view
+from citewell.search.controls import is_triggered
+from citewell.search.facets import Facet
 from citewell.search.neighbours import Neighbours, find_neighbours
-from citewell.search.query import Query, parse_query
-from citewell.search.retrieve import Hit, Page, Retriever
-from citewell_indexer.engines.protocol import Snapshot
+from citewell.search.pages import Page, Reach, find_page
+from citewell.search.request import Selection
+from citewell.search.retrieve import Hit
+from citewell.search.spelling import correct
+from citewell.search.views import View
 from citewell_indexer.errors import InvalidArgumentError
-from citewell_indexer.ingest.follower import catch_up
+from citewell_indexer.models.tokens import BYTES
 from citewell_indexer.records import ChunkKey, DataStore
-from citewell_indexer.store import changes, data_stores
+from citewell_indexer.serving import Control, Target
+from citewell_indexer.store import data_stores
+from citewell_indexer.text.words import fold, words
 
 MAX_QUERY_LENGTH = 4096
 _CHUNKS_READ = 3  # Of each document. The chunk with the best BM25 does not always have the best sentence.
 _CHUNKS_READ_FIRST = 8  # Of the top result, when answers are wanted.
 _ATTEMPTS = 3
+CATCHING_UP = "The index is catching up with recent writes, so results may be missing. Search again soon."
+
+
+class Spelling(Enum):
+    CORRECT = auto()
+    SUGGEST = auto()
 
 
 @dataclass(frozen=True)
 class Search:
-    store_id: str
+    target: Target
     query: str
     content: ContentSpec
+    caller: Caller
     offset: int = 0
     limit: int = 10
-    threshold: float = 0.0  # The least relevance that a result may have.
+    selection: Selection = field(default_factory=Selection)
+    spelling: Spelling = Spelling.CORRECT
     patience: float = 5.0  # Seconds to wait for an index that is behind.
 
 
@@ -57,33 +75,36 @@ class Found:
     results: tuple[Result, ...]
     total: int
     summary: Summary | Skipped | None
+    facets: tuple[Facet, ...] = ()
+    corrected_query: str = ""
+    control_ids: tuple[str, ...] = ()  # Of those that acted.
 
 
 def search(installation: Installation, request: Search, warn: Warn) -> Found:
     check_query(request.query)
-    store = get_data_store(installation, request.store_id)
-    request = replace(request, content=_fit_to_store(request.content, store, warn))
-    text = subject(request.query)
-    semantic = understand(installation, store, text, warn)
-    position = store.awaited
+    stores, controls = what_to_search(installation, request.target, request.selection.stores)
+    request = replace(request, content=_fit_to_stores(request.content, stores, warn))
+    if request.selection.order_by.strip() and request.selection.boosts:
+        warn("boost_spec was ignored, since order_by decides the order.")
+    views = [open_view(installation, store, request.caller, request.patience) for store in stores]
+    corrected = _corrected(installation, request.query, views, controls)
+    searched = corrected if corrected and request.spelling is Spelling.CORRECT else request.query
+    controls = [c for c in controls if any(is_triggered(c.rule, q) for q in {request.query, searched})]
+    text, window = subject(searched), range(request.offset, request.offset + request.limit)
+    meanings = [understand(installation, store, text, warn) for store in stores]
     for attempt in range(1, _ATTEMPTS + 1):
-        index = catch_up(installation.database, installation.engine(store), store, position, request.patience)
-        behind = not (index.cursor and index.cursor.has_reached(position))
         with installation.database.read() as connection:
-            store = data_stores.refresh(connection, store)
-            query = parse_query(text, index, _retracted(connection, store, index))
-            page = _find(Retriever(connection, store, index, query, semantic), request)
-            # A document that was replaced since the index was written is missing from the page.
-            stale = bool(query.keywords.hidden) or not page.complete
-            if stale and not behind and attempt < _ATTEMPTS:
-                position = store.head
-                continue
-            if behind or stale:
-                warn(
-                    "The index is catching up with recent writes, so results may be missing. Search "
-                    "again soon."
-                )
-            return _present(installation, connection, request, query, page, warn)
+            sources = list(zip(views, meanings, strict=True))
+            reach = _reach(request.content)
+            page = find_page(connection, sources, text, request.selection, controls, window, reach)
+            behind = any(view.is_behind for view in views)
+            if page.complete or behind or attempt == _ATTEMPTS:
+                if behind or not page.complete:
+                    warn(CATCHING_UP)
+                found = _present(installation, connection, request, searched, page, warn)
+                return replace(found, corrected_query=corrected, control_ids=tuple(c.id for c in controls))
+            stores = [data_stores.refresh(connection, store) for store in stores]
+        views = [open_view(installation, s, request.caller, request.patience, latest=True) for s in stores]
     raise AssertionError("The last attempt returns.")
 
 
@@ -94,33 +115,42 @@ def check_query(query: str) -> None:
         )
 
 
-def _fit_to_store(spec: ContentSpec, store: DataStore, warn: Warn) -> ContentSpec:
-    config = store.config
-    if spec.chunk_results and config.chunking is None:
-        # Google's ADK falls back to documents only on a message with these two names in this order.
-        raise InvalidArgumentError(
-            f"content_search_spec.search_result_mode must be DOCUMENTS: the data store {store.id!r} has no "
-            "document_processing_config.chunking_config. For CHUNKS, create a store that has one."
-        )
-    if spec.segment_count and not (config.content_required or "SOLUTION_TYPE_CHAT" in config.solution_types):
+def _fit_to_stores(spec: ContentSpec, stores: Sequence[DataStore], warn: Warn) -> ContentSpec:
+    for store in stores:
+        if spec.chunk_results and store.config.chunking is None:
+            # Google's ADK falls back to documents only on a message with these two names in this order.
+            raise InvalidArgumentError(
+                f"content_search_spec.search_result_mode must be DOCUMENTS: the data store {store.id!r} has "
+                "no document_processing_config.chunking_config. For CHUNKS, create a store that has one."
+            )
+    configs = [store.config for store in stores]
+    if spec.segment_count and not any(
+        config.content_required or "SOLUTION_TYPE_CHAT" in config.solution_types for config in configs
+    ):
         warn("max_extractive_segment_count applies only to CONTENT_REQUIRED and SOLUTION_TYPE_CHAT stores.")
         return replace(spec, segment_count=0)
     return spec
 
 
-def _retracted(connection: Connection, store: DataStore, index: Snapshot) -> frozenset[int]:
-    if index.cursor and index.cursor.position < store.head:
-        return changes.retracted_after(connection, store, index.cursor.position)
-    return frozenset()
+def _corrected(
+    installation: Installation, query: str, views: Sequence[View], controls: Sequence[Control]
+) -> str:
+    def is_common(word: str) -> bool:
+        named = (text for c in controls for text in (*c.rule.synonyms, *(t for t, _ in c.rule.query_terms)))
+        if any(fold(word) in map(fold, words(text)) for text in named):
+            return True
+        # A tokenizer's vocabulary is a list of some thirty thousand everyday words and names.
+        name, count = installation.tokenizer(views[0].store.tokenizer, lambda _: None)
+        return name != BYTES and 1 in (count(f" {word.lower()}"), count(f" {word.capitalize()}"))
+
+    return "" if any(view.is_behind for view in views) else correct(query, views, is_common)
 
 
-def _find(retriever: Retriever, request: Search) -> Page:
-    spec, window = request.content, range(request.offset, request.offset + request.limit)
+def _reach(spec: ContentSpec) -> Reach | None:
     if spec.chunk_results:
-        return retriever.chunks(window, request.threshold)
-    chunks_each = max(_CHUNKS_READ, spec.answer_count, spec.segment_count) if _quotes_text(spec) else 0
-    chunks_first = _CHUNKS_READ_FIRST if spec.answer_count or spec.summary else 0
-    return retriever.documents(window, request.threshold, chunks_each, chunks_first)
+        return None
+    each = max(_CHUNKS_READ, spec.answer_count, spec.segment_count) if _quotes_text(spec) else 0
+    return Reach(each, _CHUNKS_READ_FIRST if spec.answer_count or spec.summary else 0)
 
 
 def _quotes_text(spec: ContentSpec) -> bool:
@@ -128,15 +158,18 @@ def _quotes_text(spec: ContentSpec) -> bool:
 
 
 def _present(
-    installation: Installation, connection: Connection, request: Search, query: Query, page: Page, warn: Warn
+    installation: Installation, connection: Connection, request: Search, searched: str, page: Page, warn: Warn
 ) -> Found:
-    spec, hits, matcher, form = request.content, page.hits, Matcher(query), form_of(request.query)
+    spec, hits, form = request.content, page.hits, form_of(searched)
+    matchers = {store_id: Matcher(query) for store_id, query in page.queries.items()}
     summary: Summary | Skipped | None = None
     if spec.summary:
         summary = screen(request.query, spec.summary, classifier(installation, warn))
-    passages = [score_sentences(matcher, hit) if _quotes_text(spec) else [] for hit in hits]
+    passages = [
+        score_sentences(matchers[hit.document.store.id], hit) if _quotes_text(spec) else [] for hit in hits
+    ]
     if spec.answer_count or (spec.summary and not summary):
-        passages = read_hits(installation, query.text, form, hits, passages, warn)
+        passages = read_hits(installation, subject(searched), form, hits, passages, warn)
     if spec.summary and not summary:
         summary = summarize(hits, passages, form, spec.summary, warn)
 
@@ -155,7 +188,7 @@ def _present(
 
     results = []
     for hit, found, chosen in zip(hits, passages, segments, strict=True):
-        key = hit.document.key
+        key, matcher = hit.document.key, matchers[hit.document.store.id]
         results.append(
             Result(
                 hit,
@@ -167,4 +200,4 @@ def _present(
                 around[ChunkKey(key, hit.chunks[0].ordinal)] if spec.chunk_results else Neighbours(),
             )
         )
-    return Found(spec, tuple(results), page.total, summary)
+    return Found(spec, tuple(results), page.total, summary, page.facets)

@@ -19,6 +19,15 @@ class Status:
     failures: list[FailedFile]
     partly_read: list[Document]
 
+    @property
+    def gaps(self) -> list[tuple[str, str]]:
+        """Each file, with what could not be read of it."""
+        return [
+            (document.uri or document.origin.name or document.id, note)
+            for document in self.partly_read
+            for note in (document.gaps.notes if document.gaps else ())
+        ]
+
 
 def store_status(installation: Installation, store_id: str, limit: int) -> Status:
     """`limit` bounds each list."""

@@ -14,8 +14,8 @@ from citewell.app.indexing import index_paths
 from citewell.app.installation import Installation
 from citewell_indexer.errors import CancelledError, CitewellError
 from citewell_indexer.ingest.importing import Import
-from citewell_indexer.ingest.locations import is_remote, local_path
 from citewell_indexer.ingest.report import Report
+from citewell_indexer.uris import is_remote, local_path
 
 _log = logging.getLogger(__name__)
 _RESCAN_SECONDS = 300  # Network drives and buckets send no events.

@@ -7,6 +7,7 @@ import sys
 
 import click
 
+from citewell.cli.accounts import audit, keys, users
 from citewell.cli.evaluate import evaluate
 from citewell.cli.index import index
 from citewell.cli.models import models, reindex
@@ -29,7 +30,7 @@ def citewell() -> None:
     """
 
 
-for _command in (index, search, serve, status, evaluate, reindex, models):
+for _command in (index, search, serve, status, keys, users, audit, evaluate, reindex, models):
     citewell.add_command(_command)
 
 

@@ -8,10 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.options import open_installation, settings_options, store_option, with_options
+from citewell.cli.options import (
+    EXISTING_FILE,
+    open_installation,
+    settings_options,
+    store_option,
+    with_options,
+)
 
 if TYPE_CHECKING:
     from citewell_indexer.ingest.importing import Import
+    from citewell_indexer.readers import AccessMap
 
 source_options = with_options(
     click.option(
@@ -37,6 +44,12 @@ source_options = with_options(
         multiple=True,
         metavar="P",
         help="Try this on protected files. CITEWELL_PASSWORD keeps one off the command line.",
+    ),
+    click.option(
+        "--acl",
+        type=EXISTING_FILE,
+        metavar="FILE",
+        help="A CSV of path,readers that says who may read what. The store remembers it.",
     ),
     click.option(
         "--uri-map", multiple=True, metavar="URL=FOLDER", help="Read gs://bucket, say, from a local copy."
@@ -67,9 +80,10 @@ def index(
     """
     from citewell.cli.indexing import embed_or_warn, index_with_progress, print_report, report_json
 
+    access = take_access_map(flags)
     request, passwords = take_source_options(paths, flags, prune=prune)
     with open_installation(flags) as installation:
-        report = index_with_progress(installation, store_id, request, passwords)
+        report = index_with_progress(installation, store_id, request, passwords, access)
         if as_json:
             click.echo(json.dumps(report_json(store_id, report), indent=2, ensure_ascii=False))
         else:
@@ -77,6 +91,13 @@ def index(
         if not no_wait:
             embed_or_warn(installation, store_id)
     sys.exit(1 if report.failures else 0)
+
+
+def take_access_map(flags: dict[str, Any]) -> "AccessMap | None":
+    from citewell.cli.terminal import warn
+    from citewell_indexer.ingest.access_files import read_access_map
+
+    return read_access_map(path, warn) if (path := flags.pop("acl")) else None
 
 
 def take_source_options(

@@ -15,16 +15,21 @@ from citewell_indexer.ingest.importing import Import
 from citewell_indexer.ingest.locations import Locator
 from citewell_indexer.ingest.report import Outcome, Report
 from citewell_indexer.ingest.walk import roots_of, walk
+from citewell_indexer.readers import AccessMap
 
 _SKIPPED_SHOWN = 20
 _LABELS = {Outcome.FAILED: ("Failed", "red"), Outcome.SKIPPED: ("Skipped", "dim")}
 
 
 def index_with_progress(
-    installation: Installation, store_id: str, request: Import, passwords: Sequence[str]
+    installation: Installation,
+    store_id: str,
+    request: Import,
+    passwords: Sequence[str],
+    access: AccessMap | None = None,
 ) -> Report:
     if not err.is_terminal:
-        return index_paths(installation, store_id, request, warn, passwords=passwords)
+        return index_paths(installation, store_id, request, warn, passwords=passwords, access=access)
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err, transient=True) as bar:
         task = bar.add_task("Indexing", total=None)
         total: int | None = None
@@ -41,7 +46,7 @@ def index_with_progress(
             bar.update(task, completed=done, total=total and max(total, done + total - report.files))
 
         threading.Thread(target=count, daemon=True).start()  # A large drive takes minutes just to list.
-        return index_paths(installation, store_id, request, warn, show, passwords)
+        return index_paths(installation, store_id, request, warn, show, passwords, access)
 
 
 def embed_or_warn(installation: Installation, store_id: str) -> None:

@@ -11,8 +11,15 @@ if TYPE_CHECKING:
     from citewell.app.installation import Installation
 
 EXISTING_PATH = click.Path(exists=True, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+TEXT = click.format_filename  # An argument can hold bytes that are no text.
 
 store_option = click.option("--store", "store_id", default="default", metavar="ID", help="The data store.")
+data_dir_option = click.option(
+    "--data-dir",
+    type=click.Path(path_type=Path),
+    help="Where the database and indexes are kept.  [default: ./citewell-data]",
+)
 profile_option = click.option(
     "--profile",
     metavar="NAME",
@@ -26,11 +33,7 @@ def with_options(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 # A command gets these as keyword arguments, to pass on to `open_installation`.
 settings_options = with_options(
-    click.option(
-        "--data-dir",
-        type=click.Path(path_type=Path),
-        help="Where the database and indexes are kept.  [default: ./citewell-data]",
-    ),
+    data_dir_option,
     profile_option,
     click.option(
         "--models-dir",

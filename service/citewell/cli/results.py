@@ -11,6 +11,8 @@ from citewell.cli.terminal import out, short_name, text
 
 
 def print_results(found: Found) -> None:
+    if found.corrected_query:
+        out.print(text(f"Showing results for: {found.corrected_query}\n", "dim"), soft_wrap=True)
     if isinstance(found.summary, Skipped):
         out.print(text(found.summary.text))
     elif found.summary:

@@ -8,32 +8,46 @@ from typing import Any
 import click
 
 from citewell.cli.index import take_source_options
-from citewell.cli.options import open_installation, settings_options, store_option
+from citewell.cli.options import TEXT, open_installation, settings_options, store_option
 
 
 @click.command()
-@click.argument("query")
+@click.argument("query", type=TEXT)
 @store_option
 @click.option("--index", "paths", multiple=True, metavar="PATH", help="Index this file or folder first.")
 @click.option("--limit", default=5, type=click.IntRange(1, 100), help="How many results to show.")
+@click.option("--filter", "test", default="", type=TEXT, metavar="F", help='Such as: file_type: ANY("pdf")')
+@click.option(
+    "--user", "user_id", default="", type=TEXT, metavar="U", help="Find only what this user may read."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the SearchResponse, with answers and segments.")
 @settings_options
-def search(query: str, store_id: str, paths: Sequence[str], limit: int, as_json: bool, **flags: Any) -> None:
+def search(
+    query: str,
+    store_id: str,
+    paths: Sequence[str],
+    limit: int,
+    test: str,
+    user_id: str,
+    as_json: bool,
+    **flags: Any,
+) -> None:
     """Ask a question, and get a cited summary and the results. No server is needed.
 
     Words in double quotes must occur as that phrase: citewell search '"annual leave" carry over'
     """
     from citewell.answers.spec import ContentSpec, SummarySpec
     from citewell.app import searching
+    from citewell.app.access import acting_for
+    from citewell.app.accounts import command_caller
     from citewell.cli.results import print_results
     from citewell.cli.terminal import warn
+    from citewell.search.request import Selection
+    from citewell_indexer.serving import Target
 
     extracts = 1 if as_json else 0
     summary = SummarySpec(include_citations=True)
     content = ContentSpec(snippet=True, answer_count=extracts, segment_count=extracts, summary=summary)
-    request = searching.Search(
-        store_id, click.format_filename(query), content, limit=limit, patience=math.inf
-    )
     sources, passwords = take_source_options(paths, flags, prune=False) if paths else (None, [])
     succeeded = True
     with open_installation(flags, create=bool(paths)) as installation:
@@ -44,7 +58,18 @@ def search(query: str, store_id: str, paths: Sequence[str], limit: int, as_json:
             print_report(store_id, report, to_stderr=True)
             embed_or_warn(installation, store_id)
             succeeded = not report.failures
+        caller = acting_for(installation, command_caller(), user_id)
+        request = searching.Search(
+            Target(store_id),
+            query,
+            content,
+            caller,
+            limit=limit,
+            selection=Selection(test),
+            patience=math.inf,
+        )
         found = searching.search(installation, request, warn)
+        installation.audit.record(caller, "Search", f"dataStores/{store_id}", query, results=found.total)
     if as_json:
         from citewell.api.wire.search_response import search_json
 

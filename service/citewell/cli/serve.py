@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from citewell.cli.index import source_options, take_source_options
+from citewell.cli.index import source_options, take_access_map, take_source_options
 from citewell.cli.options import open_installation, settings_options, store_option
 
 _PORT = click.IntRange(0, 65535)
@@ -19,16 +19,14 @@ _PORT = click.IntRange(0, 65535)
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @store_option
 @source_options
-@click.option("--host", default="127.0.0.1", help="The loopback address to listen on.")
-@click.option(
-    "--grpc-port", default=50051, type=_PORT, metavar="PORT", help="For the API. 0 picks a free port."
-)
-@click.option("--http-port", default=8080, type=_PORT, metavar="PORT", help="For /healthz and /readyz.")
+@click.option("--host", default="127.0.0.1", help="The address to listen on. Any but loopback needs keys.")
+@click.option("--grpc-port", default=50051, type=_PORT, metavar="PORT", help="For gRPC. 0 picks a free port.")
+@click.option("--http-port", default=8080, type=_PORT, metavar="PORT", help="For REST and the probes.")
 @settings_options
 def serve(
     paths: Sequence[str], store_id: str, host: str, grpc_port: int, http_port: int, **flags: Any
 ) -> None:
-    """Serve every data store over gRPC, after indexing any PATHs, which it then keeps in sync.
+    """Serve every data store over gRPC and REST, after indexing any PATHs, which it then keeps in sync.
 
     The API is that of Vertex AI Search, so Google's clients work. On Ctrl-C or SIGTERM, calls under way
     are finished first.
@@ -41,6 +39,9 @@ def serve(
     from citewell_indexer.ingest.report import Outcome, Report
 
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s", force=True)
+    if flags["acl"] and not paths:
+        raise click.UsageError("--acl needs the PATHs that it applies to.")
+    access = take_access_map(flags)
     request, passwords = take_source_options(paths, flags, prune=True)
     told: set[object] = set()
 
@@ -57,8 +58,10 @@ def serve(
 
     with open_installation(flags) as installation:
         server = Server(installation, host, grpc_port, http_port)
+        if server.sends_keys_in_clear:
+            warn("Keys cross the network unencrypted. Set CITEWELL_TLS_CERT and CITEWELL_TLS_KEY.")
         if paths:
-            tell(index_with_progress(installation, store_id, request, passwords), always=True)
+            tell(index_with_progress(installation, store_id, request, passwords, access), always=True)
         load_models(installation, warn)
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):

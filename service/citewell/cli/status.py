@@ -41,11 +41,7 @@ def _as_json(state: "Status") -> dict[str, Any]:
         "importing": state.importing,
         "failed": state.failure_count,
         "failures": [{"file": f.name, "cause": f.cause, "time": f.time.isoformat()} for f in state.failures],
-        "partly_read": [
-            {"file": document.uri or document.id, "cause": note}
-            for document in state.partly_read
-            for note in (document.gaps.notes if document.gaps else ())
-        ],
+        "partly_read": [{"file": file, "cause": cause} for file, cause in state.gaps],
     }
 
 

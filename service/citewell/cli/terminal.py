@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from citewell_indexer.ingest.locations import local_path
+from citewell_indexer.uris import local_path
 
 # Without these, a document or a file name could send commands to the terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

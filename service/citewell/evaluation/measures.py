@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
+from citewell.access.callers import OPERATOR
 from citewell.answers.intents import Intent
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary import Skipped
@@ -18,6 +19,7 @@ from citewell.app.searching import Found, Search, search
 from citewell.evaluation.datasets import QuerySet, QuestionSet, RetrievalSet, Text
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.records import Content, Submission
+from citewell_indexer.serving import Target
 
 T = TypeVar("T")
 _ANSWERING = ContentSpec(answer_count=1, summary=SummarySpec(ignore_low_relevant_content=True))
@@ -55,7 +57,7 @@ class Run:
     def ask(self, query: str, content: ContentSpec, limit: int) -> Found:
         return search(
             self.installation,
-            Search(self.store_id, query, content, limit=limit, patience=math.inf),
+            Search(Target(self.store_id), query, content, OPERATOR, limit=limit, patience=math.inf),
             self.warn,
         )
 

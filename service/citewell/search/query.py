@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from citewell_indexer.engines.protocol import KeywordQuery, Phrase, Snapshot, Term
+from citewell.search.synonyms import expand
+from citewell_indexer.engines.protocol import WHOLE_STORE, KeywordQuery, Phrase, Scope, Snapshot, Term
 from citewell_indexer.text.analysis import Stem, han_pairs, parts, query_stems
 from citewell_indexer.text.stopwords import is_stopword
 from citewell_indexer.text.words import fold, words
 
-_QUOTED = re.compile(r'(?<![A-Za-z0-9])["“„«「]([^"“”„«»「」]+)["”“»」]')
+QUOTED = re.compile(r'(?<![A-Za-z0-9])["“„«「]([^"“”„«»「」]+)["”“»」]')
 # What tells an address, a path or a part number from a hyphenated word or an abbreviation.
 _IDENTIFIER_MARK = re.compile(r"[0-9]|\w[@/\\_]\w|\w\w\.\w\w")
 _EXACT_MARK = re.compile(r"\d\D?\d\D?\d|\w[@\\_]\w|/\w+/|\w\w\.[a-z]{2}")
@@ -38,15 +39,22 @@ class Query:
         return not (self.keywords.phrases or (self.exact_identifiers and len(self.text.split()) == 1))
 
 
-def parse_query(text: str, index: Snapshot, hidden: frozenset[int] = frozenset()) -> Query:
-    terms = _terms(words(text), index.languages)
-    phrases = [phrase for quote in _QUOTED.findall(text) if (phrase := _folded(quote))]
-    keywords = KeywordQuery(terms, _unique(phrases), _unique(_identifiers(text, _IDENTIFIER_MARK)), hidden)
-    return Query(text, keywords, tuple(index.idf(term) * term.boost for term in terms))
+def parse_query(
+    text: str, index: Snapshot, scope: Scope = WHOLE_STORE, synonyms: Sequence[Sequence[str]] = ()
+) -> Query:
+    """Each list of `synonyms` holds words and phrases that stand for each other."""
+    languages = index.languages(scope.reader) or frozenset([""])
+    terms = _terms(words(text), languages)
+    weights = tuple(index.idf(term) * term.boost for term in terms)
+    phrases = [phrase for quote in QUOTED.findall(text) if (phrase := _folded(quote))]
+    identifiers = list(_identifiers(text, _IDENTIFIER_MARK))
+    for group in synonyms:
+        terms, others = expand(terms, words(QUOTED.sub(" ", text)), group, languages)
+        identifiers += others
+    return Query(text, KeywordQuery(terms, _unique(phrases), _unique(identifiers), scope), weights)
 
 
 def _terms(found: list[str], languages: Collection[str]) -> tuple[Term, ...]:
-    languages = languages or [""]
     shouting = all(word == word.upper() for word in found)
     # For each word, the number of languages in which it is a stop word. "IT" and "WHO" are names.
     stops = [

@@ -6,6 +6,7 @@ the order never depends on the page, and pages neither overlap nor skip.
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from citewell.search.fusion import fuse
@@ -29,44 +30,84 @@ _MOST_EXACT = 20  # An identifier that more texts have is a topic.
 class Unit(Generic[K]):
     """What is being ranked."""
 
+    index: Snapshot
     keyword: Callable[[KeywordQuery, int, int], Matches[K]]
     of_chunk: Callable[[ChunkKey], K]
+    is_chunk: bool
 
 
 def by_document(index: Snapshot) -> Unit[int]:
-    return Unit(index.documents, lambda key: key.document)
+    return Unit(index, index.documents, lambda key: key.document, is_chunk=False)
 
 
 def by_chunk(index: Snapshot) -> Unit[ChunkKey]:
-    return Unit(index.chunks, lambda key: key)
+    return Unit(index, index.chunks, lambda key: key, is_chunk=True)
 
 
-def rank(
-    unit: Unit[K], query: Query, semantic: Semantic | None, window: range, threshold: float
-) -> Matches[K]:
-    """A window of the ranking. Its scores are relevances: from 0 to 1, and comparable between queries."""
-    if not (query.browses or query.keywords.terms):
-        return Matches([], 0)
-    if threshold and not query.browses:
-        top = rank(unit, query, semantic, range(_THRESHOLD_DEPTH), 0).hits
-        kept = [hit for hit in top if hit[1] >= threshold]
-        return Matches(kept[window.start : window.stop], len(kept))
-    if semantic is None:
-        matches = unit.keyword(query.keywords, window.start, len(window))
-        return Matches(
-            [(key, _keyword_relevance(query, score)) for key, score in matches.hits], matches.total
-        )
+def document_of(key: int | ChunkKey) -> int:
+    return key.document if isinstance(key, ChunkKey) else key
 
-    top_keyword = unit.keyword(query.keywords, 0, DEPTH)
-    head, added = _fused(unit, query, semantic, dict(top_keyword.hits))
-    hits, total = head[window.start : window.stop], top_keyword.total + added
-    if max(window.start, len(head)) < min(window.stop, total):
-        fused = dict(head)
-        below = unit.keyword(query.keywords, DEPTH, min(window.stop, total) - DEPTH).hits
-        scale = head[-1][1] / top_keyword.hits[-1][1]
-        tail = [(key, score * scale) for key, score in below if key not in fused]
-        hits = (head + tail)[window.start : window.stop]
-    return Matches(hits, total)
+
+@dataclass(frozen=True)
+class Ranking(Generic[K]):
+    """Its scores are relevances: from 0 to 1, and comparable between queries and stores."""
+
+    unit: Unit[K]
+    query: Query
+    semantic: Semantic | None
+    threshold: float = 0.0
+
+    def window(self, window: range) -> Matches[K]:
+        if self._kept is None:
+            return self._unlimited(window)
+        return Matches(self._kept[window.start : window.stop], len(self._kept))
+
+    @cached_property
+    def matching(self) -> KeywordQuery:
+        """A query for exactly what is in the ranking."""
+        if self._kept is not None:
+            keys = frozenset(key for key, _ in self._kept)
+            return replace(self.query.keywords, only=keys, also=keys)
+        return replace(self.query.keywords, also=frozenset(self._head.scores))
+
+    def relevance(self, key: K, bm25: float) -> float:
+        if self.semantic is None:
+            return _keyword_relevance(self.query, bm25)
+        return self._head.scores.get(key, bm25 * self._head.scale)
+
+    @cached_property
+    def _kept(self) -> list[tuple[K, float]] | None:
+        """The whole ranking, if it is cut short."""
+        if self.query.browses or (self.query.keywords.terms and not self.threshold):
+            return None
+        top = self._unlimited(range(_THRESHOLD_DEPTH)).hits if self.query.keywords.terms else []
+        return [hit for hit in top if hit[1] >= self.threshold]
+
+    @cached_property
+    def _head(self) -> "_Head[K]":
+        if self.semantic is None:
+            return _Head({}, 0, 0.0)
+        top = self.unit.keyword(self.query.keywords, 0, DEPTH)
+        hits, added = _fused(self.unit, self.query, self.semantic, dict(top.hits))
+        return _Head(dict(hits), top.total + added, hits[-1][1] / top.hits[-1][1] if top.hits else 0.0)
+
+    def _unlimited(self, window: range) -> Matches[K]:
+        keywords = self.query.keywords
+        if self.semantic is None:
+            matches = self.unit.keyword(keywords, window.start, len(window))
+            return Matches([(key, self.relevance(key, score)) for key, score in matches.hits], matches.total)
+        head, hits = self._head, list(self._head.scores.items())
+        if max(window.start, len(hits)) < min(window.stop, head.total):
+            below = self.unit.keyword(keywords, DEPTH, min(window.stop, head.total) - DEPTH).hits
+            hits += [(key, score * head.scale) for key, score in below if key not in head.scores]
+        return Matches(hits[window.start : window.stop], head.total)
+
+
+@dataclass(frozen=True)
+class _Head(Generic[K]):
+    scores: dict[K, float]  # Best first.
+    total: int
+    scale: float  # From BM25 to relevance, below the head.
 
 
 def _fused(
@@ -74,8 +115,8 @@ def _fused(
 ) -> tuple[list[tuple[K, float]], int]:
     """The head of the ranking, and how many of its hits match by meaning alone."""
     near: dict[K, float] = {}
-    for chunk, score in semantic.nearest(_CHUNKS_SCANNED):
-        if len(near) < DEPTH and chunk.document not in query.keywords.hidden:
+    for chunk, score in semantic.nearest(_CHUNKS_SCANNED, unit.index, query.keywords.scope):
+        if len(near) < DEPTH:
             near.setdefault(unit.of_chunk(chunk), score)
     if len(bm25) == DEPTH and (unscored := [key for key in near if key not in bm25]):
         bm25 |= dict(unit.keyword(replace(query.keywords, only=frozenset(unscored)), 0, DEPTH).hits)
@@ -110,8 +151,7 @@ def _exact(unit: Unit[K], query: Query, candidates: Collection[K]) -> set[K]:
 def _similarities(unit: Unit[K], semantic: Semantic, keys: Collection[K]) -> dict[K, float]:
     wanted = set(keys)
     found: dict[K, float] = {}
-    documents = {key.document if isinstance(key, ChunkKey) else key for key in keys}
-    for document, chunks in semantic.by_document(documents).items():
+    for document, chunks in semantic.by_document(set(map(document_of, keys))).items():
         for ordinal, score in chunks.items():
             if (key := unit.of_chunk(ChunkKey(document, ordinal))) in wanted:
                 found[key] = max(score, found.get(key, score))

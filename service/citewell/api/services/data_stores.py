@@ -9,6 +9,7 @@ from citewell.api.services.operations import operation_message
 from citewell.api.wire import names
 from citewell.api.wire.data_stores import data_store_message, read_config
 from citewell.api.wire.paging import list_page
+from citewell.api.wire.schemas import read_schema
 from citewell.app import data_stores
 from citewell_indexer.errors import InvalidArgumentError, quoted
 from citewell_proto.v1 import data_store_service_pb2 as pb
@@ -18,14 +19,16 @@ _FIXED = {
     "content_config": "content_required",
     "solution_types": "solution_types",
     "document_processing_config": "chunking",
+    "acl_enabled": "acl_enabled",
 }
 
 
 def create_data_store(call: Call, request: pb.CreateDataStoreRequest) -> Operation:
     parent = names.collection(request.parent, "parent")
-    config = read_config(request.data_store)
+    config, starting = read_config(request.data_store), request.data_store.starting_schema
+    schema = read_schema(starting) if starting.WhichOneof("schema") else None
     operation = data_stores.create_data_store(
-        call.installation, request.data_store_id, config, call.package, call.warn
+        call.installation, request.data_store_id, config, call.package, call.warn, schema
     )
     return operation_message(call, parent, operation)
 
@@ -52,6 +55,8 @@ def update_data_store(call: Call, request: pb.UpdateDataStoreRequest) -> pb.Data
         for field, _ in request.data_store.ListFields()
         if (ours := _FIXED.get(field.name)) and getattr(wanted, ours) != getattr(current, ours)
     ]
+    if request.data_store.HasField("starting_schema"):
+        call.warn("starting_schema was ignored: it applies to a new store. Use UpdateSchema.")
     if fixed := [path for path in changed if path != "display_name"]:
         raise InvalidArgumentError(
             f"The data store's {quoted(fixed[0])} cannot be updated. Only display_name can; for "

@@ -9,7 +9,7 @@ from google.protobuf.empty_pb2 import Empty
 from citewell.api.call import Call
 from citewell.api.services.operations import operation_message
 from citewell.api.wire import names
-from citewell.api.wire.documents import read_submission, stored_document, write_chunk
+from citewell.api.wire.documents import MAX_INLINE_BYTES, read_submission, stored_document, write_chunk
 from citewell.api.wire.paging import count, list_page, make_token, read_offset
 from citewell.app import documents
 from citewell_indexer.errors import InvalidArgumentError, quoted
@@ -18,28 +18,35 @@ from citewell_proto.v1.chunk_service_pb2 import GetChunkRequest, ListChunksReque
 from citewell_proto.v1.document_pb2 import Chunk, Document
 
 _FIELD_PATHS = {"struct_data", "json_data"}
+_PATHS = {"content", "acl_info", *_FIELD_PATHS}
 
 
 def create_document(call: Call, request: pb.CreateDocumentRequest) -> Document:
     name = names.branch(request.parent, "parent")
     submission = read_submission(request.document, request.document_id or request.document.id)
+    call.details.extend([] if request.document_id else [submission.id])
     return stored_document(
-        name, documents.create_document(call.installation, name.store_id, submission, call.warn)
+        call.caller, name, documents.create_document(call.installation, name.store_id, submission, call.warn)
     )
 
 
 def get_document(call: Call, request: pb.GetDocumentRequest) -> Document:
     name = names.document(request.name, "name")
-    return stored_document(name, *documents.get_document(call.installation, name.store_id, name.leaf))
+    return stored_document(
+        call.caller,
+        name,
+        *documents.get_document(call.installation, call.caller, name.store_id, name.leaf, MAX_INLINE_BYTES),
+    )
 
 
 def update_document(call: Call, request: pb.UpdateDocumentRequest) -> Document:
     name = names.document(request.document.name, "document.name")
-    paths = set(request.update_mask.paths) - {"*"} or {"content", *_FIELD_PATHS}
-    if unknown := sorted(paths - {"content", *_FIELD_PATHS}):
+    paths = set(request.update_mask.paths) - {"*"} or _PATHS
+    if unknown := sorted(paths - _PATHS):
         raise InvalidArgumentError(
-            f"update_mask names {quoted(unknown[0])}. Use struct_data, json_data or content, each as a whole."
+            f"update_mask names {quoted(unknown[0])}. Use struct_data, json_data, content or acl_info."
         )
+    call.details.extend(request.update_mask.paths)
     keep_content = "content" not in paths
     # With allow_missing the document may be new, and then the mask does not apply.
     with_content = not keep_content or (request.allow_missing and request.document.HasField("content"))
@@ -47,12 +54,12 @@ def update_document(call: Call, request: pb.UpdateDocumentRequest) -> Document:
     document = documents.update_document(
         call.installation,
         name.store_id,
-        replace(submission, keep_fields=not paths & _FIELD_PATHS),
+        replace(submission, keep_fields=not paths & _FIELD_PATHS, keep_readers="acl_info" not in paths),
         call.warn,
         keep_content=keep_content,
         allow_missing=request.allow_missing,
     )
-    return stored_document(name, document)
+    return stored_document(call.caller, name, document)
 
 
 def delete_document(call: Call, request: pb.DeleteDocumentRequest) -> Empty:
@@ -63,10 +70,10 @@ def delete_document(call: Call, request: pb.DeleteDocumentRequest) -> Empty:
 
 def list_documents(call: Call, request: pb.ListDocumentsRequest) -> pb.ListDocumentsResponse:
     name = names.branch(request.parent, "parent")
-    fetch = partial(documents.list_documents, call.installation, name.store_id)
+    fetch = partial(documents.list_documents, call.installation, call.caller, name.store_id)
     page, token = list_page(request, f"documents/{name.store_id}", (100, 1000), fetch, call.warn)
     return pb.ListDocumentsResponse(
-        documents=[stored_document(name, item) for item in page], next_page_token=token
+        documents=[stored_document(call.caller, name, item) for item in page], next_page_token=token
     )
 
 
@@ -80,6 +87,7 @@ def purge_documents(call: Call, request: pb.PurgeDocumentsRequest) -> Operation:
                 "inline_source.documents names a document of another data store than parent."
             )
         ids = [document.leaf for document in named]
+        call.details.extend(ids)
     if request.filter != "*" and (request.filter or ids is None):
         raise InvalidArgumentError(
             f"filter is {quoted(request.filter)}. Use * for every document, or name them in inline_source."
@@ -94,7 +102,11 @@ def get_chunk(call: Call, request: GetChunkRequest) -> Chunk:
     parent, _, chunk_id = request.name.rpartition("/chunks/")
     name = names.document(parent or request.name + "/", "name")
     message = Chunk()
-    write_chunk(message, name, *documents.get_chunk(call.installation, name.store_id, name.leaf, chunk_id))
+    write_chunk(
+        message,
+        name,
+        *documents.get_chunk(call.installation, call.caller, name.store_id, name.leaf, chunk_id),
+    )
     return message
 
 
@@ -103,7 +115,9 @@ def list_chunks(call: Call, request: ListChunksRequest) -> ListChunksResponse:
     scope = f"chunks/{name.store_id}/{name.leaf}".encode()
     first = read_offset(request.page_token, scope) if request.page_token else 0
     end = first + count(request.page_size, "page_size", 1000, call.warn, default=100)
-    document, found = documents.get_chunks(call.installation, name.store_id, name.leaf, range(first, end))
+    document, found = documents.get_chunks(
+        call.installation, call.caller, name.store_id, name.leaf, range(first, end)
+    )
     response = ListChunksResponse(
         next_page_token=make_token(str(end), scope) if end < document.chunk_count else ""
     )

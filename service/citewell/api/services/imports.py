@@ -30,6 +30,7 @@ def import_documents(call: Call, request: ImportDocumentsRequest) -> Operation:
         raise InvalidArgumentError(
             "id_field and auto_generate_ids need gcs_source.data_schema custom or csv."
         )
+    call.details.extend(request.gcs_source.input_uris or (own.id for own in request.inline_source.documents))
     if request.HasField("gcs_source"):
         operation = imports.begin_import(
             call.installation, name.store_id, _read_source(request), call.package

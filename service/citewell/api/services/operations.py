@@ -1,5 +1,6 @@
 """google.longrunning.Operations. Only an import is ever unfinished."""
 
+from collections.abc import Callable
 from functools import partial
 
 from google.longrunning import operations_pb2 as pb
@@ -12,8 +13,10 @@ from google.rpc.status_pb2 import Status
 from citewell.api.call import OWN_PACKAGE, Call
 from citewell.api.wire import names
 from citewell.api.wire.data_stores import data_store_message
+from citewell.api.wire.engines import engine_message
 from citewell.api.wire.paging import list_page
-from citewell.app import data_stores, operations
+from citewell.api.wire.schemas import schema_message
+from citewell.app import data_stores, engines, operations
 from citewell_indexer.errors import NotFoundError, UnimplementedError
 from citewell_indexer.records import Operation, OperationKind
 from citewell_proto.v1.data_store_service_pb2 import CreateDataStoreMetadata, DeleteDataStoreMetadata
@@ -23,6 +26,22 @@ from citewell_proto.v1.document_service_pb2 import (
     PurgeDocumentsMetadata,
     PurgeDocumentsResponse,
 )
+from citewell_proto.v1.engine_service_pb2 import CreateEngineMetadata, DeleteEngineMetadata
+from citewell_proto.v1.schema_service_pb2 import (
+    CreateSchemaMetadata,
+    DeleteSchemaMetadata,
+    UpdateSchemaMetadata,
+)
+
+_METADATA: dict[OperationKind, Callable[..., Message]] = {
+    OperationKind.CREATE_DATA_STORE: CreateDataStoreMetadata,
+    OperationKind.DELETE_DATA_STORE: DeleteDataStoreMetadata,
+    OperationKind.CREATE_SCHEMA: CreateSchemaMetadata,
+    OperationKind.UPDATE_SCHEMA: UpdateSchemaMetadata,
+    OperationKind.DELETE_SCHEMA: DeleteSchemaMetadata,
+    OperationKind.CREATE_ENGINE: CreateEngineMetadata,
+    OperationKind.DELETE_ENGINE: DeleteEngineMetadata,
+}
 
 
 def get_operation(call: Call, request: pb.GetOperationRequest) -> pb.Operation:
@@ -52,20 +71,6 @@ def operation_message(call: Call, parent: names.Name, operation: Operation) -> p
     created, updated = operation.create_time, operation.update_time
     message = pb.Operation(name=f"{name.collection}/operations/{operation.id}", done=True)
     match operation.kind:
-        case OperationKind.CREATE_DATA_STORE:
-            pack(message.metadata, CreateDataStoreMetadata(create_time=created, update_time=updated))
-            try:
-                pack(
-                    message.response,
-                    data_store_message(name, data_stores.get_data_store(call.installation, name.store_id)),
-                )
-            except NotFoundError:
-                message.error.CopyFrom(
-                    Status(code=Code.NOT_FOUND, message="The data store has since been deleted.")
-                )
-        case OperationKind.DELETE_DATA_STORE:
-            pack(message.metadata, DeleteDataStoreMetadata(create_time=created, update_time=updated))
-            pack(message.response, Empty())
         case OperationKind.IMPORT_DOCUMENTS:
             message.name = f"{name.branch}/operations/{operation.id}"
             progress = ImportDocumentsMetadata(
@@ -100,7 +105,24 @@ def operation_message(call: Call, parent: names.Name, operation: Operation) -> p
                 message.response,
                 PurgeDocumentsResponse(purge_count=operation.success_count, purge_sample=purged),
             )
+        case kind:
+            pack(message.metadata, _METADATA[kind](create_time=created, update_time=updated))
+            try:
+                pack(message.response, _resource(call, name, kind))
+            except NotFoundError:
+                message.error.CopyFrom(Status(code=Code.NOT_FOUND, message="It has since been deleted."))
     return message
+
+
+def _resource(call: Call, name: names.Name, kind: OperationKind) -> Message:
+    match kind:
+        case OperationKind.CREATE_DATA_STORE:
+            return data_store_message(name, data_stores.get_data_store(call.installation, name.store_id))
+        case OperationKind.CREATE_SCHEMA | OperationKind.UPDATE_SCHEMA:
+            return schema_message(name, data_stores.get_data_store(call.installation, name.store_id))
+        case OperationKind.CREATE_ENGINE:
+            return engine_message(name, engines.get_engine(call.installation, name.store_id))
+    return Empty()
 
 
 def _pack(package: str, target: Any, message: Message) -> None:

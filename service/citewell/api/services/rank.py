@@ -13,6 +13,7 @@ _LOWEST_SCORE = 0.0001  # In JSON, a score of 0 would be left out.
 
 
 def rank(call: Call, request: RankRequest) -> RankResponse:
+    call.details.append(request.query)
     _check(request)
     for field in ("model", "user_labels"):
         if getattr(request, field):

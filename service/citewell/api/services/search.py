@@ -10,13 +10,22 @@ from citewell_proto.v1.search_service_pb2 import SearchRequest, SearchResponse
 
 
 def search(call: Call, request: SearchRequest) -> SearchResponse:
+    return run_search(call, request)[0]
+
+
+def search_lite(call: Call, request: SearchRequest) -> SearchResponse:
+    return search(call, request)
+
+
+def run_search(call: Call, request: SearchRequest) -> tuple[SearchResponse, searching.Found]:
+    call.details.append(request.query)
     name = names.serving_config(request.serving_config, "serving_config")
-    asked = read_search(request, name.store_id, call.warn)
+    asked = read_search(request, name.target, call.caller, call.warn)
     found = searching.search(call.installation, asked, call.warn)
     response = search_response(name, found)
     if request.relevance_score_spec.return_relevance_score:
         for message, result in zip(response.results, found.results, strict=True):
             message.model_scores["relevance_score"].values.append(result.hit.relevance)
     if (end := asked.offset + asked.limit) < found.total:
-        response.next_page_token = make_token(str(end), token_scope(request, name.store_id))
-    return response
+        response.next_page_token = make_token(str(end), token_scope(request, name.target))
+    return response, found

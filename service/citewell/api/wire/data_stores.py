@@ -1,7 +1,6 @@
 """DataStore messages."""
 
-from citewell.api.wire.documents import SCHEMA_ID
-from citewell.api.wire.names import Name
+from citewell.api.wire.names import SCHEMA_ID, Name
 from citewell_indexer.records import Chunking, DataStore, StoreConfig
 from citewell_proto.v1 import data_store_service_pb2 as pb
 
@@ -18,6 +17,7 @@ def read_config(message: pb.DataStore) -> StoreConfig:
         chunking=chunking,
         industry_vertical=pb.IndustryVertical.Name(message.industry_vertical or pb.GENERIC),
         solution_types=tuple(map(pb.SolutionType.Name, solutions or [pb.SOLUTION_TYPE_SEARCH])),
+        acl_enabled=message.acl_enabled,
     )
 
 
@@ -31,6 +31,7 @@ def data_store_message(parent: Name, store: DataStore) -> pb.DataStore:
         solution_types=config.solution_types,
         content_config="CONTENT_REQUIRED" if config.content_required else "NO_CONTENT",
         default_schema_id=SCHEMA_ID,
+        acl_enabled=config.acl_enabled,
     )
     if config.chunking:
         processing = message.document_processing_config

@@ -4,14 +4,16 @@ import json
 
 from google.protobuf.json_format import MessageToDict
 
-from citewell.api.wire.names import Name
+from citewell.access.callers import Caller
+from citewell.api.wire.names import SCHEMA_ID, Name
 from citewell_indexer.errors import InvalidArgumentError, quoted
 from citewell_indexer.ingest.checks import MAX_FIELDS_BYTES, checked_fields
+from citewell_indexer.ingest.record_files import read_acl
+from citewell_indexer.readers import EVERYONE, Readers
 from citewell_indexer.records import Chunk, Content, Document, Fields, Submission
 from citewell_proto.v1 import document_pb2 as pb
 
-SCHEMA_ID = "default_schema"
-_MAX_INLINE_BYTES = 1_000_000
+MAX_INLINE_BYTES = 1_000_000
 
 
 def read_submission(message: pb.Document, document_id: str, *, with_content: bool = True) -> Submission:
@@ -28,22 +30,27 @@ def read_submission(message: pb.Document, document_id: str, *, with_content: boo
         raise InvalidArgumentError(f"document.schema_id is {quoted(message.schema_id)}. Use {SCHEMA_ID}.")
     content = _read_content(message.content) if with_content and message.HasField("content") else None
     fields_json = message.json_data if message.HasField("json_data") else None
-    return Submission(document_id, content, _read_fields(message), fields_json)
+    readers = _read_readers(message.acl_info) if message.HasField("acl_info") else None
+    return Submission(document_id, content, _read_fields(message), fields_json, readers)
 
 
-def write_document(message: pb.Document, name: Name, document: Document) -> None:
+def write_document(message: pb.Document, name: Name, document: Document, fields: Fields | None) -> None:
     """Fill in what a search result and a stored document share."""
-    message.name = name.document(document.id)
+    message.name = name.of(document)
     message.id = document.id
-    if document.fields is not None:
+    if fields is not None:
         message.struct_data.SetInParent()
-        message.struct_data.update(document.fields)
+        message.struct_data.update(fields)
 
 
-def stored_document(name: Name, document: Document, data: bytes | None = None) -> pb.Document:
+def stored_document(caller: Caller, name: Name, document: Document, data: bytes | None = None) -> pb.Document:
+    """Only an admin sees its readers, and the fields that are not retrievable."""
     message = pb.Document(schema_id=SCHEMA_ID, index_time=document.index_time)
-    write_document(message, name, document)
-    if document.fields_json is not None:
+    fields = document.fields if caller.is_admin else document.shown_fields
+    write_document(message, name, document, fields)
+    if caller.is_admin and document.readers is not None:
+        _write_readers(message.acl_info, document.readers)
+    if document.fields_json is not None and fields == document.fields:
         message.json_data = document.fields_json
     if document.mime_type:
         message.content.CopyFrom(
@@ -53,14 +60,29 @@ def stored_document(name: Name, document: Document, data: bytes | None = None) -
 
 
 def write_chunk(message: pb.Chunk, name: Name, document: Document, chunk: Chunk) -> None:
-    message.name = f"{name.document(document.id)}/chunks/{chunk.id}"
+    message.name = f"{name.of(document)}/chunks/{chunk.id}"
     message.id = chunk.id
     message.content = chunk.content
     metadata = message.document_metadata
     metadata.uri, metadata.title, metadata.mime_type = document.link, document.title, document.mime_type
-    metadata.struct_data.update(document.fields or {})
+    metadata.struct_data.update(document.shown_fields or {})
     if chunk.pages:
         message.page_span.page_start, message.page_span.page_end = chunk.pages
+
+
+def _read_readers(message: pb.Document.AclInfo) -> Readers:
+    try:
+        return read_acl(MessageToDict(message))
+    except ValueError as error:
+        raise InvalidArgumentError(f"document.acl_info cannot be used: {error}.") from error
+
+
+def _write_readers(message: pb.Document.AclInfo, readers: Readers) -> None:
+    message.SetInParent()
+    for principals in readers:
+        entry = message.readers.add(idp_wide=EVERYONE in principals)
+        for kind, _, own in (principal.partition(":") for principal in principals if principal != EVERYONE):
+            entry.principals.add(**{f"{kind}_id": own})
 
 
 def _read_content(content: pb.Document.Content) -> Content:
@@ -72,10 +94,10 @@ def _read_content(content: pb.Document.Content) -> Content:
         )
     if not content.mime_type:
         raise InvalidArgumentError("document.content.mime_type is empty. Set it, to text/plain for example.")
-    if len(content.raw_bytes) > _MAX_INLINE_BYTES:
+    if len(content.raw_bytes) > MAX_INLINE_BYTES:
         raise InvalidArgumentError(
             f"document.content.raw_bytes has {len(content.raw_bytes):,} bytes, and the limit is "
-            f"{_MAX_INLINE_BYTES:,}. Add larger files through content.uri, or with `citewell index`."
+            f"{MAX_INLINE_BYTES:,}. Add larger files with UploadDocument, content.uri or `citewell index`."
         )
     return Content(content.mime_type, content.raw_bytes)
 

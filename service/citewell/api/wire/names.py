@@ -3,13 +3,19 @@
 import re
 from dataclasses import dataclass
 
-from citewell_indexer.errors import InvalidArgumentError, NotFoundError, UnimplementedError, quoted
+from citewell_indexer.errors import InvalidArgumentError, NotFoundError, quoted
+from citewell_indexer.records import Document
+from citewell_indexer.serving import Target
 
 _PART = "[^/]{1,200}"
 _COLLECTION = rf"(?P<location>projects/{_PART}/locations/{_PART})(?:/collections/(?P<collection>{_PART}))?"
 _STORE = rf"{_COLLECTION}/dataStores/(?P<store>{_PART})"
 _BRANCH = rf"{_STORE}/branches/(?P<branch>{_PART})"
-_OPERATION_PARENT = rf"{_COLLECTION}(?:/dataStores/(?P<store>{_PART})(?:/branches/(?P<branch>{_PART}))?)?"
+_OWNER = rf"{_COLLECTION}/(?:dataStores/(?P<store>{_PART})|engines/(?P<engine>{_PART}))"
+_OPERATION_PARENT = (
+    rf"{_COLLECTION}(?:/(?:dataStores|engines)/(?P<store>{_PART})(?:/branches/(?P<branch>{_PART}))?)?"
+)
+SCHEMA_ID = "default_schema"
 _STORE_FORM = "projects/P/locations/L/dataStores/ID"
 
 
@@ -17,7 +23,17 @@ _STORE_FORM = "projects/P/locations/L/dataStores/ID"
 class Name:
     collection: str  # In full.
     store_id: str = ""
-    leaf: str = ""  # The id of the document or operation, if the name is one's.
+    leaf: str = ""  # The id of what lies under the store or the engine, such as a document.
+    engine_id: str = ""
+
+    @property
+    def target(self) -> Target:
+        return Target(self.engine_id, is_engine=True) if self.engine_id else Target(self.store_id)
+
+    @property
+    def owner(self) -> str:
+        """The store or the engine."""
+        return f"{self.collection}/{self.target}"
 
     @property
     def store(self) -> str:
@@ -29,6 +45,10 @@ class Name:
 
     def document(self, document_id: str) -> str:
         return f"{self.branch}/documents/{document_id}"
+
+    def of(self, document: Document) -> str:
+        """Whichever store it is in."""
+        return Name(self.collection, document.store.id).document(document.id)
 
 
 def local(store_id: str) -> Name:
@@ -53,11 +73,35 @@ def document(name: str, field: str) -> Name:
     return _parse(rf"{_BRANCH}/documents/(?P<leaf>{_PART})", name, field, form)
 
 
+def engine(name: str, field: str) -> Name:
+    form = "projects/P/locations/L/collections/default_collection/engines/ID"
+    return _parse(rf"{_COLLECTION}/engines/(?P<engine>{_PART})", name, field, form)
+
+
+def owner(name: str, field: str) -> Name:
+    return _parse(_OWNER, name, field, f"{_STORE_FORM}, or an engine")
+
+
 def serving_config(name: str, field: str) -> Name:
-    form = f"{_STORE_FORM}/servingConfigs/default_config"
-    if re.match(rf"{_COLLECTION}/engines/", name):
-        raise UnimplementedError(f"{field} names an engine, and engines are not supported. Use {form}.")
-    return _parse(rf"{_STORE}/servingConfigs/{_PART}", name, field, form)
+    form = f"{_STORE_FORM}/servingConfigs/default_config, or the same under an engine"
+    return _parse(rf"{_OWNER}/servingConfigs/(?P<leaf>{_PART})", name, field, form)
+
+
+def control(name: str, field: str) -> Name:
+    form = f"{_STORE_FORM}/controls/ID, or the same under an engine"
+    return _parse(rf"{_OWNER}/controls/(?P<leaf>{_PART})", name, field, form)
+
+
+def schema(name: str, field: str) -> Name:
+    found = _parse(rf"{_STORE}/schemas/(?P<leaf>{_PART})", name, field, f"{_STORE_FORM}/schemas/{SCHEMA_ID}")
+    if found.leaf != SCHEMA_ID:
+        raise NotFoundError(f"{field} names the schema {quoted(found.leaf)}. A store has one, {SCHEMA_ID}.")
+    return found
+
+
+def store_id(name: str, field: str) -> str:
+    """From a name, or from the id itself."""
+    return store(name, field).store_id if "/" in name else name
 
 
 def ranking_config(name: str, field: str) -> Name:
@@ -84,4 +128,4 @@ def _parse(pattern: str, name: str, field: str, form: str) -> Name:
     if parts.get("branch", "0") not in ("0", "default_branch"):
         raise NotFoundError(f"{field} names the branch {quoted(parts['branch'])}. Use default_branch.")
     full = f"{parts['location']}/collections/{parts.get('collection', 'default_collection')}"
-    return Name(full, parts.get("store", ""), parts.get("leaf", ""))
+    return Name(full, parts.get("store", ""), parts.get("leaf", ""), parts.get("engine", ""))

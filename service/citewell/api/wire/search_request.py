@@ -1,68 +1,72 @@
 """Reads a SearchRequest."""
 
+from citewell.access.callers import MAX_USER_ID, Caller
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.api.wire import names
 from citewell.api.wire.paging import count, read_offset
+from citewell.api.wire.selection import read_selection
 from citewell.app.installation import Warn
-from citewell.app.searching import Search
+from citewell.app.searching import Search, Spelling
 from citewell_indexer.errors import InvalidArgumentError
+from citewell_indexer.serving import Target
 from citewell_proto.v1.search_service_pb2 import SearchRequest
 
 _Spec = SearchRequest.ContentSearchSpec
 _MAX_NEIGHBOURS = 3
-_MAX_USER_ID = 128
-_THRESHOLDS = {SearchRequest.LOW: 0.2, SearchRequest.MEDIUM: 0.4, SearchRequest.HIGH: 0.55}
 
 
-def read_search(request: SearchRequest, store_id: str, warn: Warn) -> Search:
-    if request.branch and names.branch(request.branch, "branch").store_id != store_id:
+def read_search(request: SearchRequest, target: Target, caller: Caller, warn: Warn) -> Search:
+    if request.branch and names.branch(request.branch, "branch").target != target and not target.is_engine:
         raise InvalidArgumentError("branch names another data store than serving_config. Leave it unset.")
     for field, value in (
         ("user_pseudo_id", request.user_pseudo_id),
         ("user_info.user_id", request.user_info.user_id),
     ):
-        if len(value) > _MAX_USER_ID:
-            raise InvalidArgumentError(f"{field} has {len(value):,} characters. Keep it to {_MAX_USER_ID}.")
+        if len(value) > MAX_USER_ID:
+            raise InvalidArgumentError(f"{field} has {len(value):,} characters. Keep it to {MAX_USER_ID}.")
     _warn_of_hints(request, warn)
+    suggests = request.spell_correction_spec.mode == SearchRequest.SpellCorrectionSpec.SUGGESTION_ONLY
     return Search(
-        store_id,
+        target,
         request.query,
         _content_spec(request.content_search_spec, warn),
-        _offset(request, store_id, warn),
+        caller,
+        _offset(request, target, warn),
         count(request.page_size, "page_size", 100, warn, default=50),
-        _THRESHOLDS.get(request.relevance_threshold, 0.0),
+        read_selection(request, warn),
+        Spelling.SUGGEST if suggests else Spelling.CORRECT,
     )
 
 
-def token_scope(request: SearchRequest, store_id: str) -> bytes:
+def token_scope(request: SearchRequest, target: Target) -> bytes:
     """The parts of a request that must stay the same from page to page."""
     fixed = SearchRequest()
     fixed.CopyFrom(request)
-    fixed.serving_config = store_id
+    fixed.serving_config = str(target)
     for field in ("branch", "page_size", "page_token", "offset"):
         fixed.ClearField(field)
     return fixed.SerializeToString(deterministic=True)
 
 
-def _offset(request: SearchRequest, store_id: str, warn: Warn) -> int:
+def _offset(request: SearchRequest, target: Target, warn: Warn) -> int:
     if request.offset < 0:
         raise InvalidArgumentError(f"offset is {request.offset}. Use 0 or more.")
     if not request.page_token:
         return request.offset
     if request.offset:
         warn("offset was ignored, since page_token says where the page starts.")
-    return read_offset(request.page_token, token_scope(request, store_id))
+    return read_offset(request.page_token, token_scope(request, target))
 
 
 def _warn_of_hints(request: SearchRequest, warn: Warn) -> None:
     unused = {
         "query_expansion_spec": request.query_expansion_spec.condition
         == SearchRequest.QueryExpansionSpec.AUTO,
-        "spell_correction_spec": request.spell_correction_spec.mode,
         "safe_search": request.safe_search,
         "language_code": request.language_code,
         "user_pseudo_id": request.user_pseudo_id,
-        "user_info": request.user_info.ByteSize(),
+        "user_info.user_agent": request.user_info.user_agent,
+        "user_info.time_zone": request.user_info.time_zone,
         "user_labels": request.user_labels,
     }
     for field, is_set in unused.items():

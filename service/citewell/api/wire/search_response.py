@@ -11,6 +11,7 @@ from citewell.answers.summary import Skipped, Summary
 from citewell.api.wire import names
 from citewell.api.wire.documents import write_chunk, write_document
 from citewell.api.wire.names import Name
+from citewell.api.wire.selection import interval_message
 from citewell.app.searching import Found, Result
 from citewell_indexer.records import Chunk
 from citewell_proto.v1 import document_pb2
@@ -21,7 +22,18 @@ _NO_SNIPPET = {"snippet": "No snippet is available for this page.", "snippet_sta
 
 def search_response(name: Name, found: Found) -> SearchResponse:
     spec = found.content
-    response = SearchResponse(total_size=found.total)
+    response = SearchResponse(
+        total_size=found.total,
+        corrected_query=found.corrected_query,
+        applied_controls=[f"{name.owner}/controls/{own}" for own in found.control_ids],
+    )
+    for facet in found.facets:
+        values = response.facets.add(key=facet.key).values
+        for value, count in facet.values:
+            if isinstance(value, str):
+                values.add(value=value, count=count)
+            else:
+                values.add(interval=interval_message(value), count=count)
     for result in found.results:
         document = result.hit.document
         message = response.results.add(id=document.id)
@@ -31,7 +43,7 @@ def search_response(name: Name, found: Found) -> SearchResponse:
             if derived:
                 message.chunk.derived_struct_data.update(derived)
         else:
-            write_document(message.document, name, document)
+            write_document(message.document, name, document, document.shown_fields)
             labels = {
                 "title": document.title,
                 "link": document.link,
@@ -103,9 +115,7 @@ def _write_summary(message: SearchResponse.Summary, name: Name, summary: Summary
     details.summary = text
     for reference in summary.references:
         document = reference.document
-        entry = details.references.add(
-            title=document.title, document=name.document(document.id), uri=document.link
-        )
+        entry = details.references.add(title=document.title, document=name.of(document), uri=document.link)
         for chunk in reference.chunks:
             entry.chunk_contents.add(
                 content=chunk.content, page_identifier=str(chunk.sentences[0].page or "")

@@ -8,27 +8,33 @@ from google.protobuf.descriptor_pb2 import DescriptorProto, EnumDescriptorProto
 from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from citewell.api.wire.documents import SCHEMA_ID
+from citewell.api.wire.names import SCHEMA_ID
 from citewell.app.installation import Warn
 from citewell_indexer.errors import InvalidArgumentError, UnimplementedError
 
 # Hints and output-only fields. Doing without them changes neither which documents come back, nor their
 # order, nor what is stored, so they get a warning. Any other field is refused.
 _HINTS = {
+    "app_type",
     "billing_estimation",
     "canonical_filter",
     "configurable_billing_approach",
     "configurable_billing_approach_update_time",
+    "create_time",
     "default_parsing_config",
+    "disable_analytics",
     "disable_cmek",
     "display_spec",
+    "enable_dynamic_position",
     "error_config",
+    "field_configs",
     "force_refresh_content",
     "index_status",
     "language_info",
     "multimodal_spec",
     "natural_language_query_understanding_config",
     "natural_language_query_understanding_spec",
+    "observability_config",
     "one_box_page_size",
     "page_categories",
     "parsing_config_overrides",
@@ -36,9 +42,11 @@ _HINTS = {
     "pin_unexpanded_results",
     "precise_location",
     "region_code",
+    "required_subscription_tier",
     "search_addon_spec",
     "search_as_you_type_spec",
     "skip_default_schema_creation",
+    "update_time",
 }
 _OUTPUT_ONLY = {"citewell.v1.Document.derived_struct_data", "citewell.v1.DataStore.default_schema_id"}
 
@@ -55,9 +63,7 @@ def check_supported(message: Message, warn: Warn, path: str = "") -> None:
                 f"supported. "
                 "Leave it unset."
             )
-        if name not in _HINTS and unknown.data != b"":  # An empty message asks for nothing.
-            raise UnimplementedError(f"{path}{name} is not supported. Leave it unset.")
-        warn(f"{path}{name} is not supported, and was ignored.")
+        refuse_or_warn(path, name, warn, is_empty=unknown.data == b"")
     for field, value in message.ListFields():
         if field.full_name in _OUTPUT_ONLY and value != SCHEMA_ID:
             warn(f"{path}{field.name} is set by the server, and was ignored.")
@@ -65,13 +71,19 @@ def check_supported(message: Message, warn: Warn, path: str = "") -> None:
         if field.enum_type:
             for number in values:
                 _check_enum(field.enum_type, number, path + field.name)
-        elif field.message_type and _is_ours(field.message_type):
+        elif field.message_type and is_ours(field.message_type):
             for index, item in enumerate(values):
                 check_supported(
                     item,
                     warn,
                     f"{path}{field.name}[{index}]." if field.is_repeated else f"{path}{field.name}.",
                 )
+
+
+def refuse_or_warn(path: str, name: str, warn: Warn, *, is_empty: bool) -> None:
+    if name not in _HINTS and not is_empty:  # An empty message asks for nothing.
+        raise UnimplementedError(f"{path}{name} is not supported. Leave it unset.")
+    warn(f"{path}{name} is not supported, and was ignored.")
 
 
 @cache
@@ -83,7 +95,7 @@ def reserved_names(descriptor: Descriptor | EnumDescriptor) -> dict[int, str]:
 
 
 @cache
-def _is_ours(descriptor: Descriptor) -> bool:
+def is_ours(descriptor: Descriptor) -> bool:
     return descriptor.full_name.startswith("citewell.") and not descriptor.GetOptions().map_entry
 
 

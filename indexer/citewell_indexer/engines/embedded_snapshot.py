@@ -1,0 +1,136 @@
+"""Reads the embedded engine's two indexes, as they were at one moment."""
+
+import json
+import math
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import tantivy
+from tantivy import Query
+
+from citewell_indexer.engines import tantivy_labels as labels
+from citewell_indexer.engines.protocol import Cursor, KeywordQuery, Matches, Scope, Term
+from citewell_indexer.engines.tantivy_schema import (
+    SENTINEL,
+    all_of,
+    compile_query,
+    of_documents,
+    phrases_first,
+)
+from citewell_indexer.filters import SortKey, Value
+from citewell_indexer.readers import Principals
+from citewell_indexer.records import ChunkKey
+
+_MOST_BUCKETS = 60_000  # tantivy refuses an aggregation with more than 65,000.
+_READERS_REMEMBERED = 256
+
+
+class EmbeddedSnapshot:
+    def __init__(self, documents: tantivy.Searcher, chunks: tantivy.Searcher) -> None:
+        self._documents = documents
+        self._chunks = chunks
+        # The chunks are committed first, so they may be a batch ahead. Applying that again is harmless.
+        self.cursor = _cursor(chunks) and _cursor(documents)
+        further = (
+            term
+            for own in (documents, chunks)
+            for term, _ in own.terms_with_prefix("labels", labels.FURTHER_ENTRY)
+        )
+        self._slots = 1 + max((int(term[1:]) for term in further), default=0)
+        self._languages = frozenset(language for language, _ in documents.terms_with_prefix("language", ""))
+        self._languages_of: dict[Principals, frozenset[str]] = {}
+
+    def languages(self, reader: Principals | None) -> frozenset[str]:
+        if reader is None or len(self._languages) < 2:
+            return self._languages
+        if (found := self._languages_of.get(reader)) is None:
+            readable = self._compile(KeywordQuery(scope=Scope(reader)))
+            found = frozenset(code for code, _ in self._documents.terms_with_prefix("language", "", readable))
+            if len(self._languages_of) >= _READERS_REMEMBERED:
+                self._languages_of.clear()
+            self._languages_of[reader] = found
+        return found
+
+    def documents(self, query: KeywordQuery, offset: int, limit: int) -> Matches[int]:
+        scores, addresses, total = _search(self._documents, self._compile(query), offset, limit)
+        keys = _values(self._documents, "document", addresses)
+        return Matches(list(zip(keys, scores, strict=True)), total)
+
+    def chunks(self, query: KeywordQuery, offset: int, limit: int) -> Matches[ChunkKey]:
+        scores, addresses, total = _search(self._chunks, self._compile(query), offset, limit)
+        keys = map(ChunkKey, *(_values(self._chunks, name, addresses) for name in ("document", "ordinal")))
+        return Matches(list(zip(keys, scores, strict=True)), total)
+
+    def has_match(self, query: KeywordQuery) -> bool:
+        return bool(self._documents.search(self._compile(query), 1, count=False).hits)
+
+    def best_chunks(
+        self, query: KeywordQuery, documents: Collection[int], limit: int
+    ) -> dict[int, dict[int, float]]:
+        loose = phrases_first(query)
+        best = {}
+        for document in documents:
+            hits = self._chunks.search(all_of(loose, of_documents([document])), limit, count=False).hits
+            ordinals = _values(self._chunks, "ordinal", [address for _, address in hits])
+            best[document] = dict(zip(ordinals, (score for score, _ in hits), strict=True))
+        return best
+
+    def idf(self, term: Term) -> float:
+        rows = self._chunks.num_docs
+        # Deleted rows count until their segment is merged.
+        frequency = min(rows, max(self._chunks.doc_freq("stems", stem.text) for stem in term.stems))
+        return math.log(1 + (rows - frequency + 0.5) / (frequency + 0.5))
+
+    def text_counts(self, query: KeywordQuery, field: str) -> dict[str, int]:
+        return self._label_counts(self._documents, query, labels.value_prefix(field, numeric=False))
+
+    def leading_values(
+        self, query: KeywordQuery, order: SortKey, limit: int, *, of_chunks: bool
+    ) -> list[tuple[Value, int]]:
+        searcher = self._chunks if of_chunks else self._documents
+        if order.numeric and limit <= _MOST_BUCKETS:
+            terms = {
+                "field": f"numbers.{labels.column(order.field)}",
+                "size": limit,
+                "segment_size": limit,
+                "order": {"_key": "desc" if order.descending else "asc"},
+            }
+            buckets = searcher.aggregate(self._compile(query), {"values": {"terms": terms}})["values"][
+                "buckets"
+            ]
+            return [(labels.number_of(int(bucket["key"])), bucket["doc_count"]) for bucket in buckets]
+        counts = self._label_counts(searcher, query, labels.value_prefix(order.field, numeric=order.numeric))
+        values = [(labels.number_of(int(own)) if order.numeric else own, n) for own, n in counts.items()]
+        return sorted(values, reverse=order.descending)[:limit]
+
+    def words(self, prefix: str, query: KeywordQuery, limit: int) -> list[tuple[str, int]]:
+        return self._documents.terms_with_prefix("words", prefix, self._compile(query), limit)
+
+    def vocabulary(self, prefix: str) -> Sequence[str]:
+        return [word for word, _ in self._documents.terms_with_prefix("words", prefix)]
+
+    def _compile(self, query: KeywordQuery) -> Query:
+        return compile_query(query, labels.restrictions(query.scope, self._slots))
+
+    def _label_counts(self, searcher: tantivy.Searcher, query: KeywordQuery, prefix: str) -> dict[str, int]:
+        found = searcher.terms_with_prefix("labels", prefix, self._compile(query))
+        return {label[len(prefix) :]: count for label, count in found}
+
+
+def _search(
+    searcher: tantivy.Searcher, query: Query, offset: int, limit: int
+) -> tuple[list[float], list[tantivy.DocAddress], int]:
+    # tantivy sets memory aside for offset + limit hits, however few rows there are.
+    beyond, limit = offset >= searcher.num_docs, min(limit, searcher.num_docs)
+    result: Any = searcher.search(query, 1 if beyond else limit, offset=0 if beyond else offset)
+    hits = [] if beyond else result.hits
+    return [score for score, _ in hits], [address for _, address in hits], result.count
+
+
+def _values(searcher: tantivy.Searcher, field: str, addresses: list[tantivy.DocAddress]) -> list[int]:
+    return [int(value or 0) for value in searcher.fast_field_values(field, addresses)]
+
+
+def _cursor(searcher: tantivy.Searcher) -> Cursor | None:
+    hits = searcher.search(of_documents([SENTINEL]), 1).hits
+    return Cursor(*json.loads(searcher.doc(hits[0][1])["cursor"][0])) if hits else None

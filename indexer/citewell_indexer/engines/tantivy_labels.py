@@ -1,0 +1,115 @@
+"""A row's attributes and readers in tantivy, and the queries that test them.
+
+Each is a term of the field `labels`. Numbers are also in a fast JSON field, for ranges and for order.
+"""
+
+import hashlib
+import struct
+from collections.abc import Collection
+from functools import cache, lru_cache
+from typing import Any
+
+import tantivy
+from tantivy import Occur, Query
+
+from citewell_indexer import filters
+from citewell_indexer.engines.protocol import Entry, Scope
+from citewell_indexer.engines.tantivy_schema import SCHEMA, all_of, any_of, of_documents, unscored
+from citewell_indexer.readers import NOBODY, Principals
+
+FURTHER_ENTRY = "s"  # Before the number of each entry of a document's readers but the first.
+_MAGNITUDE = (1 << 63) - 1
+
+
+def label_fields(entry: Entry) -> dict[str, Any]:
+    labels, numbers = [], {}
+    for field, values in entry.attributes.items():
+        labels += [column(field)] * bool(values) + [_label(field, value) for value in values]
+        if own := [_sortable(value) for value in values if not isinstance(value, str)]:
+            numbers[column(field)] = own
+    for slot, principals in enumerate(entry.readers or NOBODY):
+        labels += [f"{FURTHER_ENTRY}{slot}"] * bool(slot) + [f"r{slot} {own}" for own in principals]
+    return {"labels": labels, "numbers": numbers}
+
+
+def restrictions(scope: Scope, slots: int) -> list[tuple[Occur, Query]]:
+    """`slots` is the most entries that any document's readers have."""
+    clauses = []
+    if scope.reader is not None:
+        clauses.append((Occur.Must, _readable(scope.reader, slots)))
+    if scope.filter != filters.EVERYTHING:
+        clauses.append((Occur.Must, unscored(_compile(scope.filter))))
+    if scope.hidden:
+        clauses.append((Occur.MustNot, of_documents(list(scope.hidden))))
+    return clauses
+
+
+@lru_cache(maxsize=4096)
+def column(field: str) -> str:
+    """A name of fixed length, which needs no escaping."""
+    return "f" + hashlib.sha256(field.encode()).hexdigest()[:16]
+
+
+def value_prefix(field: str, *, numeric: bool) -> str:
+    return column(field) + ("#" if numeric else "=")
+
+
+def number_of(sortable: int) -> float:
+    bits = sortable if sortable >= 0 else sortable ^ _MAGNITUDE
+    return float(struct.unpack("d", struct.pack("q", bits))[0])
+
+
+def _sortable(number: float) -> int:
+    """An integer in the same order. In a JSON field tantivy would make 2.0 an integer, and 2.5 not."""
+    bits: int = struct.unpack("q", struct.pack("d", number + 0.0))[0]
+    return bits if bits >= 0 else bits ^ _MAGNITUDE
+
+
+def _label(field: str, value: filters.Value) -> str:
+    if isinstance(value, str):
+        return value_prefix(field, numeric=False) + value
+    return value_prefix(field, numeric=True) + str(_sortable(value))
+
+
+@lru_cache(maxsize=256)
+def _readable(principals: Principals, slots: int) -> Query:
+    def meets(slot: int) -> Query:
+        return _labelled([f"r{slot} {principal}" for principal in principals])
+
+    failed = [_but(_labelled([f"{FURTHER_ENTRY}{slot}"]), meets(slot)) for slot in range(1, slots)]
+    return unscored(_but(meets(0), *failed))
+
+
+def _compile(test: filters.Filter) -> Query:
+    match test:
+        case filters.OneOf(field, values):
+            return _labelled([_label(field, value) for value in values])
+        case filters.Between(field, low, high) if low == high:
+            return _labelled([_label(field, low)])
+        case filters.Between(field, low, high) if low < high:
+            # Only the parser can make a range over a path of a JSON field.
+            return _parser().parse_query(f"numbers.{column(field)}:[{_sortable(low)} TO {_sortable(high)}]")
+        case filters.Has(field):
+            return _labelled([column(field)])
+        case filters.Not(operand):
+            return _but(Query.all_query(), _compile(operand))
+        case filters.And(operands):
+            return all_of(*map(_compile, operands)) if operands else Query.all_query()
+        case filters.Or(operands) if operands:
+            return any_of(*map(_compile, operands))
+    return Query.empty_query()
+
+
+def _labelled(labels: Collection[str]) -> Query:
+    if len(labels) == 1:
+        return Query.term_query(SCHEMA, "labels", next(iter(labels)), "basic")
+    return Query.term_set_query(SCHEMA, "labels", list(labels)) if labels else Query.empty_query()
+
+
+def _but(query: Query, *excluded: Query) -> Query:
+    return Query.boolean_query([(Occur.Must, query), *((Occur.MustNot, own) for own in excluded)])
+
+
+@cache
+def _parser() -> tantivy.Index:
+    return tantivy.Index(SCHEMA)

@@ -1,0 +1,74 @@
+"""What shapes a store's searches: engines, and controls."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+
+class Target(NamedTuple):
+    """What is searched, and what owns controls."""
+
+    id: str
+    is_engine: bool = False
+
+    def __str__(self) -> str:
+        return f"{'engines' if self.is_engine else 'dataStores'}/{self.id}"
+
+
+@dataclass(frozen=True)
+class EngineConfig:
+    display_name: str
+    store_ids: tuple[str, ...]
+    # The rest is kept for the caller, and has no effect.
+    solution_type: str = "SOLUTION_TYPE_SEARCH"
+    search_tier: str = "SEARCH_TIER_STANDARD"
+    search_add_ons: tuple[str, ...] = ()
+    company_name: str = ""
+
+
+@dataclass(frozen=True)
+class SearchEngine:
+    id: str
+    config: EngineConfig
+    create_time: datetime
+    update_time: datetime
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A boost by a field's value."""
+
+    field: str
+    by_age: bool
+    points: tuple[tuple[str, float], ...]  # Values as the caller wrote them, with their boosts.
+
+
+@dataclass(frozen=True)
+class Boost:
+    condition: str
+    amount: float = 0.0
+    curve: Curve | None = None
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What a control does, and when."""
+
+    kind: Literal["filter", "boost", "synonyms"]
+    display_name: str
+    store_id: str = ""  # Of a filter or a boost.
+    filter: str = ""
+    amount: float = 0.0
+    curve: Curve | None = None
+    synonyms: tuple[str, ...] = ()
+    query_terms: tuple[tuple[str, bool], ...] = ()  # Each with whether it must be the whole query.
+    periods: tuple[tuple[int | None, int | None], ...] = ()  # In microseconds since 1970.
+    use_cases: tuple[str, ...] = ()
+    solution_type: str = "SOLUTION_TYPE_SEARCH"
+
+
+@dataclass(frozen=True)
+class Control:
+    id: str
+    rule: Rule
+    active: bool = False  # Whether the serving config lists it.

@@ -1,0 +1,159 @@
+import datetime
+
+from citewell_proto.v1 import document_pb2 as _document_pb2
+from citewell_proto.v1 import search_service_pb2 as _search_service_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class SearchWithEvidenceResponse(_message.Message):
+    __slots__ = ("response", "claims")
+    RESPONSE_FIELD_NUMBER: _ClassVar[int]
+    CLAIMS_FIELD_NUMBER: _ClassVar[int]
+    response: _search_service_pb2.SearchResponse
+    claims: _containers.RepeatedCompositeFieldContainer[SummaryClaim]
+    def __init__(self, response: _Optional[_Union[_search_service_pb2.SearchResponse, _Mapping]] = ..., claims: _Optional[_Iterable[_Union[SummaryClaim, _Mapping]]] = ...) -> None: ...
+
+class SummaryClaim(_message.Message):
+    __slots__ = ("text", "evidence")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
+    def __init__(self, text: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
+
+class Evidence(_message.Message):
+    __slots__ = ("document", "reference_index", "start", "end", "text", "page", "heading", "paragraph")
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_INDEX_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    HEADING_FIELD_NUMBER: _ClassVar[int]
+    PARAGRAPH_FIELD_NUMBER: _ClassVar[int]
+    document: str
+    reference_index: int
+    start: int
+    end: int
+    text: str
+    page: int
+    heading: str
+    paragraph: str
+    def __init__(self, document: _Optional[str] = ..., reference_index: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., text: _Optional[str] = ..., page: _Optional[int] = ..., heading: _Optional[str] = ..., paragraph: _Optional[str] = ...) -> None: ...
+
+class GetPassageRequest(_message.Message):
+    __slots__ = ("name", "start", "end", "context")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    CONTEXT_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    start: int
+    end: int
+    context: int
+    def __init__(self, name: _Optional[str] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., context: _Optional[int] = ...) -> None: ...
+
+class Passage(_message.Message):
+    __slots__ = ("before", "text", "after", "page", "headings", "title", "link", "document_length")
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    HEADINGS_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    LINK_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENT_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    before: str
+    text: str
+    after: str
+    page: int
+    headings: _containers.RepeatedScalarFieldContainer[str]
+    title: str
+    link: str
+    document_length: int
+    def __init__(self, before: _Optional[str] = ..., text: _Optional[str] = ..., after: _Optional[str] = ..., page: _Optional[int] = ..., headings: _Optional[_Iterable[str]] = ..., title: _Optional[str] = ..., link: _Optional[str] = ..., document_length: _Optional[int] = ...) -> None: ...
+
+class GetOriginalRequest(_message.Message):
+    __slots__ = ("name", "offset", "length")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    offset: int
+    length: int
+    def __init__(self, name: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ...) -> None: ...
+
+class Original(_message.Message):
+    __slots__ = ("data", "size", "mime_type", "file_name")
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    MIME_TYPE_FIELD_NUMBER: _ClassVar[int]
+    FILE_NAME_FIELD_NUMBER: _ClassVar[int]
+    data: bytes
+    size: int
+    mime_type: str
+    file_name: str
+    def __init__(self, data: _Optional[bytes] = ..., size: _Optional[int] = ..., mime_type: _Optional[str] = ..., file_name: _Optional[str] = ...) -> None: ...
+
+class CreateOriginalLinkRequest(_message.Message):
+    __slots__ = ("name",)
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    def __init__(self, name: _Optional[str] = ...) -> None: ...
+
+class OriginalLink(_message.Message):
+    __slots__ = ("url", "expire_time")
+    URL_FIELD_NUMBER: _ClassVar[int]
+    EXPIRE_TIME_FIELD_NUMBER: _ClassVar[int]
+    url: str
+    expire_time: _timestamp_pb2.Timestamp
+    def __init__(self, url: _Optional[str] = ..., expire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class UploadDocumentRequest(_message.Message):
+    __slots__ = ("parent", "file_name", "data", "document")
+    PARENT_FIELD_NUMBER: _ClassVar[int]
+    FILE_NAME_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+    parent: str
+    file_name: str
+    data: bytes
+    document: _document_pb2.Document
+    def __init__(self, parent: _Optional[str] = ..., file_name: _Optional[str] = ..., data: _Optional[bytes] = ..., document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ...) -> None: ...
+
+class GetStoreStatusRequest(_message.Message):
+    __slots__ = ("name",)
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    def __init__(self, name: _Optional[str] = ...) -> None: ...
+
+class StoreStatus(_message.Message):
+    __slots__ = ("document_count", "chunk_count", "embedding_backlog", "importing", "failure_count", "failures", "partly_read")
+    class Problem(_message.Message):
+        __slots__ = ("file", "cause")
+        FILE_FIELD_NUMBER: _ClassVar[int]
+        CAUSE_FIELD_NUMBER: _ClassVar[int]
+        file: str
+        cause: str
+        def __init__(self, file: _Optional[str] = ..., cause: _Optional[str] = ...) -> None: ...
+    DOCUMENT_COUNT_FIELD_NUMBER: _ClassVar[int]
+    CHUNK_COUNT_FIELD_NUMBER: _ClassVar[int]
+    EMBEDDING_BACKLOG_FIELD_NUMBER: _ClassVar[int]
+    IMPORTING_FIELD_NUMBER: _ClassVar[int]
+    FAILURE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    FAILURES_FIELD_NUMBER: _ClassVar[int]
+    PARTLY_READ_FIELD_NUMBER: _ClassVar[int]
+    document_count: int
+    chunk_count: int
+    embedding_backlog: int
+    importing: bool
+    failure_count: int
+    failures: _containers.RepeatedCompositeFieldContainer[StoreStatus.Problem]
+    partly_read: _containers.RepeatedCompositeFieldContainer[StoreStatus.Problem]
+    def __init__(self, document_count: _Optional[int] = ..., chunk_count: _Optional[int] = ..., embedding_backlog: _Optional[int] = ..., importing: _Optional[bool] = ..., failure_count: _Optional[int] = ..., failures: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., partly_read: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ...) -> None: ...

@@ -1,0 +1,52 @@
+"""What every call passes before its body is read: who is calling, how often, and how much they may send."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from urllib.parse import unquote
+
+from citewell.access.callers import ANONYMOUS, Caller
+from citewell.app import access
+from citewell.app.installation import Installation
+from citewell_indexer.errors import CitewellError, InternalError, InvalidArgumentError
+
+_log = logging.getLogger(__name__)
+KEY_HEADER, USER_HEADER = "x-goog-api-key", "x-citewell-user"
+MAX_REQUEST_BYTES = 128 << 20  # An import of a hundred documents of the largest inline size.
+_MAX_READER_BYTES = 8 << 20
+_REFUSALS_LOGGED = 60  # A minute, so that a stranger cannot fill the disk.
+
+
+def admit(installation: Installation, headers: Mapping[str, str], action: str, *, admin: bool) -> Caller:
+    """`headers` have lower-case names."""
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    bearer = token if scheme.lower() == "bearer" else ""
+    caller = ANONYMOUS
+    try:
+        with only_known_errors(action):
+            credential = headers.get(KEY_HEADER) or headers.get("x-api-key") or bearer
+            caller = access.authenticate(installation, credential.strip())
+            access.check_rate(installation, caller)
+            if admin:
+                access.require_admin(caller, action)
+            return access.acting_for(installation, caller, unquote(headers.get(USER_HEADER, "")))
+    except CitewellError as error:
+        if not installation.rates.take(f"refused:{caller.actor}", _REFUSALS_LOGGED):
+            installation.audit.record(caller, action, "", outcome=error.code)
+        raise
+
+
+def check_size(caller: Caller, size: int) -> None:
+    if size > (limit := MAX_REQUEST_BYTES if caller.is_admin else _MAX_READER_BYTES):
+        raise InvalidArgumentError(f"The request is larger than its limit, {limit >> 20} MiB. Send less.")
+
+
+@contextmanager
+def only_known_errors(action: str) -> Iterator[None]:
+    try:
+        yield
+    except CitewellError:
+        raise
+    except Exception as error:
+        _log.exception("%s failed", action)
+        raise InternalError("The server failed on this request. Its log has the details.") from error

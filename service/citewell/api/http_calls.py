@@ -1,0 +1,74 @@
+"""What the routes of the HTTP port share: admitting a call, and reading its body."""
+
+import ipaddress
+from urllib.parse import urlsplit
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+
+from citewell.access.callers import OPERATOR
+from citewell.api.call import OWN_PACKAGE, Call
+from citewell.api.gate import KEY_HEADER, admit, check_size
+from citewell.app.installation import Installation
+from citewell_indexer.errors import CancelledError, PermissionDeniedError, quoted
+from citewell_indexer.settings import Settings
+
+STATUSES = {
+    "INVALID_ARGUMENT": 400,
+    "FAILED_PRECONDITION": 400,
+    "UNAUTHENTICATED": 401,
+    "PERMISSION_DENIED": 403,
+    "NOT_FOUND": 404,
+    "ALREADY_EXISTS": 409,
+    "RESOURCE_EXHAUSTED": 429,
+    "CANCELLED": 499,
+    "UNIMPLEMENTED": 501,
+    "UNAVAILABLE": 503,
+}
+
+
+async def begin_call(request: Request, action: str, package: str = OWN_PACKAGE, *, admin: bool) -> Call:
+    installation: Installation = request.app.state.installation
+    headers = {KEY_HEADER: request.query_params.get("key", ""), **request.headers}
+    caller = await run_in_threadpool(admit, installation, headers, action, admin=admin)
+    if caller.actor == OPERATOR.actor:
+        check_local(request, installation.settings)
+    url = installation.settings.public_url or f"{request.scope['scheme']}://{request.headers.get('host', '')}"
+    return Call(installation, caller, package, url.rstrip("/"))
+
+
+async def read_body(request: Request, call: Call) -> bytes:
+    check_size(call.caller, int(request.headers.get("content-length", 0)))
+    pieces, size = [], 0
+    try:
+        async for piece in request.stream():
+            check_size(call.caller, size := size + len(piece))
+            pieces.append(piece)
+    except ClientDisconnect as error:
+        raise CancelledError("The caller went away.") from error
+    return b"".join(pieces)
+
+
+def check_local(request: Request, settings: Settings) -> None:
+    """With no keys, any web page could otherwise use the browser of whoever runs the server."""
+    host, origin = request.headers.get("host", "").lower(), request.headers.get("origin", "").lower()
+    public = urlsplit((settings.public_url or "").lower())
+    if not (
+        is_loopback(host.rpartition(":")[0] or host) or is_loopback(host) or (host and host == public.netloc)
+    ):
+        raise PermissionDeniedError(
+            f"A server with no keys does not answer to the name {quoted(host)}. Use localhost, set "
+            "CITEWELL_PUBLIC_URL, or run `citewell keys create`."
+        )
+    own = f"{request.scope['scheme']}://{host}", f"{public.scheme}://{public.netloc}"
+    if origin and origin not in (*own, *settings.cors_origins):
+        raise PermissionDeniedError(
+            f"A server with no keys refuses pages of {quoted(origin)}. Add it to CITEWELL_CORS_ORIGINS."
+        )
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"

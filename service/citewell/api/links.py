@@ -1,0 +1,56 @@
+"""Serves the original behind a signed link. It is somebody's file, so it must never run as our page."""
+
+from urllib.parse import quote
+
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from citewell.access.callers import OPERATOR
+from citewell.api.gate import only_known_errors
+from citewell.api.http_calls import STATUSES, check_local
+from citewell.app import access, originals
+from citewell.app.installation import Installation
+from citewell_indexer.errors import CitewellError, UnauthenticatedError
+from citewell_indexer.records import Document
+
+_PDF = "application/pdf"
+_SHOWN = {
+    **{own: own for own in (_PDF, "image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp")},
+    **dict.fromkeys(("text/plain", "text/markdown"), "text/plain"),
+}
+_HEADERS = {
+    "cache-control": "no-store",
+    "referrer-policy": "no-referrer",
+    "x-content-type-options": "nosniff",
+}
+
+
+def link_url(http_url: str, document: Document, link: originals.Link) -> str:
+    return f"{http_url}/originals/{link.token}/{quote(originals.file_name(document), safe='')}"
+
+
+def _follow(request: Request) -> Response:
+    installation: Installation = request.app.state.installation
+    try:
+        with only_known_errors("FollowLink"):
+            caller, store_id, document_id = originals.follow_link(installation, request.path_params["token"])
+            if caller.actor == OPERATOR.actor:
+                check_local(request, installation.settings)
+            access.check_rate(installation, caller)
+            document, data, _ = originals.get_original(installation, caller, store_id, document_id)
+    except CitewellError as error:
+        status = 403 if isinstance(error, UnauthenticatedError) else STATUSES.get(error.code, 500)
+        return PlainTextResponse(f"{error}\n", status, _HEADERS)
+    installation.audit.record(caller, "FollowLink", f"dataStores/{store_id}/documents/{document_id}")
+    shown = _SHOWN.get(document.mime_type.partition(";")[0].strip().lower())
+    name = quote(originals.file_name(document), safe="")
+    headers = {"content-disposition": f"{'inline' if shown else 'attachment'}; filename*=UTF-8''{name}"}
+    if shown != _PDF:  # Browsers' PDF viewers do not start in a sandbox, and have one of their own.
+        headers["content-security-policy"] = (
+            "sandbox; default-src 'none'; img-src 'self'; style-src 'unsafe-inline'"
+        )
+    return Response(data, headers=_HEADERS | headers, media_type=shown or "application/octet-stream")
+
+
+LINK_ROUTE = Route("/originals/{token}/{name:path}", _follow)

@@ -1,0 +1,69 @@
+"""The REST transport: Google's routes, JSON and error bodies."""
+
+from google.protobuf.json_format import MessageToJson
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from citewell.api.call import OWN_PACKAGE, PACKAGES, Call
+from citewell.api.descriptors import aliased_pool
+from citewell.api.gate import KEY_HEADER, only_known_errors
+from citewell.api.http_calls import STATUSES, begin_call, read_body
+from citewell.api.rpc import Rpc
+from citewell.api.rpcs import RPCS
+from citewell.api.wire.json_requests import read_request
+from citewell_indexer.errors import CitewellError, NotFoundError, UnauthenticatedError, quoted
+
+PREFIXES = {"/citewell/v1" if own == OWN_PACKAGE else f"/{own.rpartition('.')[2]}": own for own in PACKAGES}
+VERBS = ["GET", "POST", "PATCH", "PUT", "DELETE"]
+_HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+
+
+def rest_routes() -> list[Route]:
+    return [Route(f"{prefix}/projects/{{rest:path}}", _serve, methods=VERBS) for prefix in PREFIXES]
+
+
+def error_response(request: Request, error: CitewellError) -> Response:
+    status = STATUSES.get(error.code, 500)
+    if isinstance(error, UnauthenticatedError) and KEY_HEADER not in request.headers:
+        status = 403  # On a 401, Google's client hides the message and tries to refresh its credentials.
+    message = str(error).encode(errors="replace").decode()
+    return JSONResponse(
+        {"error": {"code": status, "message": message, "status": error.code}}, status, _HEADERS
+    )
+
+
+def no_route(request: Request) -> NotFoundError:
+    return NotFoundError(f"There is no route {request.method} {quoted(request.scope['path'], 400)}.")
+
+
+async def _serve(request: Request) -> Response:
+    prefix, projects, rest = request.scope["path"].partition("/projects/")
+    package, path = PREFIXES[prefix], projects[1:] + rest
+    try:
+        for rpc in RPCS:
+            serves = rpc.route.verb == request.method and package in rpc.packages
+            if serves and (match := rpc.route.pattern.fullmatch(path)):
+                call = await begin_call(request, rpc.name, package, admin=rpc.needs_admin)
+                body = await read_body(request, call)
+                return await run_in_threadpool(_answer, rpc, call, request, match[1], body)
+        raise no_route(request)
+    except CitewellError as error:
+        return error_response(request, error)
+
+
+def _answer(rpc: Rpc, call: Call, request: Request, name: str, body: bytes) -> Response:
+    parameters = request.query_params
+    with only_known_errors(rpc.name):
+        message = read_request(rpc.request_type(), rpc.route, name, parameters.multi_items(), body, call.warn)
+        text = MessageToJson(
+            rpc.invoke(call, message),
+            use_integers_for_enums="enum-encoding=int" in parameters.get("$alt", parameters.get("alt", "")),
+            descriptor_pool=aliased_pool(),
+            ensure_ascii=False,
+        )
+    response = Response(text + "\n", headers=_HEADERS, media_type="application/json; charset=utf-8")
+    for key, value in call.warning_headers():
+        response.headers.append(key, value)
+    return response

@@ -1,0 +1,105 @@
+"""Finds out who is calling, and what they may read. Nothing is cached, so a change acts on the next call."""
+
+import math
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from citewell.access import keys
+from citewell.access.callers import MAX_USER_ID, OPERATOR, Caller
+from citewell.app.installation import Installation
+from citewell_indexer.errors import (
+    InvalidArgumentError,
+    PermissionDeniedError,
+    ResourceExhaustedError,
+    UnauthenticatedError,
+)
+from citewell_indexer.readers import Principals, may_read
+from citewell_indexer.records import DataStore, Document
+from citewell_indexer.store import accounts, data_stores, documents
+from citewell_indexer.store.accounts import ApiKey, Role
+
+
+def is_open(installation: Installation) -> bool:
+    """Whether calls need no credential."""
+    if installation.settings.oidc_issuer:
+        return False
+    with installation.database.read() as connection:
+        return not accounts.has_keys(connection)
+
+
+def authenticate(installation: Installation, credential: str) -> Caller:
+    """`credential` is an API key, a token, or empty."""
+    takes_tokens = bool(installation.settings.oidc_issuer)
+    if takes_tokens and credential and not credential.startswith(keys.PREFIX):
+        caller = installation.issuer.caller(credential)
+        with installation.database.read() as connection:
+            return with_groups(connection, caller)
+    with installation.database.read() as connection:
+        if credential and (key := accounts.key_by_hash(connection, keys.digest(credential))):
+            return with_groups(connection, caller_of(key))
+        if not (takes_tokens or accounts.has_keys(connection)):
+            return OPERATOR  # Some clients insist on sending a key.
+    if credential:
+        raise UnauthenticatedError("The API key is not valid. Check it, or run `citewell keys create`.")
+    raise UnauthenticatedError(
+        "The call has no API key. Send one as x-goog-api-key or as Authorization: Bearer. "
+        "`citewell keys create` makes one."
+    )
+
+
+def caller_of(key: ApiKey) -> Caller:
+    if key.revoke_time:
+        raise UnauthenticatedError(f"The API key {key.id} was revoked. Ask for a new one.")
+    return Caller(key.role, f"key:{key.id}", key.user_id, key_id=key.id, rate=key.rate)
+
+
+def with_groups(connection: Connection, caller: Caller) -> Caller:
+    user = accounts.find_user(connection, caller.user_id) if caller.user_id else None
+    return replace(caller, groups=caller.groups.union(user.groups)) if user else caller
+
+
+def check_rate(installation: Installation, caller: Caller) -> None:
+    rate = caller.rate or installation.settings.rate_limit
+    if rate and (wait := installation.rates.take(caller.key_id or f"user:{caller.user_id}", rate)):
+        raise ResourceExhaustedError(
+            f"The limit of {rate:,} calls a minute is used up. Try again in {math.ceil(wait)} s."
+        )
+
+
+def require_admin(caller: Caller, action: str) -> None:
+    if not caller.is_admin:
+        raise PermissionDeniedError(f"{action} needs an admin key, and this caller's role is {caller.role}.")
+
+
+def acting_for(installation: Installation, caller: Caller, user_id: str) -> Caller:
+    if user_id in ("", caller.user_id):
+        return caller
+    if caller.role is Role.SEARCH:
+        raise PermissionDeniedError("Only a frontend or an admin key may name the user.")
+    check_user_id(user_id)
+    with installation.database.read() as connection:
+        return with_groups(connection, replace(caller, user_id=user_id, groups=frozenset(), is_named=True))
+
+
+def check_user_id(user_id: str) -> None:
+    if not (0 < len(user_id) <= MAX_USER_ID and user_id.isprintable()):
+        raise InvalidArgumentError(f"A user's id must be 1 to {MAX_USER_ID} printable characters.")
+
+
+def reader_of(store: DataStore, caller: Caller) -> Principals | None:
+    """None if the caller may read the whole store."""
+    return caller.principals if store.config.acl_enabled else None
+
+
+def is_readable(document: Document, caller: Caller) -> bool:
+    reader = reader_of(document.store, caller)
+    return reader is None or may_read(document.readers, reader)
+
+
+def readable_document(connection: Connection, caller: Caller, store_id: str, document_id: str) -> Document:
+    """One that the caller may not read is missing, in the very same words."""
+    document = documents.get(connection, data_stores.get(connection, store_id), document_id)
+    if not is_readable(document, caller):
+        raise documents.missing(document.store, document_id)
+    return document

@@ -1,0 +1,89 @@
+"""Engines: one search over several data stores."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection
+
+from citewell.app.data_stores import check_display_name, check_id
+from citewell.app.installation import Installation
+from citewell.app.operations import new_operation
+from citewell_indexer.errors import AlreadyExistsError, InvalidArgumentError, quoted
+from citewell_indexer.records import DataStore, Operation, OperationKind
+from citewell_indexer.serving import Control, EngineConfig, SearchEngine, Target
+from citewell_indexer.store import data_stores, operations, serving
+
+_MAX_STORES = 50
+
+
+def create_engine(
+    installation: Installation, engine_id: str, config: EngineConfig, api_version: str
+) -> Operation:
+    check_id(engine_id, "engine_id")
+    operation = new_operation(OperationKind.CREATE_ENGINE, engine_id, api_version)
+    with installation.database.write() as connection:
+        _check(connection, config)
+        if serving.find_engine(connection, engine_id):
+            raise AlreadyExistsError(f"The engine {engine_id!r} already exists. Choose another engine_id.")
+        serving.put_engine(connection, SearchEngine(engine_id, config, *[operation.create_time] * 2))
+        operations.add(connection, operation)
+    return operation
+
+
+def get_engine(installation: Installation, engine_id: str) -> SearchEngine:
+    with installation.database.read() as connection:
+        return serving.get_engine(connection, engine_id)
+
+
+def list_engines(installation: Installation, after: str = "", limit: int | None = None) -> list[SearchEngine]:
+    with installation.database.read() as connection:
+        return serving.page_of_engines(connection, after, limit)
+
+
+def update_engine(
+    installation: Installation, engine_id: str, change: Callable[[SearchEngine], EngineConfig]
+) -> SearchEngine:
+    with installation.database.write() as connection:
+        old = serving.get_engine(connection, engine_id)
+        engine = replace(old, config=change(old), update_time=datetime.now(UTC))
+        _check(connection, engine.config)
+        serving.put_engine(connection, engine)
+    return engine
+
+
+def delete_engine(installation: Installation, engine_id: str, api_version: str) -> Operation:
+    operation = new_operation(OperationKind.DELETE_ENGINE, engine_id, api_version)
+    with installation.database.write() as connection:
+        serving.remove_engine(connection, serving.get_engine(connection, engine_id).id)
+        operations.add(connection, operation)
+    return operation
+
+
+def stores_of(connection: Connection, target: Target) -> list[DataStore]:
+    ids = serving.get_engine(connection, target.id).config.store_ids if target.is_engine else [target.id]
+    return [data_stores.get(connection, store_id) for store_id in ids]
+
+
+def what_to_search(
+    installation: Installation, target: Target, wanted: Collection[str]
+) -> tuple[list[DataStore], list[Control]]:
+    """The target's stores, or those of them that are `wanted`, and its active controls."""
+    with installation.database.read() as connection:
+        stores = stores_of(connection, target)
+        controls = serving.controls_of(connection, target, only_active=True)
+    if foreign := set(wanted) - {store.id for store in stores}:
+        raise InvalidArgumentError(
+            f"data_store_specs names {quoted(min(foreign))}, which {target} does not search. Leave it out."
+        )
+    return [store for store in stores if not wanted or store.id in wanted], controls
+
+
+def _check(connection: Connection, config: EngineConfig) -> None:
+    check_display_name(config.display_name, "engine")
+    if not 0 < len(config.store_ids) <= _MAX_STORES:
+        raise InvalidArgumentError(
+            f"engine.data_store_ids has {len(config.store_ids)} entries. Name 1 to {_MAX_STORES} stores."
+        )
+    for store_id in config.store_ids:
+        data_stores.get(connection, store_id)

@@ -1,0 +1,30 @@
+"""Opens a store's index for a caller, as fresh as it can be had."""
+
+from citewell.access.callers import Caller
+from citewell.app.access import reader_of
+from citewell.app.installation import Installation
+from citewell.search.views import View
+from citewell_indexer.engines.protocol import Scope
+from citewell_indexer.ingest.follower import catch_up
+from citewell_indexer.records import DataStore
+from citewell_indexer.store import changes, data_stores
+
+_ATTEMPTS = 3
+
+
+def open_view(
+    installation: Installation, store: DataStore, caller: Caller, patience: float, *, latest: bool = False
+) -> View:
+    """What the index holds but SQL has since retracted is hidden. `latest` also waits for bulk writes."""
+    position, attempts = store.head if latest else store.awaited, 0
+    while True:
+        index = catch_up(installation.database, installation.engine(store), store, position, patience)
+        behind, hidden = not (index.cursor and index.cursor.has_reached(position)), frozenset[int]()
+        if index.cursor and index.cursor.position != store.head:
+            with installation.database.read() as connection:
+                store = data_stores.refresh(connection, store)
+                hidden = changes.retracted_after(connection, store, index.cursor.position)
+        # A document that was replaced since the index was written would be missing from the results.
+        if behind or not hidden or (attempts := attempts + 1) == _ATTEMPTS:
+            return View(store, index, Scope(reader_of(store, caller), hidden=hidden), behind or bool(hidden))
+        position = store.head

@@ -1,0 +1,157 @@
+"""`citewell keys`, `citewell users` and `citewell audit`."""
+
+import json
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from citewell.cli.options import EXISTING_FILE, TEXT, data_dir_option, open_installation
+
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print a JSON object on each line.")
+
+
+@click.group()
+def keys() -> None:
+    """Manage API keys. Once one has been created, every call needs one."""
+
+
+@keys.command("create")
+@click.option(
+    "--role",
+    required=True,
+    type=click.Choice(["admin", "search", "frontend"]),
+    help="admin: does everything. search: reads as its user. frontend: names the user in each call.",
+)
+@click.option("--user", "user_id", default="", type=TEXT, metavar="U", help="The user that it reads as.")
+@click.option(
+    "--rate",
+    type=click.IntRange(1, 10**9),
+    metavar="N",
+    help="Calls a minute.  [default: CITEWELL_RATE_LIMIT]",
+)
+@data_dir_option
+def create_key(role: str, user_id: str, rate: int | None, **flags: Any) -> None:
+    """Print a new key. Only its hash is kept, so it cannot be shown again."""
+    from citewell.app import accounts
+    from citewell_indexer.store.accounts import Role
+
+    with open_installation(flags) as installation:
+        click.echo(accounts.create_key(installation, Role(role), user_id, rate))
+
+
+@keys.command("list")
+@_json_option
+@data_dir_option
+def list_keys(as_json: bool, **flags: Any) -> None:
+    """Show each key's id, role and user."""
+    from citewell.app import accounts
+
+    with open_installation(flags, create=False) as installation:
+        rows = [
+            (key.id, key.role, key.user_id, key.rate, key.create_time, key.revoke_time)
+            for key in accounts.list_keys(installation)
+        ]
+    _print(("id", "role", "user", "rate", "created", "revoked"), rows, as_json)
+
+
+@keys.command("revoke")
+@click.argument("key", type=TEXT)
+@data_dir_option
+def revoke_key(key: str, **flags: Any) -> None:
+    """Refuse KEY, or the key with that id, from the next call on."""
+    from citewell.app import accounts
+
+    with open_installation(flags, create=False) as installation:
+        click.echo(f"Revoked {accounts.revoke_key(installation, key)}.")
+
+
+@click.group()
+def users() -> None:
+    """Manage the groups that users are in. A change acts on their next call."""
+
+
+@users.command("set")
+@click.argument("user_id", type=TEXT, metavar="USER")
+@click.option("--group", "groups", multiple=True, type=TEXT, metavar="G", help="Give one for each group.")
+@click.option("--daily-searches", type=click.IntRange(0, 10**9), metavar="N", help="Web searches a day.")
+@data_dir_option
+def set_user(user_id: str, groups: Sequence[str], daily_searches: int | None, **flags: Any) -> None:
+    """Put USER in these groups and no others. --daily-searches alone leaves the groups as they are."""
+    from citewell.app import accounts
+
+    with open_installation(flags) as installation:
+        keeps_groups = daily_searches is not None and not groups
+        accounts.set_users(installation, {user_id: None if keeps_groups else groups}, daily_searches)
+
+
+@users.command("import")
+@click.argument("file", type=EXISTING_FILE)
+@click.option("--prune", is_flag=True, help="Remove the users that the file does not name.")
+@data_dir_option
+def import_users(file: Path, prune: bool, **flags: Any) -> None:
+    """Set users' groups from a CSV FILE with the columns user and groups, such as: u1,staff;finance"""
+    from citewell.app import accounts
+    from citewell_indexer.ingest.access_files import read_memberships
+
+    groups = read_memberships(file)
+    with open_installation(flags) as installation:
+        accounts.set_users(installation, groups, prune=prune)
+    click.echo(f"Set the groups of {len(groups):,} {'user' if len(groups) == 1 else 'users'}.")
+
+
+@users.command("list")
+@_json_option
+@data_dir_option
+def list_users(as_json: bool, **flags: Any) -> None:
+    """Show each user's groups."""
+    from citewell.app import accounts
+
+    with open_installation(flags, create=False) as installation:
+        rows = [
+            (user.id, list(user.groups), user.daily_searches) for user in accounts.list_users(installation)
+        ]
+    _print(("user", "groups", "daily_searches"), rows, as_json)
+
+
+@click.command()
+@click.option("--user", "who", type=TEXT, metavar="U", help="Only this user, or the key with this id.")
+@click.option("--since", type=click.DateTime(), metavar="DATE", help="From this day or time on, in UTC.")
+@click.option(
+    "--limit", default=100, type=click.IntRange(1, 10**9), metavar="N", help="How many of the latest."
+)
+@_json_option
+@data_dir_option
+def audit(who: str | None, since: datetime | None, limit: int, as_json: bool, **flags: Any) -> None:
+    """Show who searched, and who changed what."""
+    from citewell.app import accounts
+
+    with open_installation(flags, create=False) as installation:
+        events = accounts.read_audit_log(installation, who, since and since.replace(tzinfo=UTC), limit)
+    _print(("time", "actor", "user", "action", "resource", "detail", "outcome", "results"), events, as_json)
+
+
+def _print(columns: Sequence[str], rows: Iterable[Sequence[Any]], as_json: bool) -> None:
+    from citewell.cli.terminal import out, text
+
+    if as_json:
+        for row in rows:
+            click.echo(json.dumps(dict(zip(columns, row, strict=True)), default=datetime.isoformat))
+        return
+    lines = [[name.replace("_", " ").capitalize() for name in columns], *([*map(_cell, row)] for row in rows)]
+    widths = [min(40, max(map(len, column))) for column in zip(*lines, strict=True)]
+    for line in lines:
+        out.print(text("  ".join(map(str.ljust, line, widths)).rstrip()), soft_wrap=True)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%dT%H:%M:%SZ}"
+    # On one line, so that a query cannot pass for an entry of the log.
+    return (
+        "-"
+        if value in (None, "")
+        else " ".join(("; ".join(value) if isinstance(value, list) else str(value)).split())
+    )

@@ -1,0 +1,99 @@
+"""Counts the matching documents by the values of a field."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from citewell.search.catalogue import Catalogue
+from citewell_indexer.engines.protocol import KeywordQuery, Snapshot
+from citewell_indexer.filters import Between, is_shortened
+from citewell_indexer.schema import Field
+
+
+class Interval(NamedTuple):
+    low: float | None = None
+    high: float | None = None
+    excludes_low: bool = False
+    excludes_high: bool = False
+
+    def test(self, field: str) -> Between:
+        low = -math.inf if self.low is None else self.low
+        high = math.inf if self.high is None else self.high
+        return Between(
+            field,
+            math.nextafter(low, math.inf) if self.excludes_low else low,
+            math.nextafter(high, -math.inf) if self.excludes_high else high,
+        )
+
+
+@dataclass(frozen=True)
+class FacetSpec:
+    key: str
+    limit: int = 20
+    intervals: tuple[Interval, ...] = ()
+    restricted_values: tuple[str, ...] = ()
+    prefixes: tuple[str, ...] = ()
+    contains: tuple[str, ...] = ()
+    case_insensitive: bool = False
+    order_by: str = ""  # Or "count desc", or "value desc".
+    excluded_filter_keys: frozenset[str] = frozenset()
+
+
+Counts = Counter[str | Interval]
+
+
+class Facet(NamedTuple):
+    key: str
+    values: list[tuple[str | Interval, int]]
+
+
+def count_values(
+    spec: FacetSpec, catalogue: Catalogue, index: Snapshot, matching: Callable[[], KeywordQuery]
+) -> Counts:
+    def fits(field: Field) -> bool:
+        if field.is_numeric and not spec.intervals:
+            raise ValueError(f"is a {field.type}. Give facet_key.intervals")
+        if spec.intervals and not field.is_numeric:
+            raise ValueError("holds text. Leave facet_key.intervals out")
+        return True
+
+    if not catalogue.use(spec.key, "facet_specs", fits, False):
+        return Counter()
+    query = matching()
+    if spec.intervals:
+        return Counter(
+            {own: index.documents(query.where(own.test(spec.key)), 0, 1).total for own in spec.intervals}
+        )
+    counts = index.text_counts(query, spec.key)
+    return Counter({value: count for value, count in counts.items() if _is_wanted(value, spec)})
+
+
+def facet_of(spec: FacetSpec, counts: Counts) -> Facet:
+    texts = [value for value in counts if isinstance(value, str)]
+    values: list[str | Interval] = [*spec.intervals]
+    values += sorted(texts, key=_natural, reverse=spec.order_by == "value desc")
+    if spec.order_by == "count desc":
+        values.sort(key=lambda value: -counts[value])
+    return Facet(
+        spec.key, [(value, counts[value]) for value in values[: max(spec.limit, len(spec.intervals))]]
+    )
+
+
+def _is_wanted(value: str, spec: FacetSpec) -> bool:
+    fold: Callable[[str], str] = str.casefold if spec.case_insensitive else str
+    return bool(
+        value
+        and not is_shortened(value)
+        and (not spec.restricted_values or value in spec.restricted_values)
+        and (not spec.prefixes or fold(value).startswith(tuple(map(fold, spec.prefixes))))
+        and (not spec.contains or any(fold(part) in fold(value) for part in spec.contains))
+    )
+
+
+def _natural(value: str) -> tuple[list[str | int], str]:
+    """So that "Q2" comes before "Q10", and "apple" before "Pear"."""
+    runs = re.split(r"([0-9]+)", value.casefold())
+    return [int(run) if at % 2 else run for at, run in enumerate(runs)], value

@@ -1,0 +1,62 @@
+"""Corrects a query's spelling to the words of the documents that the caller may read."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from citewell.search.query import QUOTED
+from citewell.search.views import View
+from citewell_indexer.engines.protocol import KeywordQuery, Term
+from citewell_indexer.text.analysis import query_stems
+from citewell_indexer.text.stopwords import is_stopword
+from citewell_indexer.text.words import UNSPACED, fold
+
+# A word by itself. Next to a digit or inside an address, a path or a file name, it is part of an identifier.
+_WORD = re.compile(r"(?<![^\s(¿¡])[^\W\d_]{4,30}(?=[?!.,;:)]*(?:\s|$))")
+_TWO_EDITS_FROM = 8  # Letters.
+_MOST_CORRECTIONS = 8
+
+
+def correct(query: str, views: Sequence[View], is_common: Callable[[str], bool]) -> str:
+    """Empty if it needs no correction. `is_common` knows the everyday words that a small store may lack."""
+    quotes = [quote.span() for quote in QUOTED.finditer(query)]
+    tried: dict[str, str] = {}
+
+    def corrected(match: re.Match[str]) -> str:
+        word = match[0]
+        # Capitals make it an acronym or a product's name.
+        if word[1:] != word[1:].lower() or UNSPACED.search(word) or len(tried) >= _MOST_CORRECTIONS:
+            return word
+        if any(start <= match.start() < end for start, end in quotes):
+            return word
+        if word not in tried and not any(_is_known(word, view) for view in views):
+            nearest = _nearest(fold(word), views)
+            tried[word] = "" if nearest and is_common(word) else nearest
+        better = tried.get(word) or word
+        return better.capitalize() if word[0].isupper() else better
+
+    result = _WORD.sub(corrected, query)
+    return "" if result == query else result
+
+
+def _is_known(word: str, view: View) -> bool:
+    languages = view.index.languages(view.scope.reader) or [""]
+    if any(is_stopword(fold(word), language) for language in languages):
+        return True
+    return view.index.has_match(KeywordQuery((Term(query_stems(word, languages)),), scope=view.scope))
+
+
+def _nearest(word: str, views: Sequence[View]) -> str:
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extract_iter
+
+    # People seldom get the first letter wrong, except by swapping it with the second.
+    prefixes = {word[0], word[1] + word[0]}
+    vocabulary = {own for view in views for prefix in prefixes for own in view.index.vocabulary(prefix)}
+    edits = 2 if len(word) >= _TWO_EDITS_FROM else 1
+    near = [found[:2] for found in extract_iter(word, vocabulary, scorer=OSA.distance, score_cutoff=edits)]
+    for distance in range(1, edits + 1):
+        candidates = sorted(own for own, its in near if its == distance and own.isalpha() and len(own) > 2)
+        counts = {own: sum(view.count_phrase((own,)) for view in views) for own in candidates}
+        if any(counts.values()):
+            return str(max(counts, key=lambda own: counts[own]))
+    return ""

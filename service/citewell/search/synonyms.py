@@ -1,0 +1,38 @@
+"""Lets a query's words be matched by their synonyms."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from citewell_indexer.engines.protocol import Phrase, Term
+from citewell_indexer.text.analysis import Stem, query_stems
+from citewell_indexer.text.words import fold, words
+
+
+def expand(
+    terms: tuple[Term, ...], query: Sequence[str], group: Sequence[str], languages: Collection[str]
+) -> tuple[tuple[Term, ...], list[Phrase]]:
+    """The same terms, which a one-word synonym now also matches, and the longer synonyms as phrases."""
+    asked = [query_stems(word, languages) for word in query]
+    members = [found for text in group if (found := words(text))]
+    places = [_place([query_stems(word, languages) for word in member], asked) for member in members]
+    said = {stems for place in places for stems in place}
+    if not said:
+        return terms, []
+    others = [member for member, place in zip(members, places, strict=True) if not place]
+    added = {stem for member in others if len(member) == 1 for stem in query_stems(member[0], languages)}
+    return (
+        tuple(
+            replace(term, stems=term.stems | added) if any(own <= term.stems for own in said) else term
+            for term in terms
+        ),
+        [tuple(map(fold, member)) for member in others if len(member) > 1],
+    )
+
+
+def _place(member: Sequence[frozenset[Stem]], asked: Sequence[frozenset[Stem]]) -> Sequence[frozenset[Stem]]:
+    """The words of the query that say this member, in any inflection."""
+    for start in range(len(asked) - len(member) + 1):
+        run = asked[start : start + len(member)]
+        if all(own & theirs for own, theirs in zip(member, run, strict=True)):
+            return run
+    return ()
