@@ -20,7 +20,7 @@ def server(tmp_path_factory):
         yield client
 
 
-@pytest.fixture(scope="session", params=["grpc", "rest"])
+@pytest.fixture(params=["grpc", "rest"])
 def vertex(request, server):
     return server.but(rest=request.param == "rest")
 

@@ -22,10 +22,12 @@ from google.protobuf.message_factory import GetMessageClass
 from citewell.api.descriptors import aliased_pool
 from citewell.api.rpcs import RPCS
 from citewell.api.server import Server
+from citewell.app.accounts import create_key
 from citewell.app.indexing import index_paths
 from citewell.app.installation import Installation
 from citewell_indexer.ingest.importing import Import
 from citewell_indexer.settings import Settings
+from citewell_indexer.store.accounts import Role
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -51,6 +53,9 @@ class Vertex(grpc.UnaryUnaryClientInterceptor):
         other = Vertex(self.address, **same | changes)
         other.installation = self.installation
         return other
+
+    def with_key(self, role, user="", rate=None):
+        return self.but(key=create_key(self.installation, Role(role), user, rate))
 
     def client(self, kind):
         if self.rest:
@@ -133,6 +138,16 @@ class Vertex(grpc.UnaryUnaryClientInterceptor):
             assert not self.import_documents(store.name, listed).result().error_samples
         return store.name
 
+    def create_records(self, records, **config):
+        """`records` maps ids to fields."""
+        return self.create_store(
+            {id: record(**f) for id, f in records.items()}, content_config="NO_CONTENT", **config
+        )
+
+    def complete(self, store, query, **fields):
+        reply = self.call("CompleteQuery", data_store=store, query=query, **fields)
+        return [own.suggestion for own in reply.query_suggestions]
+
     def import_documents(self, store, documents, **fields):
         return self.documents.import_documents(
             {"parent": branch(store), "inline_source": {"documents": documents}, **fields}
@@ -180,6 +195,28 @@ def content(data, mime_type):
     return {
         "content": {"mime_type": mime_type, "raw_bytes": data.encode() if isinstance(data, str) else data}
     }
+
+
+def record(**fields):
+    return {"struct_data": fields}
+
+
+def readable_by(*entries):
+    """Each entry is a string of principals, such as "user:u1 group:hr" or "everyone"."""
+    readers = [
+        {
+            "principals": [
+                {f"{own.split(':')[0]}_id": own.split(":")[1]} for own in entry.split() if ":" in own
+            ],
+            "idp_wide": "everyone" in entry.split(),
+        }
+        for entry in entries
+    ]
+    return {"acl_info": {"readers": readers}}
+
+
+def facet_counts(response):
+    return {facet.key: [(v.value, v.count) for v in facet.values] for facet in response.facets}
 
 
 def markdown(text):

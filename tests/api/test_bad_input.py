@@ -11,8 +11,8 @@ from tests.harness import LOCATION, branch, content, plain, store_name
 
 
 @pytest.fixture(scope="module")
-def store(vertex):
-    return vertex.create_store({"a": "Apples."})
+def store(server):
+    return server.create_store({"a": "Apples."})
 
 
 def test_an_unknown_store(vertex):

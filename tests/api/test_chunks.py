@@ -10,9 +10,9 @@ LONG = "# Plant\n\n## Pumps\n\n" + " ".join(f"Pump number {n} feeds the northern
 
 
 @pytest.fixture(scope="module")
-def store(vertex):
+def store(server):
     guide = markdown(GUIDE) | {"struct_data": {"uri": "https://wiki.example/guide", "year": 2024}}
-    return vertex.create_store(
+    return server.create_store(
         {"guide": guide, "paged": pdf("Gaskets wear out.", "Replace them.")}, chunking={}
     )
 

@@ -9,10 +9,10 @@ RECORD = {"faq": {"struct_data": {"question": "Where is the canteen?", "answer":
 
 
 @pytest.fixture(scope="module", params=[None, {"chunk_size": 100, "include_ancestor_headings": True}])
-def store(vertex, request):
+def store(server, request):
     """Answers and segments work alike with and without a chunking_config."""
     titled = {"struct_data": {"title": "Zebra"}} | pdf("Cover sheet.", "Refunds take ten days.")
-    return vertex.create_store({"manual": MANUAL, "paged": titled}, chunking=request.param)
+    return server.create_store({"manual": MANUAL, "paged": titled}, chunking=request.param)
 
 
 def extracts(vertex, store, query, **spec):

@@ -29,8 +29,8 @@ TEXTS = {
 
 
 @pytest.fixture(scope="module")
-def store(vertex):
-    return vertex.create_store({id: plain(text) for id, text in TEXTS.items()})
+def store(server):
+    return server.create_store({id: plain(text) for id, text in TEXTS.items()})
 
 
 @pytest.mark.parametrize(

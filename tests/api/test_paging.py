@@ -3,9 +3,9 @@ from google.api_core.exceptions import InvalidArgument
 
 
 @pytest.fixture(scope="module")
-def store(vertex):
+def store(server):
     documents = {f"d{n:03}": ("A crane." if n < 60 else "A ladder.") + " Yard." * (n % 3) for n in range(120)}
-    return vertex.create_store(documents, chunking={})
+    return server.create_store(documents, chunking={})
 
 
 @pytest.mark.parametrize("mode", ["DOCUMENTS", "CHUNKS"])

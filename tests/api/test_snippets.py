@@ -7,8 +7,8 @@ WANTED = {"return_snippet": True}
 
 
 @pytest.fixture(scope="module")
-def store(vertex):
-    return vertex.create_store(
+def store(server):
+    return server.create_store(
         {
             "leave": "Staff get 20 days of leave.",
             "markup": plain('Never paste <script>alert("x")</script> & <b>tags</b> in the wiki.'),

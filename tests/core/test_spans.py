@@ -99,8 +99,8 @@ def test_every_word_is_a_slice_with_one_token_and_finds_itself(text, language):
 
 
 @pytest.fixture(scope="module")
-def store(vertex):
-    return vertex.create_store(chunking={"chunk_size": 100})
+def store(server):
+    return server.create_store(chunking={"chunk_size": 100})
 
 
 @settings(max_examples=40)

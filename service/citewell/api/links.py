@@ -27,7 +27,8 @@ _HEADERS = {
 
 
 def link_url(http_url: str, document: Document, link: originals.Link) -> str:
-    return f"{http_url}/originals/{link.token}/{quote(originals.file_name(document), safe='')}"
+    name = " ".join(originals.file_name(document).split())  # For people only. A route takes no line break.
+    return f"{http_url}/originals/{link.token}/{quote(name, safe='')}"
 
 
 def _follow(request: Request) -> Response:

@@ -114,7 +114,16 @@ def upload_file(
         keep_fields=submission.fields is None,
         keep_readers=submission.readers is None,
     )
-    return update_document(installation, store_id, submission, warn, allow_missing=True)
+    try:
+        document = update_document(installation, store_id, submission, warn, allow_missing=True)
+    except InvalidArgumentError as error:  # The caller knows the file by its name.
+        message = str(error).replace("content.raw_bytes of the", "The")
+        raise type(error)(
+            message.replace(f"document {submission.id!r}", f"file {quoted(file_name)}")
+        ) from error
+    if not document.chunk_count:
+        warn(f"The file {quoted(file_name)} has no text, so it is found by its name alone.")
+    return document
 
 
 def get_document(
