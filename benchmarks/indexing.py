@@ -7,6 +7,7 @@ The text file, of a megabyte or more, is cut into the small files of the second 
 
 import argparse
 import io
+import os
 import random
 import shutil
 import subprocess
@@ -69,6 +70,15 @@ def index(folder, data_dir):
                 return time.perf_counter() - began, peak / 1e6
 
 
+def cache_bytecode(scratch):
+    """As pip does on installing. Without it, compiling the libraries would be timed in every run."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(scratch / "bytecode")
+    (folder := scratch / "warm").mkdir()
+    (folder / "a.txt").write_text("Text.")
+    index(folder, scratch / "warm-data")
+
+
 def against_libraries(source, scratch, copies):
     (folder := scratch / "office").mkdir()
     for path in source.iterdir():
@@ -106,6 +116,7 @@ def main():
     parser.add_argument("--size", type=int, default=4000, help="characters in each small file")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        cache_bytecode(Path(scratch))
         if arguments.copies:
             against_libraries(arguments.documents, Path(scratch), arguments.copies)
         for count in arguments.files:

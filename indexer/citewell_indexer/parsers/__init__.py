@@ -1,7 +1,6 @@
 """From a file's bytes to one text with its blocks. Each format has a module with a `parse` function."""
 
 from importlib import import_module
-from pathlib import PurePath
 from typing import NamedTuple
 
 from citewell_indexer.errors import UnreadableError, quoted
@@ -58,7 +57,9 @@ _BY_TYPE = {name: form.module for form in _FORMATS for name in (form.mime_type, 
 
 def mime_type_of(file_name: str) -> str | None:
     """The type that a file's extension stands for, if there is a parser for it."""
-    return _BY_EXTENSION.get(PurePath(file_name).suffix.lower())
+    # Not pathlib, which is slow enough to show in a run over unchanged files.
+    stem, dot, extension = file_name.rpartition("/")[2].rpartition(".")
+    return _BY_EXTENSION.get(dot + extension.lower()) if stem else None
 
 
 def extension_of(mime_type: str, preferred: str = "") -> str:

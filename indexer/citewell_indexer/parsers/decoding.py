@@ -2,12 +2,8 @@
 
 import re
 
-import chardet
-
 from citewell_indexer.errors import UnreadableError
 
-# Leaves out UTF-7 and HZ, which plain ASCII can resemble, and DOS and mainframe code pages, which junk can.
-_ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
 # ASCII that chardet takes for binary: a first word such as BMW (a bitmap starts with BM), and the colour
 # codes in a log. The letters go in pairs, which keeps UTF-16 aligned.
 _MISLEADING = re.compile(rb"\A(?:[A-Za-z]{2})+|\x1b\[[0-9;]*m")
@@ -15,9 +11,13 @@ _MISLEADING = re.compile(rb"\A(?:[A-Za-z]{2})+|\x1b\[[0-9;]*m")
 
 def decode(data: bytes) -> str:
     """The text, with LF for every line end, and no byte-order mark or NUL."""
+    import chardet  # Here, since a run over unchanged files decodes nothing.
+
+    # Leaves out UTF-7 and HZ, which ASCII can resemble, and DOS and mainframe code pages, which junk can.
+    eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
     encoding = chardet.detect(
         _MISLEADING.sub(b"", data),
-        encoding_era=_ERAS,
+        encoding_era=eras,
         max_bytes=len(data) + 1,
         prefer_superset=True,
         compat_names=False,

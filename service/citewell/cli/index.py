@@ -1,5 +1,6 @@
 """`citewell index`, and the options with which `serve` indexes too."""
 
+import gc
 import json
 import os
 import sys
@@ -78,7 +79,12 @@ def index(
 
     Exits with 1 if any file failed, after indexing the rest.
     """
+    # Modules live as long as the process, and searching them for garbage slows a run with no changes.
+    gc.disable()
     from citewell.cli.indexing import embed_or_warn, index_with_progress, print_report, report_json
+
+    gc.freeze()
+    gc.enable()
 
     access = take_access_map(flags)
     request, passwords = take_source_options(paths, flags, prune=prune)
