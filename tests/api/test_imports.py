@@ -77,6 +77,37 @@ def test_full_reconciliation_removes_the_rest_unless_the_source_is_in_doubt(impo
     assert importer.ids(store, "") == ["b"]
 
 
+def test_a_removal_that_was_refused_is_made_by_the_next_full_import(importer, folder):
+    store = importer.create_store(content_config="NO_CONTENT")
+
+    def import_in_full(**texts):
+        for name, text in texts.items():
+            (folder / f"{name}.jsonl").write_text(text)
+        import_from(importer, store, f"{folder.as_uri()}/*", "custom", reconciliation_mode="FULL")
+        return sorted(importer.ids(store, ""))
+
+    assert import_in_full(a='{"_id": "a"}\n{"_id": "gone"}') == ["a", "gone"]
+    assert import_in_full(a='{"_id": "a"}', b="{") == ["a", "gone"]
+    assert import_in_full(b='{"_id": "b"}') == ["a", "b"]
+    # A record may have moved to a file whose export failed.
+    assert import_in_full(b='{"_id": "c"}', d="") == ["a", "b", "c"]
+
+
+def test_a_pattern_that_matches_nothing_is_named(importer, folder):
+    (folder / "a.txt").write_text("Apples.")
+    store = importer.create_store({"old": "Old."})
+    texts, pdfs = f"{folder.as_uri()}/*.txt", f"{folder.as_uri()}/*.pdf"
+    (sample,) = import_from(importer, store, pdfs, "content").result().error_samples
+    assert f"{pdfs}: No file matches" in sample.message
+    source = {"input_uris": [texts, pdfs], "data_schema": "content"}
+    operation = importer.documents.import_documents(
+        {"parent": branch(store), "gcs_source": source, "reconciliation_mode": "FULL"}
+    )
+    eventually(operation.done)
+    assert "has no file that matches *.pdf" in operation.result().error_samples[-1].message
+    assert "old" in importer.ids(store, "")
+
+
 def test_nothing_outside_the_import_roots_is_read(importer, vertex, root, folder, tmp_path):
     secret = tmp_path / "secret.txt"
     secret.write_text("Secret.")

@@ -86,6 +86,10 @@ def test_the_report_and_the_status_name_each_failure_also_as_json(folder, tmp_pa
     assert "broken.pdf: " in run("status", cwd=tmp_path).stdout
 
 
+def test_a_path_is_excluded_as_the_shell_completes_it(folder, tmp_path):
+    assert "1 added." in run("index", "docs", "--exclude", "docs/Über uns/", cwd=tmp_path).stdout
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_a_run_that_is_ended_resumes_with_nothing_lost_or_doubled(tmp_path, ending):
     (tmp_path / "docs").mkdir()

@@ -116,3 +116,58 @@ def test_a_schema_that_does_not_fit_is_refused_with_the_one_that_does(drive):
     drive.index(data_schema="custom")
     with pytest.raises(InvalidArgumentError, match="holds records"):
         drive.index()
+
+
+def records(drive):
+    return {document.id: document.fields for document in drive.documents().values()}
+
+
+def test_a_header_with_unnamed_columns_is_still_the_header(drive):
+    drive.write("r.csv", "id,question,answer,,\na,Why?,Because.,x,y\nb,How?,Gently.,x,y\nc,Who?,Me.,x,y\n")
+    assert drive.index(data_schema="csv") == "3 added"
+    assert (records(drive)["a"]["answer"], drive.report.remarks) == ("Because.", [])
+
+
+@pytest.mark.parametrize(("name", "options"), [("ID", {}), ("SKU", {"id_field": "sku"})])
+def test_the_row_with_the_id_field_in_any_case_is_the_header(drive, name, options):
+    drive.write("r.csv", f"Price list,Spring,Draft\n{name},title,price\n1,Tea,3\n2,Milk,2\n")
+    assert drive.index(data_schema="csv", **options) == "2 added"
+    assert records(drive)["1"] == {name: "1", "title": "Tea", "price": 3}
+    assert "Line 1 was left out" in drive.report.remarks[0].text
+
+
+def test_a_value_that_reads_id_does_not_make_a_header(drive):
+    drive.write("r.csv", "title,state\nBoise,ID\nSalem,OR\n")
+    assert drive.index(data_schema="csv") == "2 added"
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "values"),
+    [
+        ("n", ["1.9", "1.10"], ["1.9", "1.10"]),
+        ("n", ["1.10", "1.2.3"], ["1.10", "1.2.3"]),
+        ("App Version", ["1.10", "1.20"], ["1.10", "1.20"]),
+        ("n", ["4.50", "3.5", "2"], [4.5, 3.5, 2]),
+        ("n", ["1.10", "4.50"], [1.1, 4.5]),
+        ("n", ["1.10", "3.5", "2.05"], [1.1, 3.5, 2.05]),
+    ],
+)
+def test_versions_stay_text_and_prices_are_numbers(drive, name, cells, values):
+    drive.write("r.csv", f"id,title,{name}\n" + "".join(f"{n},T{n},{c}\n" for n, c in enumerate(cells)))
+    drive.index(data_schema="csv")
+    assert [fields[name] for fields in records(drive).values()] == values
+
+
+@pytest.mark.parametrize("text", [json.dumps({"id": "a", "n": [1]}, indent=2), '{"id": "a",\n "n": 1}\n'])
+def test_an_object_spread_over_lines_is_one_failure_with_its_remedy(drive, text):
+    drive.write("r.json", text)
+    assert drive.index(data_schema="custom") == "1 failed"
+    assert "on one line" in drive.report.failures[0].text
+
+
+@pytest.mark.parametrize(("pattern", "report"), [("export-*", "1 added"), ("*", "1 added, 2 skipped")])
+def test_a_pattern_names_its_files_whatever_their_extension(drive, pattern, report):
+    drive.write("export-000", lines({"id": "a", "structData": {"title": "A"}}))
+    drive.write("README.md", "An export.")
+    drive.write("_SUCCESS", "")
+    assert drive.index(f"{drive.path.as_uri()}/{pattern}", data_schema="document") == report

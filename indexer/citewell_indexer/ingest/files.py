@@ -18,7 +18,7 @@ _TIME_KEYS = ("LastModified", "last_modified", "mtime", "updated", "modify")
 class Entry(NamedTuple):
     name: str
     location: str
-    kind: str  # "file", "folder", or "link" for a link to a folder.
+    kind: str  # "file", "folder", "link" for a link to a folder, or "unknown".
     size: int = 0
     stamp: str = ""  # Changes whenever the file does. Empty if there is no telling.
     modified: str = ""  # In ISO 8601.
@@ -90,8 +90,8 @@ def _open_system(location: str) -> tuple[Any, str]:
 def _scanned_entry(found: os.DirEntry[str]) -> Entry:
     try:
         entry = _local_entry(found.name, found.path, found.stat())
-    except OSError:  # A broken link. Reading it will tell why.
-        return Entry(found.name, found.path, "file")
+    except OSError:  # A broken link, or a share that no longer answers. Reading it will tell why.
+        return Entry(found.name, found.path, "unknown")
     return entry._replace(kind="link") if entry.kind == "folder" and found.is_symlink() else entry
 
 

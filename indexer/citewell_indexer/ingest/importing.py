@@ -7,33 +7,34 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
-from pathlib import PurePath
 from typing import Literal
 from urllib.parse import quote
 
 from citewell_indexer.errors import (
     CitewellError,
-    FailedPreconditionError,
     InvalidArgumentError,
+    NotFoundError,
     PermissionDeniedError,
     UnreadableError,
     quoted,
 )
 from citewell_indexer.ingest import files, record_files
+from citewell_indexer.ingest.archives import NO_PARSER, member_items
+from citewell_indexer.ingest.exclusion import Exclusion, exclusion_for
 from citewell_indexer.ingest.locations import Locator
+from citewell_indexer.ingest.pruning import Pruner
 from citewell_indexer.ingest.report import Outcome
-from citewell_indexer.ingest.sidecars import read_sidecar
+from citewell_indexer.ingest.roots import Root, paths_from_parent, roots_of
+from citewell_indexer.ingest.sidecars import SIDECAR, STRAY, is_sidecar, read_sidecar
 from citewell_indexer.ingest.sync import Item, Sync
-from citewell_indexer.ingest.walk import File, Root, roots_of, walk
+from citewell_indexer.ingest.walk import File, walk
 from citewell_indexer.parsers import ZIP, mime_type_of
-from citewell_indexer.parsers.parsed import Options
 from citewell_indexer.records import Content, Origin, Submission
 from citewell_indexer.store import sources
-from citewell_indexer.uris import MEMBER, is_remote, local_path
+from citewell_indexer.uris import is_remote, local_path
 
 DataSchema = Literal["content", "document", "custom", "csv"]
 
-_NO_PARSER = "There is no parser for its type."
 _JSON = (".jsonl", ".ndjson", ".json")
 _EXTENSIONS = {"document": _JSON, "custom": _JSON, "csv": (".csv", ".tsv")}
 
@@ -52,98 +53,120 @@ class Import:
 class Importer:
     def __init__(self, sync: Sync, request: Import, locator: Locator) -> None:
         self._sync, self._request, self._locator = sync, request, locator
+        self._roots, self._pruner = roots_of(request.names), Pruner(sync, request.names)
+        self._not_found: set[str] = set()  # The URIs of roots.
 
     def run(self) -> None:
-        sync, roots = self._sync, roots_of(self._request.names)
+        sync, pruner, roots = self._sync, self._pruner, self._roots
+        pruner.remember_links()
         # A record may have moved from one root to the next, so nothing is removed until all are read.
-        doubts = [self._read_root(root) for root in roots]
+        doubts = {
+            root: self._read_root(root, path)
+            for root, path in zip(roots, paths_from_parent(roots), strict=True)
+        }
         sync.flush()
         if self._request.removes == "gone":
-            for root, doubt in zip(roots, doubts, strict=True):
-                self._remove(root.uri, root.uri, doubt, root.covers)
+            pruner.remove_gone(doubts)
         elif self._request.removes == "others":
-            # What could not be read may be a document that the store has from another source.
-            doubt = next(filter(None, doubts), "could not be read whole" if sync.lost_track else "")
-            self._remove(roots[0].uri, None, doubt or ("" if sync.report.succeeded else "gave no documents"))
-        now = datetime.now(UTC)
-        failed = [sources.FailedFile(r.source, r.name, r.text, now) for r in sync.report.failures]
+            pruner.remove_others(doubts)
+        else:
+            pruner.remove_nothing()
+        self._save_failures(roots)
+
+    def _save_failures(self, roots: list[Root]) -> None:
+        sync, now = self._sync, datetime.now(UTC)
         with sync.database.write() as connection:
+            # Nobody names a mistyped path again, so its failure belongs to no source and lasts for one run.
+            typos = {uri for uri in self._not_found if not sources.holds_any(connection, sync.store, uri)}
+            typos |= {root.label for root in roots if root.glob}
+            failed = [
+                sources.FailedFile("" if r.name in typos else r.source, r.name, r.text, now)
+                for r in sync.report.failures
+            ]
             sources.replace_failures(connection, sync.store, [root.uri for root in roots], failed)
 
-    def _remove(
-        self, name: str, root: str | None, doubt: str, covers: Callable[[str], bool] = lambda _: True
-    ) -> None:
-        sync = self._sync
-        with sync.database.read() as connection:
-            holds_any = bool(sources.held(connection, sync.store, root, sync.began, 0, 1))
-        if not doubt:
-            sync.remove_unseen(root, covers)
-        elif holds_any:
-            error = FailedPreconditionError(
-                f"Nothing was removed, since the source {doubt}. Check that it is mounted and readable. To "
-                "remove its documents all the same, use DeleteDocument or PurgeDocuments."
-            )
-            sync.fail(name, name, error)
-
-    def _read_root(self, root: Root) -> str:
-        """Returns why its listing cannot be trusted, if it cannot."""
-        sync, doubt, empty = self._sync, "", True
+    def _read_root(self, root: Root, path: str) -> str:
+        """Returns why its listing cannot be trusted, if it cannot. `path` is its part of a link."""
+        sync, doubt, met, readable = self._sync, "", False, False
+        exclusion = exclusion_for(root, self._request.excluded)
+        if exclusion.whole:
+            sync.skip(root.uri, "It is left out by --exclude.")
+            # A pattern that leaves nothing at all to index is a mistake.
+            others = (exclusion_for(other, self._request.excluded) for other in self._roots)
+            return "is left out by --exclude" if all(other.whole for other in others) else ""
 
         def unlisted(uri: str, error: CitewellError) -> None:
             nonlocal doubt
             doubt = "could not be listed"
             sync.fail(uri, uri, error)
+            if uri == root.uri:
+                self._not_found.add(uri)
 
-        for file in walk(root, self._locator, self._request.excluded, unlisted):
-            empty = False
+        for file in walk(root, self._locator, self._request.excluded, unlisted, self._pruner.note_dead_end):
+            met = True
             sync.report.files += 1
+            if reason := _reason_to_skip(file, root, self._request.data_schema):
+                self._skip(file, reason)
+                continue
+            readable |= file.entry.kind == "file"
             try:
-                self._read_file(file, named=file.uri == root.uri)
+                self._read_file(file, root, path, exclusion)
             except (InvalidArgumentError, PermissionDeniedError) as error:
                 sync.fail(file.uri, file.uri, error)
-        return doubt or ("is empty" if empty else "")
+        if doubt or readable:
+            return doubt
+        if met:
+            return f"holds no file that the data schema {self._request.data_schema} reads"
+        if root.glob:
+            sync.fail(root.label, root.uri, NotFoundError("No file matches it. Correct it, or leave it out."))
+            return f"has no file that matches {root.glob}"
+        return "is empty"
 
-    def _read_file(self, file: File, *, named: bool) -> None:
-        sync, schema = self._sync, self._request.data_schema
-        mime_type = mime_type_of(file.path)
-        if file.entry.kind == "link":
-            return sync.skip(file.uri, "Links to folders are not followed.")
-        if schema == "content" and mime_type is None:
-            return sync.skip(file.uri, _NO_PARSER)
-        if schema != "content" and not (named or PurePath(file.path).suffix.lower() in _EXTENSIONS[schema]):
-            return sync.skip(
-                file.uri, f"The data schema {schema} reads {', '.join(_EXTENSIONS[schema])} files."
-            )
+    def _skip(self, file: File, reason: str) -> None:
+        self._sync.skip(file.uri, reason)
+        # It has not gone, and a run with another data schema may have read it.
+        if self._request.removes == "gone" and file.entry.kind != "link" and reason != STRAY:
+            self._sync.keep(file.uri)
+
+    def _read_file(self, file: File, root: Root, root_path: str, exclusion: Exclusion) -> None:
         if self._locator.roots is not None:  # A link among the files may lead outside.
-            for uri in (
-                file.uri,
-                *([file.uri + file.sidecar.name[len(file.entry.name) :]] if file.sidecar else []),
-            ):
-                self._locator.locate(uri)
-        labels = Submission("", source=file.uri, keep_readers=schema != "document")
-        if schema != "content":
+            self._locator.locate(file.uri)
+            if file.sidecar:
+                self._locator.locate(file.uri + file.sidecar.name[len(file.entry.name) :])
+        if (schema := self._request.data_schema) != "content":
+            labels = Submission("", source=file.uri, keep_readers=schema != "document")
             return self._read_bundle(file, labels, partial(self._records, file, labels))
+        below = "" if file.uri == root.uri else file.path
         link, fields = read_sidecar(file.sidecar) if file.sidecar else ("", None)
         if self._request.link_base and not link:
-            link = f"{self._request.link_base.rstrip('/')}/{quote(file.path)}"
-        origin = Origin(file.entry.stamp, link, file.folder, file.entry.modified, bool(file.sidecar))
-        labels = replace(labels, fields=fields, origin=origin, keep_fields=not file.sidecar)
-        if mime_type == ZIP:
-            return self._read_bundle(file, labels, partial(self._members, file.uri, labels, sync.job.options))
-        submission = replace(
-            labels, id=files.document_id(file.uri), content=Content(mime_type or "", uri=file.uri)
+            path = f"{root_path}/{below}".strip("/") or file.path
+            link = f"{self._request.link_base.rstrip('/')}/{quote(path)}"
+        mime_type = mime_type_of(file.path) or ""
+        submission = Submission(
+            files.document_id(file.uri),
+            Content(mime_type, uri=file.uri),
+            fields,
+            source=file.uri,
+            origin=Origin(file.entry.stamp, link, file.folder, file.entry.modified, bool(file.sidecar)),
+            keep_fields=not file.sidecar,
+            keep_readers=True,
         )
-        return sync.add(Item(file.uri, submission, file.entry.location, file.entry.size))
+        if mime_type == ZIP:
+            items = partial(member_items, self._sync, submission, partial(exclusion.matches_member, below))
+            patterns = exclusion.anywhere.pattern, exclusion.from_root.pattern
+            return self._read_bundle(file, (submission, patterns), items)
+        return self._sync.add(Item(file.uri, submission, file.entry.location, file.entry.size))
 
-    def _read_bundle(self, file: File, labels: Submission, items: Callable[[bytes], Iterator[Item]]) -> None:
+    def _read_bundle(self, file: File, depends_on: object, items: Callable[[bytes], Iterator[Item]]) -> None:
         """Skip a file of many documents if nothing that they depend on has changed."""
         sync, request = self._sync, self._request
+        removes = request.removes != "nothing"
         inputs = (
             file.entry.stamp,
-            labels,
+            depends_on,
             request.data_schema,
             request.id_field,
-            request.removes,
+            removes,
             sync.job.tools,
         )
         stamp = hashlib.sha256(repr(inputs).encode()).hexdigest()
@@ -154,40 +177,28 @@ class Importer:
             sync.report.counts[Outcome.UNCHANGED] += count
             return
         sync.flush()
-        remarks, self_contained = sync.report.problems, bool(file.entry.stamp)
+        remarks, self_contained, given = sync.report.problems, bool(file.entry.stamp), 0
         with sync.database.write() as connection:
             sources.remember_bundle(connection, sync.store, file.uri, None)
         for item in items(files.read(file.entry.location, sync.job.max_file_bytes)):
             self_contained &= not item.location
+            given += 1
             sync.add(item)
         sync.flush()
-        if self_contained and sync.report.problems == remarks:
+        if self_contained and sync.report.problems == remarks:  # So no id was given twice.
             with sync.database.write() as connection:
-                sources.remember_bundle(connection, sync.store, file.uri, stamp)
-
-    def _members(self, uri: str, labels: Submission, options: Options, data: bytes) -> Iterator[Item]:
-        from citewell_indexer.parsers.archive import members
-
-        for name, member in members(data, options):
-            own, mime_type = uri + MEMBER + quote(name), mime_type_of(name)
-            if mime_type is None:
-                self._sync.skip(own, _NO_PARSER)
-            elif isinstance(member, UnreadableError):
-                self._sync.fail(own, labels.source, member, files.document_id(own))
-            else:
-                # The archive's title is not that of each member.
-                fields = labels.fields and {k: v for k, v in labels.fields.items() if k != "title"}
-                content = Content(mime_type, member, own)
-                yield Item(
-                    own,
-                    replace(labels, id=files.document_id(own), content=content, fields=fields),
-                    "",
-                    len(member),
-                )
+                # Skipping it would spare those that it no longer gives, should their removal not come about.
+                if not removes or sources.count(connection, sync.store, file.uri) == given:
+                    sources.remember_bundle(connection, sync.store, file.uri, stamp)
 
     def _records(self, file: File, labels: Submission, data: bytes) -> Iterator[Item]:
         schema, id_field = self._request.data_schema, self._request.id_field
-        rows = record_files.csv_rows(data, id_field) if schema == "csv" else record_files.json_rows(data)
+        if schema != "csv":
+            rows = record_files.json_rows(data)
+        elif file.path.lower().endswith(_JSON):
+            raise UnreadableError("Its name says that it is JSON. Use the data schema custom or document.")
+        else:
+            rows = record_files.csv_rows(data, id_field, partial(self._sync.note, file.uri))
         empty = True
         for place, read in rows:
             name, empty, record = f"{file.uri}, {place}", False, Submission("")
@@ -203,15 +214,36 @@ class Importer:
             except (InvalidArgumentError, PermissionDeniedError) as error:
                 self._sync.fail(name, file.uri, error, record.id)
         if empty:  # An export that failed often leaves an empty file.
-            self._sync.keep(file.uri)
-            self._sync.skip(file.uri, "It holds no records, so those that it held before are kept.")
+            raise UnreadableError(
+                "It holds no records, so any that it held before are kept. Export it again, or delete it."
+            )
+
+
+def _reason_to_skip(file: File, root: Root, schema: DataSchema) -> str:
+    if file.entry.kind == "link":
+        return "Links to folders are not followed."
+    if schema == "content":
+        return STRAY if is_sidecar(file.path) else "" if mime_type_of(file.path) else NO_PARSER
+    # A list of records may well be called export.metadata.json, but not report.pdf.metadata.json.
+    if is_sidecar(file.path) and mime_type_of(file.path[: -len(SIDECAR)]):
+        return STRAY
+    if file.path.lower().endswith(_EXTENSIONS[schema]) or _is_named(file, root):
+        return ""
+    return f"The data schema {schema} reads {', '.join(_EXTENSIONS[schema])} files."
+
+
+def _is_named(file: File, root: Root) -> bool:
+    if root.glob and not root.glob.strip("*/"):
+        # A bare * also meets what lies beside an export: a README.md, or an empty marker.
+        return bool(file.entry.size) and mime_type_of(file.path) is None
+    return bool(root.glob) or file.uri == root.uri
 
 
 def first_document(request: Import, locator: Locator) -> Submission:
     """Under the document schema, it tells what kind of store they need."""
     for root in roots_of(request.names):
         for file in walk(root, locator, request.excluded, lambda *_: None):
-            if file.uri == root.uri or PurePath(file.path).suffix.lower() in _JSON:
+            if not _reason_to_skip(file, root, "document"):
                 with suppress(CitewellError):
                     for _, read in record_files.json_rows(files.read(file.entry.location, sys.maxsize)):
                         with suppress(ValueError, RecursionError):

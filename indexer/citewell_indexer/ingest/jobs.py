@@ -12,7 +12,7 @@ from citewell_indexer.settings import Settings
 
 def job_for(store: DataStore, settings: Settings, passwords: Sequence[str] = ()) -> Job:
     options = Options(tuple(passwords), settings.max_unpacked_mb * 10**6)
-    at_hand = {"ocr": find_spec("rapidocr"), "libreoffice": shutil.which("soffice"), "passwords": passwords}
+    at_hand = {"ocr": find_spec("rapidocr"), "libreoffice": shutil.which("soffice")}
     tools = " ".join(name for name, found in at_hand.items() if found)
     return Job(
         store.config,

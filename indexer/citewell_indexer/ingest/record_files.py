@@ -5,12 +5,13 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from typing import Any
 
 from citewell_indexer.errors import InvalidArgumentError, UnreadableError, quoted
 from citewell_indexer.ingest.checks import checked_fields
+from citewell_indexer.ingest.columns import column_readers
 from citewell_indexer.parsers.decoding import decode
 from citewell_indexer.readers import EVERYONE, Readers
 from citewell_indexer.records import Content, Fields, Submission
@@ -30,9 +31,7 @@ _OUTPUT_ONLY = {
     "index_time",
     "index_status",
 }
-# Not "007" or a 20-digit account number, which a number would change.
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,15})?")
-_BOOLEANS = {"true": True, "false": False}
+_USUAL_IDS = ("_id", "id")
 
 
 def json_rows(data: bytes) -> Iterator[Row]:
@@ -46,52 +45,53 @@ def json_rows(data: bytes) -> Iterator[Row]:
         for number, element in enumerate(elements, 1):
             yield f"element {number}", partial(_same, element)
         return
+    if _starts_with_spread_object(text):
+        # Not taken as one record: it is often a wrapper, and pruning would then remove all that it wraps.
+        raise UnreadableError(
+            "It has a JSON object that is spread over several lines. Put each record on one line, as "
+            "`jq -c` does, or make the file one array of records."
+        )
     for number, line in enumerate(re.finditer(r".*\n?", text), 1):
         if line[0].strip():
             yield f"line {number}", partial(json.loads, line[0])
 
 
-def csv_rows(data: bytes, id_field: str) -> Iterator[Row]:
+def csv_rows(data: bytes, id_field: str, note: Callable[[str], None]) -> Iterator[Row]:
     """A column of numbers, or of true and false, gets that type. Empty cells are left out."""
     from citewell_indexer.parsers.delimited import read_table
 
-    header, rows = read_table(data)
+    keys = _USUAL_IDS if id_field in (AUTO, GUESS) else (id_field, *_USUAL_IDS)
+    header, rows, above = read_table(data, keys)
+    if above:
+        lines = f"Line {above[0]} was" if len(above) == 1 else f"Lines {above[0]} to {above[-1]} were"
+        note(
+            f"{lines} left out, as a title above the header {quoted(', '.join(header))}. If that is not "
+            "the header, name every column in the first row."
+        )
     names = [name.strip() or f"column_{index}" for index, name in enumerate(header, 1)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise UnreadableError(f"Two columns are named {quoted(repeated[0])}. Rename one.")
-    numbers = set(names) - {id_field, "_id", "id", "title"}
-    booleans = set(numbers)
-    for _, cells in rows:
-        filled = [(name, cell.strip()) for name, cell in zip(names, cells, strict=False) if cell.strip()]
-        numbers -= {name for name, cell in filled if name in numbers and not _NUMBER.fullmatch(cell)}
-        booleans -= {name for name, cell in filled if cell.lower() not in _BOOLEANS}
+    readers = column_readers(names, (cells for _, cells in rows), (*keys, "title"))
 
     def record(cells: list[str]) -> Fields:
         if any(map(str.strip, cells[len(names) :])):
             raise ValueError(f"it has {len(cells)} cells, and the header has {len(names)}")
-        return {
-            name: json.loads(text)
-            if name in numbers
-            else _BOOLEANS[text.lower()]
-            if name in booleans
-            else text
-            for name, cell in zip(names, cells, strict=False)
-            if (text := cell.strip())
-        }
+        filled = zip(names, readers, map(str.strip, cells), strict=False)
+        return {name: read(text) for name, read, text in filled if text}
 
-    for number, cells in read_table(data)[1]:
+    for number, cells in read_table(data, keys).rows:
         yield f"line {number}", partial(record, cells)
 
 
 def custom_record(value: Any, id_field: str) -> Submission:
     fields = checked_fields(value)
     if id_field == GUESS:
-        id_field = next((name for name in ("_id", "id") if name in fields), AUTO)
+        id_field = _field_named(_USUAL_IDS, fields) or AUTO
     if id_field == AUTO:
         return Submission(
             hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:32], None, fields
         )
-    own = fields.get(id_field)
+    own = fields.get(_field_named([id_field], fields) or id_field)
     if isinstance(own, bool) or not isinstance(own, str | int):
         known = ", ".join(map(quoted, list(fields)[:12]))
         raise InvalidArgumentError(
@@ -132,6 +132,22 @@ def read_acl(value: Any) -> Readers:
             principals.append(f"{kind.removesuffix('_id')}:{principal[kind]}")
         readers.append(tuple(principals))
     return tuple(readers)
+
+
+def _field_named(names: Collection[str], fields: Fields) -> str | None:
+    """The first that it has. One in another case will do if it has none."""
+    others = (own for name in names for own in sorted(fields) if own.casefold() == name.casefold())
+    return next((name for name in names if name in fields), None) or next(others, None)
+
+
+def _starts_with_spread_object(text: str) -> bool:
+    if re.match(r'\s*\{\s*\n\s*"', text):  # Whether or not the rest is valid.
+        return True
+    start = re.match(r"\s*(?=\{)", text)
+    try:
+        return bool(start and "\n" in text[start.end() : json.JSONDecoder().raw_decode(text, start.end())[1]])
+    except (ValueError, RecursionError):
+        return False
 
 
 def _content(value: Any) -> Content:

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -112,6 +112,9 @@ class Sync:
     def skip(self, name: str, reason: str) -> None:
         self._record(Remark(name, Outcome.SKIPPED, reason))
 
+    def note(self, name: str, text: str) -> None:
+        self.report.remark(Remark(name, Outcome.UNCHANGED, text))
+
     def flush(self) -> None:
         """Commit everything that was added."""
         self._dispatch()
@@ -119,8 +122,14 @@ class Sync:
             self._collect()
         self._writer.commit()
 
-    def remove_unseen(self, root: str | None, covers: Callable[[str], bool] = lambda _: True) -> None:
-        """Remove what came from under `root`, or from anywhere, and has not been met in this run."""
+    def remove_unseen(self, root: str | None, covers: Callable[[str], bool]) -> None:
+        for batch in self.unseen(root, covers):
+            with self.database.write() as connection:
+                removed = documents.remove(connection, self.store, [held.key for held in batch])
+            self.report.counts[Outcome.REMOVED] += removed
+
+    def unseen(self, root: str | None, covers: Callable[[str], bool]) -> Iterator[list[sources.Held]]:
+        """What came from under `root`, or from anywhere, and has not been met in this run. In batches."""
         self.flush()
         last, query = 0, "SELECT 1 FROM seen WHERE name IN (?, ?)"
         while True:
@@ -129,12 +138,9 @@ class Sync:
             if not held:
                 return
             last = held[-1].key
-            gone = [
-                h.key for h in held if not self._seen.execute(query, h[1:]).fetchone() and covers(h.source)
-            ]
+            gone = [h for h in held if not self._seen.execute(query, h[1:]).fetchone() and covers(h.source)]
             if gone:
-                with self.database.write() as connection:
-                    self.report.counts[Outcome.REMOVED] += documents.remove(connection, self.store, gone)
+                yield gone
             self._progress(self.report)
 
     def _admit(self, fields: Fields | None) -> None:
@@ -159,11 +165,12 @@ class Sync:
             known_hash = (
                 old.content_hash if old and not repeated and self._is_reusable(submission, old) else ""
             )
-            if old and known_hash and _has_same_content(item, old):
+            retried = self._locked_gaps(old) if old and known_hash else ()
+            if old and known_hash and not retried and _has_same_content(item, old):
                 self._relabel(item, old)
                 continue
             group.append((item, old))
-            tasks.append(Task(submission, item.location, known_hash))
+            tasks.append(Task(submission, item.location, known_hash, retried))
             size += item.size
             if len(group) >= _GROUP_ITEMS or size >= _GROUP_BYTES:
                 self._send(group, tasks)
@@ -177,6 +184,11 @@ class Sync:
         content = submission.content
         same_kind = (old.mime_type, old.uri) == ((content.mime_type, content.uri) if content else ("", ""))
         return same_kind and (old.gaps is None or old.gaps.tools == self.job.tools)
+
+    def _locked_gaps(self, old: Document) -> tuple[str, ...]:
+        """Its gaps, if a password may close one. Nothing is kept of passwords, so any may be new."""
+        notes = tuple(old.gaps.notes) if old.gaps and self.job.options.passwords else ()
+        return notes if notes and any("--password" in note for note in notes) else ()
 
     def _send(self, entries: list[tuple[Item, Document | None]], tasks: list[Task]) -> None:
         job = replace(self.job, tokenizer=self._tokenizer())
@@ -214,15 +226,14 @@ class Sync:
         self._progress(self.report)
 
     def _relabel(self, item: Item, old: Document) -> None:
-        new = item.submission.over(old)
-        changed = (new.fields, new.fields_json, new.readers, new.origin.link) != (
-            old.fields,
-            old.fields_json,
-            old.own_readers,
-            old.origin.link,
+        new = item.submission
+        changed = (
+            new.origin.link != old.origin.link
+            or (not new.keep_fields and (new.fields, new.fields_json) != (old.fields, old.fields_json))
+            or (not new.keep_readers and new.readers != old.own_readers)
         )
         if changed or (new.source, new.origin) != (old.source, old.origin):
-            self._writer.relabel(item.submission, old.chunk_count)
+            self._writer.relabel(new, old.chunk_count)
         self._count(item, Outcome.UPDATED if changed else Outcome.UNCHANGED, old.gaps and old.gaps.notes)
 
     def _count(self, item: Item, outcome: Outcome, notes: Sequence[str] | None) -> None:

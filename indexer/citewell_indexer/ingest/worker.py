@@ -18,7 +18,7 @@ from citewell_indexer.parsers.parsed import Options
 from citewell_indexer.records import Prepared, StoreConfig, Submission
 from citewell_indexer.schema import schema_of
 
-Answer = Prepared | CitewellError | None  # None if the content has the hash that the store already holds.
+Answer = Prepared | CitewellError | None  # None if it would give what the store already holds.
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Task(NamedTuple):
     submission: Submission
     location: str = ""  # Where to read its content's data, if that is not filled in.
     known_hash: str = ""
+    known_gaps: tuple[str, ...] = ()  # If set, content with the known hash is parsed in case they close.
 
 
 _token_counter = cache(token_counter)
@@ -51,10 +52,12 @@ def answer(job: Job, task: Task) -> Answer:
         if submission.content and task.location:
             content = replace(submission.content, data=read(task.location, job.max_file_bytes))
             submission = replace(submission, content=content)
-        if task.known_hash and task.known_hash == content_hash(submission):
+        is_known = task.known_hash and task.known_hash == content_hash(submission)
+        if is_known and not task.known_gaps:
             return None
         count = _token_counter(job.tokenizer, job.models_dir)
-        return prepare(submission, job.config, count, job.options, job.tools, schema_of(job.schema_text))
+        new = prepare(submission, job.config, count, job.options, job.tools, schema_of(job.schema_text))
+        return None if is_known and new.gaps and tuple(new.gaps.notes) == task.known_gaps else new
     except CitewellError as error:
         return error
     except Exception as error:  # A library met something that it did not expect.

@@ -6,7 +6,7 @@ import re
 import stat
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
@@ -34,14 +34,16 @@ def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
     return fold(Parsed("", ()), files, rest)
 
 
-def members(data: bytes, options: Options = DEFAULTS) -> Iterator[tuple[str, bytes | UnreadableError]]:
-    """Each visible file's name, with its bytes or the reason why they cannot be had.
+def members(
+    data: bytes, options: Options = DEFAULTS, wanted: Callable[[str], bool] = lambda _: True
+) -> Iterator[tuple[str, bytes | UnreadableError]]:
+    """Each visible file's name, with its bytes or the reason why they cannot be had, if it is wanted.
 
     An archive within the archive is unpacked too, and gives names such as "2024.zip/report.pdf".
     If the whole is unreadable or over a limit, this call raises UnreadableError before any file is given.
     """
     _room_left(data, options, options.max_unpacked_bytes)
-    return _Archive(data, options).members()
+    return _Archive(data, options).members(wanted)
 
 
 def _room_left(data: bytes, options: Options, room: int) -> int:
@@ -77,13 +79,18 @@ class _Archive:
         self.options = options
         self.files = _visible(self._zip.infolist())
 
-    def members(self) -> Iterator[tuple[str, bytes | UnreadableError]]:
+    def members(
+        self, wanted: Callable[[str], bool] = lambda _: True, folder: str = ""
+    ) -> Iterator[tuple[str, bytes | UnreadableError]]:
         for name in self.files:
+            path = folder + name
+            if mime_type_of(name) != ZIP and not wanted(path):
+                continue
             content = self._open(name)
             if isinstance(content, _Archive):
-                yield from ((f"{name}/{inner}", found) for inner, found in content.members())
-            else:
-                yield name, content
+                yield from content.members(wanted, f"{path}/")
+            elif wanted(path):
+                yield path, content
 
     def inner_archives(self) -> Iterator["_Archive"]:
         for name in self.files:

@@ -3,11 +3,12 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, dropwhile, islice
+from typing import NamedTuple
 
 from citewell_indexer.parsers.decoding import decode
-from citewell_indexer.parsers.grid import HEADER_REACH, add_grid, header_position
+from citewell_indexer.parsers.grid import HEADER_REACH, add_grid, keyed_header_position
 from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed, TextBuilder
 
 NumberedRow = tuple[int, list[str]]  # The line that a row starts on, from 1, and its cells.
@@ -22,24 +23,27 @@ _SAMPLE = 100  # Rows.
 csv.field_size_limit(2**31 - 1)  # The default refuses a cell that holds an article.
 
 
+class Table(NamedTuple):
+    header: list[str]
+    rows: Iterator[NumberedRow]  # Those under it that are not empty. They may be wider or narrower than it.
+    above: list[int]  # The lines of the rows before the header.
+
+
 def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
     builder = TextBuilder()
     add_grid(builder, ([cell.strip() for cell in cells] for _, cells in _read(data)))
     return builder.build()
 
 
-def read_table(data: bytes) -> tuple[list[str], Iterator[NumberedRow]]:
-    """The names of the columns, and the rows under them that are not empty.
-
-    A row has as many cells as the file gives it, which may be more or fewer than there are names.
-    """
+def read_table(data: bytes, keys: Sequence[str] = ()) -> Table:
+    """`keys` are names that one of the columns is likely to have, the likeliest first."""
     rows = read_rows(data)
     top = list(islice(rows, HEADER_REACH))
     if not top:
-        return [], rows
+        return Table([], rows, [])
     trimmed = [[cell.strip() for cell in cells] for _, cells in top]
-    position = header_position(trimmed)
-    return trimmed[position], chain(top[position + 1 :], rows)
+    position = keyed_header_position(trimmed, keys)
+    return Table(trimmed[position], chain(top[position + 1 :], rows), [line for line, _ in top[:position]])
 
 
 def read_rows(data: bytes) -> Iterator[NumberedRow]:

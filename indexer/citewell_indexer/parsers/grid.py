@@ -48,6 +48,27 @@ def header_position(rows: Sequence[Row]) -> int:
     )
 
 
+def keyed_header_position(rows: Sequence[Row], keys: Sequence[str]) -> int:
+    """A row that names a key column is the header, whatever its width."""
+    by_shape = header_position(rows)
+    for key in keys:
+        if found := [at for at in range(len(rows)) if _names_column(rows, at, key.casefold(), by_shape)]:
+            return by_shape if by_shape in found else found[0]
+    return by_shape
+
+
+def _names_column(rows: Sequence[Row], position: int, key: str, by_shape: int) -> bool:
+    row = [cell.casefold() for cell in rows[position]]
+    if key not in row or position == by_shape:
+        return key in row
+    column = row.index(key)
+    under = [below[column] for below in rows[position + 1 :] if any(below[column : column + 1])]
+    # Among codes of two letters, ID is Idaho or Indonesia.
+    if all(len(cell) == len(key) == 2 and cell.isalpha() for cell in under):
+        return False
+    return _width(row) > 1 and is_header(row, rows[position + 1])
+
+
 def is_header(row: Row, below: Row) -> bool:
     """Whether a row can name the columns: it has words, or years or dates above other things."""
     return all(

@@ -9,9 +9,11 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, o
 from citewell_indexer.records import DataStore
 from citewell_indexer.store.tables import bundles, documents, failures
 
+_LINK = "link:"  # Starts the source of a row of `bundles` that holds a link's targets in place of a stamp.
+
 
 class FailedFile(NamedTuple):
-    source: str
+    source: str  # Empty if it is to be forgotten by the next run, whatever that reads.
     name: str  # The source, or a member or line of it.
     cause: str
     time: datetime
@@ -33,30 +35,57 @@ def held(
     return [Held(*row) for row in connection.execute(query.order_by(documents.c.key).limit(limit))]
 
 
+def holds_any(connection: Connection, store: DataStore, root: str) -> bool:
+    query = select(documents.c.key).where(*_under(documents, store, root)).limit(1)
+    return connection.scalar(query) is not None
+
+
+def count(connection: Connection, store: DataStore, source: str) -> int:
+    query = select(func.count()).where(documents.c.store == store.key, documents.c.source == source)
+    return connection.scalar(query) or 0
+
+
 def unchanged_bundle(connection: Connection, store: DataStore, source: str, stamp: str) -> int | None:
     """How many documents it gave, if it had this stamp and they are all still there."""
     query = select(bundles.c.documents).where(
         bundles.c.store == store.key, bundles.c.source == source, bundles.c.stamp == stamp
     )
-    count: int | None = connection.scalar(query)
-    return count if count == _count(connection, store, source) else None
+    given: int | None = connection.scalar(query)
+    return given if given is not None and given == count(connection, store, source) else None
 
 
 def remember_bundle(connection: Connection, store: DataStore, source: str, stamp: str | None) -> None:
     """With no stamp, it is forgotten."""
     connection.execute(delete(bundles).where(bundles.c.store == store.key, bundles.c.source == source))
     if stamp is not None:
-        count = _count(connection, store, source)
+        given = count(connection, store, source)
         connection.execute(
-            insert(bundles).values(store=store.key, source=source, stamp=stamp, documents=count)
+            insert(bundles).values(store=store.key, source=source, stamp=stamp, documents=given)
         )
+
+
+def link_targets(connection: Connection, store: DataStore) -> dict[str, list[str]]:
+    """The URIs that each path with a link in it has led to, the latest last."""
+    query = select(bundles.c.source, bundles.c.stamp).where(
+        bundles.c.store == store.key, bundles.c.source.startswith(_LINK)
+    )
+    return {source.removeprefix(_LINK): stamp.split("\n") for source, stamp in connection.execute(query)}
+
+
+def remember_link(connection: Connection, store: DataStore, link: str, targets: Sequence[str]) -> None:
+    remember_bundle(connection, store, _LINK + link, "\n".join(targets))
+
+
+def forget_failures(connection: Connection, store: DataStore, roots: Sequence[str]) -> None:
+    for root in roots:
+        connection.execute(delete(failures).where(*_under(failures, store, root)))
 
 
 def replace_failures(
     connection: Connection, store: DataStore, roots: Sequence[str], new: Sequence[FailedFile]
 ) -> None:
-    for root in roots:
-        connection.execute(delete(failures).where(*_under(failures, store, root)))
+    forget_failures(connection, store, roots)
+    connection.execute(delete(failures).where(failures.c.store == store.key, failures.c.source == ""))
     if new:
         connection.execute(insert(failures), [{"store": store.key, **failed._asdict()} for failed in new])
 
@@ -67,11 +96,6 @@ def failed_files(connection: Connection, store: DataStore, limit: int) -> tuple[
     query = select(*(failures.c[name] for name in FailedFile._fields)).where(own).order_by(failures.c.key)
     total = connection.scalar(select(func.count()).where(own)) or 0
     return [FailedFile(*row) for row in connection.execute(query.limit(limit))], total
-
-
-def _count(connection: Connection, store: DataStore, source: str) -> int:
-    query = select(func.count()).where(documents.c.store == store.key, documents.c.source == source)
-    return connection.scalar(query) or 0
 
 
 def _under(table: Table, store: DataStore, root: str | None) -> list[ColumnElement[bool]]:

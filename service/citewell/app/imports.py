@@ -18,7 +18,7 @@ from citewell_indexer.errors import CancelledError, CitewellError, UnavailableEr
 from citewell_indexer.ingest.importing import Import, Importer, item_of
 from citewell_indexer.ingest.locations import Locator
 from citewell_indexer.ingest.report import Outcome, Report
-from citewell_indexer.ingest.walk import roots_of
+from citewell_indexer.ingest.roots import roots_of
 from citewell_indexer.records import DataStore, Failure, Operation, OperationKind, Submission
 from citewell_indexer.store import documents, operations
 

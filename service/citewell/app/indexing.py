@@ -12,8 +12,8 @@ from citewell_indexer.ingest.importing import Import, Importer, first_document
 from citewell_indexer.ingest.jobs import job_for
 from citewell_indexer.ingest.locations import Locator
 from citewell_indexer.ingest.report import Outcome, Report
+from citewell_indexer.ingest.roots import roots_of
 from citewell_indexer.ingest.sync import Sync
-from citewell_indexer.ingest.walk import roots_of
 from citewell_indexer.readers import AccessMap
 from citewell_indexer.records import Chunking, DataStore, StoreConfig
 from citewell_indexer.store import access_maps, data_stores, documents

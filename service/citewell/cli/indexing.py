@@ -4,8 +4,6 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
-from rich.progress import MofNCompleteColumn, Progress
-
 from citewell.app.indexing import index_paths
 from citewell.app.installation import Installation
 from citewell.cli.embedding import embed_with_progress
@@ -14,7 +12,8 @@ from citewell_indexer.errors import UnavailableError
 from citewell_indexer.ingest.importing import Import
 from citewell_indexer.ingest.locations import Locator
 from citewell_indexer.ingest.report import Outcome, Report
-from citewell_indexer.ingest.walk import roots_of, walk
+from citewell_indexer.ingest.roots import roots_of
+from citewell_indexer.ingest.walk import walk
 from citewell_indexer.readers import AccessMap
 
 _SKIPPED_SHOWN = 20
@@ -30,6 +29,8 @@ def index_with_progress(
 ) -> Report:
     if not err.is_terminal:
         return index_paths(installation, store_id, request, warn, passwords=passwords, access=access)
+    from rich.progress import MofNCompleteColumn, Progress
+
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err, transient=True) as bar:
         task = bar.add_task("Indexing", total=None)
         total: int | None = None
