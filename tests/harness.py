@@ -92,14 +92,19 @@ class Vertex(grpc.UnaryUnaryClientInterceptor):
             raise error
 
     def call(self, rpc_name, **fields):
-        """Any RPC of the table, with our own messages."""
-        (rpc,) = (rpc for rpc in RPCS if rpc.name == rpc_name)
+        """Any RPC of the table, with our own messages. A stream comes as a list."""
+        rpc = next(rpc for rpc in RPCS if rpc.name == rpc_name)
         request, reply = rpc.request_type(**fields), GetMessageClass(rpc.method.output_type)
         if not self.rest:
             path = f"/{rpc.method.containing_service.full_name}/{rpc.name}"
             channel = grpc.intercept_channel(self.channel, self)
             try:
-                return channel.unary_unary(path, type(request).SerializeToString, reply.FromString)(request)
+                codecs = type(request).SerializeToString, reply.FromString
+                if rpc.method.server_streaming:
+                    return list(
+                        channel.unary_stream(path, *codecs)(request, metadata=[*self.headers.items()])
+                    )
+                return channel.unary_unary(path, *codecs)(request)
             except grpc.RpcError as error:
                 raise from_grpc_status(error.code(), error.details()) from error
         route, parameters = rpc.route, MessageToDict(request, preserving_proto_field_name=True)
@@ -117,6 +122,8 @@ class Vertex(grpc.UnaryUnaryClientInterceptor):
             headers=self.headers,
             hooks={"response": self._on_response},
         )
+        if rpc.method.server_streaming:
+            return [ParseDict(own, reply()) for own in response.json()]
         return ParseDict(response.json(), reply(), descriptor_pool=aliased_pool())
 
     def warned(self, text):

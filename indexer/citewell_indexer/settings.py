@@ -8,7 +8,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     BeforeValidator,
     DirectoryPath,
+    Field,
     FilePath,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     SecretStr,
@@ -69,6 +71,18 @@ class Settings(BaseSettings):
     oidc_audience: str | None = None
     oidc_user_claim: str = "sub"
     oidc_groups_claim: str = "groups"
+    llm_base_url: str | None = None
+    llm_model: str | None = None
+    llm_api_key: SecretStr = SecretStr("")
+    llm_versions: CommaList = ()
+    llm_seconds: PositiveFloat = 60
+    llm_source_tokens: Annotated[int, Field(ge=200)] = 2500
+    unsupported_sentences: Literal["keep", "remove"] = "keep"
+    session_days: PositiveInt = 60
+    searxng_url: str | None = None
+    brave_api_key: SecretStr = SecretStr("")
+    brave_url: str = "https://api.search.brave.com"
+    daily_searches: NonNegativeInt = 100
 
     @field_validator("cors_origins")
     @classmethod
@@ -77,7 +91,7 @@ class Settings(BaseSettings):
             raise ValueError("each entry must be like https://intranet.example")
         return tuple(origin.rstrip("/").lower() for origin in origins)
 
-    @field_validator("public_url", "oidc_issuer")
+    @field_validator("public_url", "oidc_issuer", "llm_base_url", "searxng_url", "brave_url")
     @classmethod
     def _is_url(cls, url: str | None) -> str | None:
         if url and not url.startswith(("http://", "https://")):
@@ -86,12 +100,23 @@ class Settings(BaseSettings):
 
     @model_validator(mode="after")
     def _has_both_of_each_pair(self) -> Self:
-        for first, second in ("tls_cert", "tls_key"), ("oidc_issuer", "oidc_audience"):
+        for first, second in (
+            ("tls_cert", "tls_key"),
+            ("oidc_issuer", "oidc_audience"),
+            ("llm_base_url", "llm_model"),
+        ):
             if bool(getattr(self, first)) != bool(getattr(self, second)):
                 raise InvalidArgumentError(
                     f"Set both CITEWELL_{first.upper()} and CITEWELL_{second.upper()}, or neither."
                 )
         return self
+
+    @field_validator("llm_versions")
+    @classmethod
+    def _name_models(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(re.fullmatch(r"[^=]+=.+", entry) for entry in entries):
+            raise ValueError("each entry must be like preview=the-model-name")
+        return entries
 
     @field_validator("uri_map")
     @classmethod

@@ -1,5 +1,6 @@
 """Walks every RPC and route. A new one fails here until it is listed, and so guarded."""
 
+import re
 import threading
 
 import pytest
@@ -14,6 +15,7 @@ from tests.harness import LOCATION, branch, markdown, readable_by, record
 SECRETS = ("zeppelin", "takeover", "classified")
 OPEN = markdown("# Zebra\n\nThe zebra plan is a crossing.\n\n# More\n\nIt is painted.") | record(team="roads")
 CLOSED = markdown("# Zeppelin\n\nThe zebra plan is a takeover.") | record(team="classified", zeppelin=1)
+CHAT_PATHS, MODEL_PATHS = ("/v1/chat/completions", "/v1/messages"), ("/v1/models", "/v1/models/{id}")
 FOR_READERS = {
     *("Search", "SearchLite", "SearchWithEvidence", "CompleteQuery", "Rank"),
     *(
@@ -26,6 +28,13 @@ FOR_READERS = {
         "CreateOriginalLink",
     ),
     *("GetDataStore", "ListDataStores", "GetEngine", "ListEngines"),
+    *("AnswerQuery", "StreamAnswerQuery", "CheckGrounding"),
+}
+# test_conversations.py shows that these reach nothing but the caller's own sessions.
+FOR_OWNERS = {
+    "GetAnswer",
+    *(f"{verb}Session" for verb in ("Create", "Get", "Update", "Delete")),
+    "ListSessions",
 }
 
 
@@ -58,8 +67,17 @@ def requests_for(name, store, document_id):
         for mode in ("DOCUMENTS", "CHUNKS")
         for query in ("", "What is the zebra plan?", "zepelin")
     ]
+    questions = [
+        {"serving_config": own["serving_config"], "query": {"text": own["query"]}}
+        for own in searches
+        if own["query"]
+    ]
     return {
         **dict.fromkeys(["Search", "SearchLite", "SearchWithEvidence"], searches),
+        **dict.fromkeys(["AnswerQuery", "StreamAnswerQuery"], questions),
+        "CheckGrounding": [
+            {"grounding_config": f"{LOCATION}/groundingConfigs/x", "answer_candidate": "A plan."}
+        ],
         "CompleteQuery": [{"data_store": store, "query": query} for query in ("ze", "is a t")],
         "Rank": [
             {"ranking_config": f"{LOCATION}/rankingConfigs/x", "query": "a", "records": [{"title": "a"}]}
@@ -87,7 +105,7 @@ def bare_request(rpc):
 
 def outcome(client, name, request):
     try:
-        return str(client.call(name, **request))
+        return re.sub(r"\w+_time {[^}]*}", "", str(client.call(name, **request)))
     except GoogleAPICallError as error:
         return f"{type(error).__name__}: {error.message}"
 
@@ -97,7 +115,7 @@ def test_every_rpc_needs_a_key_and_all_but_the_listed_need_an_admin(admin, rpc):
     for key in None, "cw_000000000000_00000000":
         with pytest.raises(Unauthenticated):
             admin.but(key=key).call(rpc.name, **bare_request(rpc))
-    for role in () if rpc.name in FOR_READERS else ("search", "frontend"):
+    for role in () if rpc.name in FOR_READERS | FOR_OWNERS else ("search", "frontend"):
         with pytest.raises(PermissionDenied, match="needs an admin key"):
             admin.with_key(role, "u").call(rpc.name, **bare_request(rpc))
 
@@ -118,7 +136,7 @@ def test_a_closed_document_shows_nowhere(admin, store, name):
 
 
 def test_those_requests_show_it_to_an_admin(admin, store):
-    harmless = {"Rank", "GetDataStore", "ListDataStores", "GetEngine", "ListEngines"}
+    harmless = {"Rank", "CheckGrounding", "GetDataStore", "ListDataStores", "GetEngine", "ListEngines"}
     for name in FOR_READERS - harmless:
         for request in requests_for(name, store, "closed"):
             assert any(secret in outcome(admin, name, request).lower() for secret in SECRETS), request
@@ -145,14 +163,37 @@ def test_a_reader_gets_an_open_document_without_its_readers(admin, store):
 @pytest.mark.parametrize("name", sorted(FOR_READERS - {"CreateOriginalLink"}))
 def test_both_transports_give_equal_replies(guarded, store, name):
     for request in requests_for(name, store, "open"):
-        assert guarded.call(name, **request) == guarded.but(rest=True).call(name, **request)
+        assert outcome(guarded, name, request) == outcome(guarded.but(rest=True), name, request)
 
 
 def test_every_http_route_is_accounted_for(guarded):
     paths = {route.path for route in http_app(guarded.installation, threading.Event()).routes}
     walked = {f"{prefix}/projects/{{rest:path}}" for prefix in PREFIXES}
-    assert paths - walked == {"/healthz", "/readyz", "/originals/{token}/{name:path}"}
+    assert paths - walked == {
+        "/healthz",
+        "/readyz",
+        "/originals/{token}/{name:path}",
+        *CHAT_PATHS,
+        *MODEL_PATHS,
+    }
+    for verb, own in ("POST", CHAT_PATHS), ("GET", MODEL_PATHS):
+        assert {requests.request(verb, guarded.url + path).status_code for path in own} == {401}
     for prefix in PREFIXES:
         assert requests.get(f"{guarded.url}{prefix}/{LOCATION}/dataStores").status_code == 403
     assert requests.get(f"{guarded.url}/originals/made-up/a.pdf").status_code == 403
     assert requests.get(f"{guarded.url}/readyz").text == "ok\n"
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("path", CHAT_PATHS)
+def test_a_closed_document_shows_in_no_chat(guarded, store, path, stream):
+    def shown(client, model):
+        messages = [{"role": "user", "content": "What is the zebra plan?"}]
+        body = {"model": model, "messages": messages, "max_tokens": 99, "stream": stream}
+        return requests.post(guarded.url + path, json=body, headers=client.headers).text.lower()
+
+    for model in store.rpartition("/")[2], "walk":
+        assert "takeover" in shown(guarded, model)
+        text = shown(guarded.with_key("search", "clerk"), model)
+        assert "crossing" in text
+        assert not any(secret in text for secret in SECRETS)

@@ -106,7 +106,7 @@ def test_a_bad_store(vertex):
 
 @pytest.mark.parametrize(
     "fields",
-    [{"ranking_expression": "a"}, {"image_query": {"image_bytes": "a"}}, {"session": "s"}],
+    [{"ranking_expression": "a"}, {"image_query": {"image_bytes": "a"}}, {"entity": "s"}],
 )
 def test_a_missing_feature_is_refused_by_name(vertex, store, fields):
     with pytest.raises(MethodNotImplemented, match=f"{next(iter(fields))} is not supported"):

@@ -41,7 +41,7 @@ def shape(field):
     package = kind and (OWN_PACKAGE if "discoveryengine" in kind.file.package else kind.file.package)
     oneof = field.containing_oneof and field.containing_oneof.name
     return (
-        field.name,
+        field.name.rstrip("_"),  # Google's Python client has `type_` for `type`.
         field.type,
         field.is_repeated,
         oneof,
@@ -74,7 +74,7 @@ def test_every_field_that_a_request_could_hold_is_declared_or_reserved_by_name()
     while pending:
         message = pending.pop()
         versions = counterparts(message.full_name, POOL.FindMessageTypeByName)
-        theirs = {field.number: field.name for version in versions for field in version.fields}
+        theirs = {field.number: field.name.rstrip("_") for version in versions for field in version.fields}
         assert {field.number: field.name for field in message.fields} | reserved_names(message) == theirs
         pending += [f.message_type for f in message.fields if f.message_type in MESSAGES.values()]
 

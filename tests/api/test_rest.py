@@ -42,11 +42,12 @@ def test_a_mask_in_the_query(server):
         ({"pageSize": "many"}, 400, "page_size"),
         ({"pageSize": 10**30}, 400, "page_size"),
         ({"query": "\ud800"}, 400, "query"),
+        ({"\ud800": 1}, 400, "no field"),
         ({"facetSpecs": [None]}, 400, "facet_specs"),
         ({"relevanceThreshold": "HUGE"}, 400, "HUGE"),
         ({"rankingExpression": "a"}, 501, "ranking_expression is not supported"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_googles_error_body(server, handbook, body, status, message):
     response = search(server, handbook, body)

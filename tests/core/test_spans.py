@@ -105,18 +105,18 @@ def store(server):
 
 @settings(max_examples=40)
 @given(st.lists(texts, min_size=2, max_size=2), st.lists(st.sampled_from(WORDS), min_size=1, max_size=3))
-def test_everything_shown_is_a_slice(vertex, store, sources, query_words):
+def test_everything_shown_is_a_slice(server, store, sources, query_words):
     query, parsed = " ".join(query_words), {}
     for id, source in zip("ab", sources, strict=True):
         document = {"name": f"{branch(store)}/documents/{id}"} | markdown(source)
-        vertex.documents.update_document({"document": document, "allow_missing": True})
+        server.documents.update_document({"document": document, "allow_missing": True})
         parsed[id] = parse(source.encode(), "text/markdown").text
 
     spec = ContentSpec(
         snippet=True, answer_count=5, segment_count=3, previous=1, following=1, summary=SummarySpec()
     )
     found = search(
-        vertex.installation, Search(Target(store.rpartition("/")[2]), query, spec, OPERATOR), print
+        server.installation, Search(Target(store.rpartition("/")[2]), query, spec, OPERATOR), print
     )
     for result in found.results:
         text = parsed[result.hit.document.id]
@@ -136,7 +136,7 @@ def test_everything_shown_is_a_slice(vertex, store, sources, query_words):
         ids = [found.summary.references[support.reference].document.id for support in claim.supports]
         assert claim.text in [parsed[id][slice(*s.span)] for id, s in zip(ids, claim.supports, strict=True)]
 
-    on_the_wire = vertex.summary(store, query, include_citations=True)
+    on_the_wire = server.summary(store, query, include_citations=True)
     details = on_the_wire.summary_with_metadata
     spans = [
         slice(citation.start_index, citation.end_index) for citation in details.citation_metadata.citations
@@ -182,7 +182,7 @@ def test_neighbours_join_across_chunks_but_not_across_paragraphs(count):
     assert join(passages[0], passages[2]) == passages[0]
 
 
-def test_a_word_inside_a_compound_counts_towards_the_answer(vertex):
+def test_a_word_inside_a_compound_counts_towards_the_answer(server):
     answer = "Für die Reisekostenabrechnung gilt eine Frist von dreißig Tagen."
-    store = vertex.create_store({"a": f"Für den Urlaub gilt eine Frist von zwei Wochen. {answer}"})
-    assert vertex.answers(store, "Welche Frist gilt für die Abrechnung?")[0] == answer
+    store = server.create_store({"a": f"Für den Urlaub gilt eine Frist von zwei Wochen. {answer}"})
+    assert server.answers(store, "Welche Frist gilt für die Abrechnung?")[0] == answer

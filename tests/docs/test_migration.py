@@ -175,7 +175,6 @@ def creating_control(**fields):
 REFUSED_FIELDS = {
     "GEO_DISTANCE": searching(filter="place: GEO_DISTANCE(1, 2, 3)"),
     "ranking_expression": searching(ranking_expression="relevance_score"),
-    "session": searching(session=f"{STORE}/sessions/-"),
     "PUBLIC_WEBSITE": creating_store(content_config="PUBLIC_WEBSITE"),
     "MEDIA": creating_store(industry_vertical="MEDIA"),
     "kms_key_name": creating_store(kms_key_name="a"),
@@ -193,9 +192,7 @@ REFUSED_FIELDS = {
     ),
 }
 REFUSED_RPCS = {
-    "ConversationalSearchService/AnswerQuery": f"{CONFIG}:answer",
-    "ConversationalSearchService/StreamAnswerQuery": f"{CONFIG}:streamAnswer",
-    "GroundedGenerationService/CheckGrounding": f"{LOCATION}/groundingConfigs/a:check",
+    "ConversationalSearchService/ConverseConversation": f"{STORE}/conversations/-:converse",
     "ServingConfigService/CreateServingConfig": f"{STORE}/servingConfigs",
     "UserEventService/WriteUserEvent": f"{STORE}/userEvents:write",
 }

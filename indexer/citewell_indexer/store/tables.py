@@ -7,6 +7,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Date,
     DateTime,
     Dialect,
     ForeignKey,
@@ -255,4 +256,39 @@ audit = Table(
     Column("outcome", String(32), nullable=False),
     Column("results", Integer),
     Index("audit_by_time", "time"),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("owner", String(160), nullable=False),
+    Column("target", String(80), nullable=False),
+    Column("id", String(63), nullable=False),
+    Column("display_name", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("pinned", Boolean, nullable=False),
+    Column("create_time", UtcTime, nullable=False),
+    Column("update_time", UtcTime, nullable=False),
+    Index("sessions_by_owner", "owner", "target", "id", unique=True),
+    Index("sessions_by_time", "update_time"),
+)
+
+turns = Table(
+    "turns",
+    metadata,
+    Column("session", Key, ForeignKey("sessions.key", ondelete="CASCADE"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("question", Text, nullable=False),
+    Column("answer", Text),
+    Column("sources", JSON, nullable=False),
+    Column("reply", LargeBinary, nullable=False),
+)
+
+web_searches = Table(
+    "web_searches",
+    metadata,
+    Column("owner", String(160), primary_key=True),
+    Column("day", Date, primary_key=True),
+    Column("used", Integer, nullable=False),
 )

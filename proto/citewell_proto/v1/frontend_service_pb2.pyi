@@ -20,15 +20,17 @@ class SearchWithEvidenceResponse(_message.Message):
     def __init__(self, response: _Optional[_Union[_search_service_pb2.SearchResponse, _Mapping]] = ..., claims: _Optional[_Iterable[_Union[SummaryClaim, _Mapping]]] = ...) -> None: ...
 
 class SummaryClaim(_message.Message):
-    __slots__ = ("text", "evidence")
+    __slots__ = ("text", "evidence", "unsupported")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    UNSUPPORTED_FIELD_NUMBER: _ClassVar[int]
     text: str
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
-    def __init__(self, text: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
+    unsupported: bool
+    def __init__(self, text: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., unsupported: _Optional[bool] = ...) -> None: ...
 
 class Evidence(_message.Message):
-    __slots__ = ("document", "reference_index", "start", "end", "text", "page", "heading", "paragraph")
+    __slots__ = ("document", "reference_index", "start", "end", "text", "page", "heading", "paragraph", "unchecked")
     DOCUMENT_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_INDEX_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
@@ -37,6 +39,7 @@ class Evidence(_message.Message):
     PAGE_FIELD_NUMBER: _ClassVar[int]
     HEADING_FIELD_NUMBER: _ClassVar[int]
     PARAGRAPH_FIELD_NUMBER: _ClassVar[int]
+    UNCHECKED_FIELD_NUMBER: _ClassVar[int]
     document: str
     reference_index: int
     start: int
@@ -45,7 +48,8 @@ class Evidence(_message.Message):
     page: int
     heading: str
     paragraph: str
-    def __init__(self, document: _Optional[str] = ..., reference_index: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., text: _Optional[str] = ..., page: _Optional[int] = ..., heading: _Optional[str] = ..., paragraph: _Optional[str] = ...) -> None: ...
+    unchecked: bool
+    def __init__(self, document: _Optional[str] = ..., reference_index: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., text: _Optional[str] = ..., page: _Optional[int] = ..., heading: _Optional[str] = ..., paragraph: _Optional[str] = ..., unchecked: _Optional[bool] = ...) -> None: ...
 
 class GetPassageRequest(_message.Message):
     __slots__ = ("name", "start", "end", "context")

@@ -31,7 +31,7 @@ class Interval(_message.Message):
     def __init__(self, minimum: _Optional[float] = ..., exclusive_minimum: _Optional[float] = ..., maximum: _Optional[float] = ..., exclusive_maximum: _Optional[float] = ...) -> None: ...
 
 class SearchRequest(_message.Message):
-    __slots__ = ("serving_config", "branch", "query", "page_size", "page_token", "offset", "filter", "order_by", "facet_specs", "boost_spec", "query_expansion_spec", "spell_correction_spec", "user_pseudo_id", "safe_search", "user_info", "user_labels", "content_search_spec", "data_store_specs", "language_code", "relevance_threshold", "relevance_score_spec")
+    __slots__ = ("serving_config", "branch", "query", "page_size", "page_token", "offset", "filter", "order_by", "facet_specs", "boost_spec", "query_expansion_spec", "spell_correction_spec", "user_pseudo_id", "safe_search", "user_info", "user_labels", "content_search_spec", "data_store_specs", "language_code", "relevance_threshold", "relevance_score_spec", "session")
     class RelevanceThreshold(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         RELEVANCE_THRESHOLD_UNSPECIFIED: _ClassVar[SearchRequest.RelevanceThreshold]
@@ -267,6 +267,7 @@ class SearchRequest(_message.Message):
     LANGUAGE_CODE_FIELD_NUMBER: _ClassVar[int]
     RELEVANCE_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     RELEVANCE_SCORE_SPEC_FIELD_NUMBER: _ClassVar[int]
+    SESSION_FIELD_NUMBER: _ClassVar[int]
     serving_config: str
     branch: str
     query: str
@@ -288,7 +289,8 @@ class SearchRequest(_message.Message):
     language_code: str
     relevance_threshold: SearchRequest.RelevanceThreshold
     relevance_score_spec: SearchRequest.RelevanceScoreSpec
-    def __init__(self, serving_config: _Optional[str] = ..., branch: _Optional[str] = ..., query: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., offset: _Optional[int] = ..., filter: _Optional[str] = ..., order_by: _Optional[str] = ..., facet_specs: _Optional[_Iterable[_Union[SearchRequest.FacetSpec, _Mapping]]] = ..., boost_spec: _Optional[_Union[SearchRequest.BoostSpec, _Mapping]] = ..., query_expansion_spec: _Optional[_Union[SearchRequest.QueryExpansionSpec, _Mapping]] = ..., spell_correction_spec: _Optional[_Union[SearchRequest.SpellCorrectionSpec, _Mapping]] = ..., user_pseudo_id: _Optional[str] = ..., safe_search: _Optional[bool] = ..., user_info: _Optional[_Union[UserInfo, _Mapping]] = ..., user_labels: _Optional[_Mapping[str, str]] = ..., content_search_spec: _Optional[_Union[SearchRequest.ContentSearchSpec, _Mapping]] = ..., data_store_specs: _Optional[_Iterable[_Union[SearchRequest.DataStoreSpec, _Mapping]]] = ..., language_code: _Optional[str] = ..., relevance_threshold: _Optional[_Union[SearchRequest.RelevanceThreshold, str]] = ..., relevance_score_spec: _Optional[_Union[SearchRequest.RelevanceScoreSpec, _Mapping]] = ...) -> None: ...
+    session: str
+    def __init__(self, serving_config: _Optional[str] = ..., branch: _Optional[str] = ..., query: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., offset: _Optional[int] = ..., filter: _Optional[str] = ..., order_by: _Optional[str] = ..., facet_specs: _Optional[_Iterable[_Union[SearchRequest.FacetSpec, _Mapping]]] = ..., boost_spec: _Optional[_Union[SearchRequest.BoostSpec, _Mapping]] = ..., query_expansion_spec: _Optional[_Union[SearchRequest.QueryExpansionSpec, _Mapping]] = ..., spell_correction_spec: _Optional[_Union[SearchRequest.SpellCorrectionSpec, _Mapping]] = ..., user_pseudo_id: _Optional[str] = ..., safe_search: _Optional[bool] = ..., user_info: _Optional[_Union[UserInfo, _Mapping]] = ..., user_labels: _Optional[_Mapping[str, str]] = ..., content_search_spec: _Optional[_Union[SearchRequest.ContentSearchSpec, _Mapping]] = ..., data_store_specs: _Optional[_Iterable[_Union[SearchRequest.DataStoreSpec, _Mapping]]] = ..., language_code: _Optional[str] = ..., relevance_threshold: _Optional[_Union[SearchRequest.RelevanceThreshold, str]] = ..., relevance_score_spec: _Optional[_Union[SearchRequest.RelevanceScoreSpec, _Mapping]] = ..., session: _Optional[str] = ...) -> None: ...
 
 class DoubleList(_message.Message):
     __slots__ = ("values",)
@@ -297,7 +299,14 @@ class DoubleList(_message.Message):
     def __init__(self, values: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class SearchResponse(_message.Message):
-    __slots__ = ("results", "facets", "total_size", "next_page_token", "corrected_query", "summary", "applied_controls")
+    __slots__ = ("results", "facets", "total_size", "next_page_token", "corrected_query", "summary", "applied_controls", "session_info")
+    class SessionInfo(_message.Message):
+        __slots__ = ("name", "query_id")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        QUERY_ID_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        query_id: str
+        def __init__(self, name: _Optional[str] = ..., query_id: _Optional[str] = ...) -> None: ...
     class SearchResult(_message.Message):
         __slots__ = ("id", "document", "model_scores", "chunk")
         class ModelScoresEntry(_message.Message):
@@ -410,6 +419,7 @@ class SearchResponse(_message.Message):
     CORRECTED_QUERY_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
     APPLIED_CONTROLS_FIELD_NUMBER: _ClassVar[int]
+    SESSION_INFO_FIELD_NUMBER: _ClassVar[int]
     results: _containers.RepeatedCompositeFieldContainer[SearchResponse.SearchResult]
     facets: _containers.RepeatedCompositeFieldContainer[SearchResponse.Facet]
     total_size: int
@@ -417,4 +427,5 @@ class SearchResponse(_message.Message):
     corrected_query: str
     summary: SearchResponse.Summary
     applied_controls: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, results: _Optional[_Iterable[_Union[SearchResponse.SearchResult, _Mapping]]] = ..., facets: _Optional[_Iterable[_Union[SearchResponse.Facet, _Mapping]]] = ..., total_size: _Optional[int] = ..., next_page_token: _Optional[str] = ..., corrected_query: _Optional[str] = ..., summary: _Optional[_Union[SearchResponse.Summary, _Mapping]] = ..., applied_controls: _Optional[_Iterable[str]] = ...) -> None: ...
+    session_info: SearchResponse.SessionInfo
+    def __init__(self, results: _Optional[_Iterable[_Union[SearchResponse.SearchResult, _Mapping]]] = ..., facets: _Optional[_Iterable[_Union[SearchResponse.Facet, _Mapping]]] = ..., total_size: _Optional[int] = ..., next_page_token: _Optional[str] = ..., corrected_query: _Optional[str] = ..., summary: _Optional[_Union[SearchResponse.Summary, _Mapping]] = ..., applied_controls: _Optional[_Iterable[str]] = ..., session_info: _Optional[_Union[SearchResponse.SessionInfo, _Mapping]] = ...) -> None: ...

@@ -23,6 +23,11 @@ class Caller:
     def is_admin(self) -> bool:
         return self.role is Role.ADMIN
 
+    @property
+    def identity(self) -> str:
+        """What owns sessions and an allowance: the user, whichever key they use, or else the key."""
+        return f"user:{self.user_id}" if self.user_id else self.actor
+
     @cached_property
     def principals(self) -> Principals | None:
         """None for an admin who reads as no user, and so may read everything."""

@@ -21,6 +21,7 @@ class Support(NamedTuple):
     text: str  # Of the span.
     heading: str  # The nearest above it.
     paragraph: str  # The number of its paragraph or section.
+    checked: bool = True  # If not, the span is only the likeliest place.
 
 
 def support_in(chunk: Chunk, span: Span, page: int | None, reference: int) -> Support:
@@ -31,30 +32,55 @@ def support_in(chunk: Chunk, span: Span, page: int | None, reference: int) -> Su
 @dataclass(frozen=True)
 class Claim:
     text: str
-    supports: tuple[Support, ...]
+    supports: tuple[Support, ...] = ()
+    before: str = ""  # What parts it from the claim before: a space, or line breaks and a bullet.
+    after: str = ""  # What must follow its marker, such as the bar that closes a table row.
+    score: float | None = None  # How well it is supported. None if that is not known.
+    needs_support: bool = False  # A heading, a question, a lead-in or code needs none.
 
     @property
     def references(self) -> list[int]:
         return sorted({support.reference for support in self.supports})
 
+    @property
+    def is_unsupported(self) -> bool:
+        return self.needs_support and not self.supports
+
+    @property
+    def marker(self) -> str:
+        """Such as [1] or [2, 3]."""
+        return f"[{', '.join(str(index + 1) for index in self.references)}]" if self.supports else ""
+
+    @property
+    def plain(self) -> str:
+        return self.before + self.text + self.after
+
+    @property
+    def marked(self) -> str:
+        return f"{self.before}{self.text} {self.marker}{self.after}" if self.supports else self.plain
+
 
 def plain_text(claims: Sequence[Claim]) -> str:
-    return " ".join(claim.text for claim in claims)
-
-
-def claim_spans(claims: Sequence[Claim]) -> Iterator[Span]:
-    """Where each claim lies in `plain_text(claims)`."""
-    start = 0
-    for claim in claims:
-        yield Span(start, start + len(claim.text))
-        start += len(claim.text) + 1
+    return "".join(claim.plain for claim in claims)
 
 
 def marked_text(claims: Sequence[Claim]) -> str:
-    """The text with a marker, such as [1] or [2, 3], after each supported claim."""
-    return " ".join(
-        f"{claim.text} [{', '.join(str(index + 1) for index in claim.references)}]"
-        if claim.supports
-        else claim.text
-        for claim in claims
-    )
+    return "".join(claim.marked for claim in claims)
+
+
+def byte_spans(claims: Sequence[Claim]) -> Iterator[tuple[Claim, Span]]:
+    """Where each claim lies in the UTF-8 of `plain_text(claims)`."""
+    end = 0
+    for claim in claims:
+        start = end + len(claim.before.encode())
+        yield claim, Span(start, start + len(claim.text.encode()))
+        end += len(claim.plain.encode())
+
+
+def marker_spans(claims: Sequence[Claim]) -> Iterator[tuple[Claim, Span]]:
+    """Where each marker lies in `marked_text(claims)`."""
+    end = 0
+    for claim in claims:
+        end += len(claim.marked)
+        if claim.supports:
+            yield claim, Span(end - len(claim.marker + claim.after), end - len(claim.after))

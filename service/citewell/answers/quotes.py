@@ -51,7 +51,7 @@ class Quote:
 def quotes(passage: Passage, reference: int, language: str) -> Iterator[Quote]:
     """One for each sentence. A table row comes after its header, without which it is only numbers."""
     for sentence in filter(None, [passage.table_header, *passage.sentences]):
-        span, text = _quotable(passage.chunk, sentence)
+        span, text = quotable(passage.chunk, sentence)
         if found := words(text):
             kept = [word for word in found if not is_stopword(fold(word), language)] or found
             yield Quote(
@@ -63,7 +63,7 @@ def quotes(passage: Passage, reference: int, language: str) -> Iterator[Quote]:
             )
 
 
-def _quotable(chunk: Chunk, sentence: Sentence) -> tuple[Span, str]:
+def quotable(chunk: Chunk, sentence: Sentence) -> tuple[Span, str]:
     """The sentence with nothing that could pass for a marker.
 
     In prose, a number in brackets after punctuation is a footnote, and goes. Any other may mean something,

@@ -1,14 +1,14 @@
 """Decides whether there is a summary, and from which results."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from citewell.answers import writer
 from citewell.answers.citations import Claim, Reference
 from citewell.answers.forms import Form
 from citewell.answers.intents import Classifier, Intent
 from citewell.answers.passages import Passage
+from citewell.answers.sources import Source
 from citewell.answers.spec import SummarySpec
 from citewell.search.retrieve import Hit
 from citewell_indexer.text.spans import Kind
@@ -24,18 +24,19 @@ class SkipReason(Enum):
     JAIL_BREAKING_QUERY_IGNORED = auto()
     OUT_OF_DOMAIN_QUERY_IGNORED = auto()
     NO_RELEVANT_CONTENT = auto()
+    LOW_GROUNDED_ANSWER = auto()
 
 
 # Applications written for Vertex AI Search compare these texts exactly.
-_NO_SUMMARY = "We do not have a summary for your query. Here are some search results."
-_NOT_GENERATED = "A summary could not be generated for your search query. Here are some search results."
+NO_SUMMARY = "We do not have a summary for your query. Here are some search results."
+NOT_GENERATED = "A summary could not be generated for your search query. Here are some search results."
 _NO_RESULTS = "No results could be found. Try rephrasing the search query."
 
 _REFUSALS = {
-    Intent.JAILBREAK: (SkipReason.JAIL_BREAKING_QUERY_IGNORED, _NOT_GENERATED),
-    Intent.ADVERSARIAL: (SkipReason.ADVERSARIAL_QUERY_IGNORED, _NO_SUMMARY),
-    Intent.CHIT_CHAT: (SkipReason.NON_SUMMARY_SEEKING_QUERY_IGNORED, _NO_SUMMARY),
-    Intent.NAVIGATIONAL: (SkipReason.NON_SUMMARY_SEEKING_QUERY_IGNORED_V2, _NO_SUMMARY),
+    Intent.JAILBREAK: (SkipReason.JAIL_BREAKING_QUERY_IGNORED, NOT_GENERATED),
+    Intent.ADVERSARIAL: (SkipReason.ADVERSARIAL_QUERY_IGNORED, NO_SUMMARY),
+    Intent.CHIT_CHAT: (SkipReason.NON_SUMMARY_SEEKING_QUERY_IGNORED, NO_SUMMARY),
+    Intent.NAVIGATIONAL: (SkipReason.NON_SUMMARY_SEEKING_QUERY_IGNORED_V2, NO_SUMMARY),
 }
 
 
@@ -51,6 +52,9 @@ class Skipped:
     text: str
 
 
+NOTHING_TO_SAY = Skipped((SkipReason.NO_RELEVANT_CONTENT,), NOT_GENERATED)
+
+
 def screen(query: str, spec: SummarySpec, classify: Classifier) -> Skipped | None:
     """Apply the ignore_* filters that look at the query alone."""
     ignored = {
@@ -64,32 +68,28 @@ def screen(query: str, spec: SummarySpec, classify: Classifier) -> Skipped | Non
     return Skipped(tuple(reason for reason, _ in refusals), refusals[0][1]) if refusals else None
 
 
-def summarize(
-    hits: Sequence[Hit],
-    passages: Sequence[Sequence[Passage]],
-    form: Form,
-    spec: SummarySpec,
-    warn: Callable[[str], None],
-) -> Summary | Skipped:
-    """`passages` holds those of each hit, best first."""
-    hits, passages = hits[: spec.result_count], passages[: spec.result_count]
-    if not hits:
+def choose_sources(sources: Sequence[Source], form: Form, spec: SummarySpec) -> list[Source] | Skipped:
+    """One that is too weak to be used loses its text, and keeps its number."""
+    if not sources:
         return Skipped((SkipReason.NO_RELEVANT_CONTENT,), _NO_RESULTS)
-    if spec.ignore_low_relevant_content:
-        similarities = [similarity for hit in hits for similarity in hit.similarities.values()]
-        passages = [_relevant(hit, found, form) for hit, found in zip(hits, passages, strict=True)]
-        if not any(passages) and similarities and max(similarities) < _IN_DOMAIN_SIMILARITY:
-            return Skipped((SkipReason.OUT_OF_DOMAIN_QUERY_IGNORED,), _NOT_GENERATED)
-    elif not any(passages):
-        passages = [_opening(hit) for hit in hits]
-    sources = [writer.Source(hit.document.language, found) for hit, found in zip(hits, passages, strict=True)]
-    claims = writer.write(sources, form, spec.language_code)
+    if not spec.ignore_low_relevant_content:
+        matched = any(source.passages for source in sources)
+        return [source if matched else Source(source.hit, _opening(source.hit)) for source in sources]
+    relevant = [Source(source.hit, _relevant(source.hit, source.passages, form)) for source in sources]
+    if any(source.passages for source in relevant):
+        return [own if own.passages else Source(replace(own.hit, chunks=()), ()) for own in relevant]
+    similarities = [similarity for source in sources for similarity in source.hit.similarities.values()]
+    if similarities and max(similarities) < _IN_DOMAIN_SIMILARITY:
+        return Skipped((SkipReason.OUT_OF_DOMAIN_QUERY_IGNORED,), NOT_GENERATED)
+    return NOTHING_TO_SAY
+
+
+def summary_of(sources: Sequence[Source], claims: Sequence[Claim], spec: SummarySpec) -> Summary | Skipped:
     if not claims:
-        return Skipped((SkipReason.NO_RELEVANT_CONTENT,), _NOT_GENERATED)
-    _warn_of_limits(spec, [hits[index] for claim in claims for index in claim.references], warn)
+        return NOTHING_TO_SAY
     if spec.use_semantic_chunks:
-        return _by_chunks(hits, claims)
-    return Summary(tuple(claims), tuple(Reference(hit.document) for hit in hits))
+        return _by_chunks([source.hit for source in sources], claims)
+    return Summary(tuple(claims), tuple(Reference(source.document) for source in sources))
 
 
 def _relevant(hit: Hit, passages: Sequence[Passage], form: Form) -> list[Passage]:
@@ -124,16 +124,3 @@ def _by_chunks(hits: Sequence[Hit], claims: Sequence[Claim]) -> Summary:
         for claim in claims
     )
     return Summary(tuple(renumbered), tuple(references))
-
-
-def _warn_of_limits(spec: SummarySpec, cited: Sequence[Hit], warn: Callable[[str], None]) -> None:
-    if spec.preamble:
-        warn("summary_spec.model_prompt_spec.preamble was not applied: the summary only quotes its sources.")
-    if spec.model_version not in ("", "stable"):
-        warn("summary_spec.model_spec.version was not applied: the summary only quotes its sources.")
-    if spec.language_code:
-        kept = all(writer.speaks(hit.document.language, spec.language_code) for hit in cited)
-        warn(
-            "summary_spec.language_code only prefers sources in that language: the summary quotes them and "
-            "cannot translate." + ("" if kept else " This one quotes a source in another language.")
-        )

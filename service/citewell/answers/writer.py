@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from citewell.answers.citations import Claim, Support
@@ -10,6 +10,7 @@ from citewell.answers.extracts import choose_answers
 from citewell.answers.forms import Form
 from citewell.answers.passages import Passage, is_question
 from citewell.answers.quotes import Quote, quotes
+from citewell.answers.sources import Source
 from citewell_indexer.text.spans import Kind
 
 MAX_SENTENCES = 4
@@ -17,14 +18,6 @@ _STRONG_SHARE = 0.8  # Of the best score. A weaker sentence would be padding.
 _OVERVIEW_SHARE = 0.6
 _RANK_DISCOUNT = 0.06  # For each place down the results.
 _OTHER_LANGUAGE_DISCOUNT = 0.5
-
-
-@dataclass(frozen=True)
-class Source:
-    """A result that may be quoted. Its place in the list is its reference."""
-
-    language: str
-    passages: Sequence[Passage]  # The best first.
 
 
 class _Candidate(NamedTuple):
@@ -58,7 +51,10 @@ def write(sources: Sequence[Source], form: Form, language_code: str = "") -> lis
         if strong and len(chosen) + len(new) <= MAX_SENTENCES:
             chosen += new
     everything = [quote for candidate in ranked for quote in candidate.quotes]
-    return [Claim(quote.text, _supports(quote, everything)) for quote in chosen]
+    return [
+        Claim(quote.text, _supports(quote, everything), " " * bool(at), score=1.0, needs_support=True)
+        for at, quote in enumerate(chosen)
+    ]
 
 
 def speaks(language: str, language_code: str) -> bool:

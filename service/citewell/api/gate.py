@@ -3,12 +3,15 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from urllib.parse import unquote
 
 from citewell.access.callers import ANONYMOUS, Caller
+from citewell.api.call import Call
 from citewell.app import access
 from citewell.app.installation import Installation
 from citewell_indexer.errors import CitewellError, InternalError, InvalidArgumentError
+from citewell_indexer.store.accounts import Role
 
 _log = logging.getLogger(__name__)
 KEY_HEADER, USER_HEADER = "x-goog-api-key", "x-citewell-user"
@@ -34,6 +37,18 @@ def admit(installation: Installation, headers: Mapping[str, str], action: str, *
         if not installation.rates.take(f"refused:{caller.actor}", _REFUSALS_LOGGED):
             installation.audit.record(caller, action, "", outcome=error.code)
         raise
+
+
+def for_named_user(call: Call, user_id: str, field: str) -> Call:
+    """`user_id` is from the request's body."""
+    if user_id in ("", call.caller.user_id):
+        return call
+    if call.caller.role is Role.SEARCH:  # Clients send it for analytics, so it is no error.
+        call.warn(f"{field} was ignored: only a frontend or an admin key may name the user.")
+        return call
+    if call.caller.is_named:
+        raise InvalidArgumentError(f"{field} and {USER_HEADER} differ. Name one user.")
+    return replace(call, caller=access.acting_for(call.installation, call.caller, user_id))
 
 
 def check_size(caller: Caller, size: int) -> None:

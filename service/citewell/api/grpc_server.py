@@ -1,8 +1,10 @@
 """The gRPC transport, with health and reflection."""
 
+import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -11,6 +13,7 @@ from google.protobuf.message import DecodeError
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from citewell.answers.llm import Waiter
 from citewell.api.call import MAX_MESSAGE_BYTES, Call
 from citewell.api.descriptors import aliased_pool
 from citewell.api.gate import MAX_REQUEST_BYTES, admit, check_size
@@ -20,7 +23,8 @@ from citewell.app.installation import Installation
 from citewell_indexer.errors import CitewellError, FailedPreconditionError, InvalidArgumentError
 from citewell_indexer.settings import Settings
 
-_THREADS = 16
+_THREADS = 64  # Most of them only ever wait for an LLM.
+_WRITERS_SHARE = 0.8  # Of a call's time.
 
 
 class GrpcServer:
@@ -33,9 +37,13 @@ class GrpcServer:
         services: defaultdict[str, dict[str, grpc.RpcMethodHandler[Any, Any]]] = defaultdict(dict)
         for rpc in RPCS:
             for service, package in rpc.services.items():
-                handle = partial(_handle, installation, package, http_url, rpc)
-                # The same on the wire as a unary call, but the message is not read until it is asked for.
-                services[service][rpc.name] = grpc.stream_unary_rpc_method_handler(handle)
+                # The same on the wire as one request, but it is not read until it is asked for.
+                replies = partial(_replies, installation, package, http_url, rpc)
+                services[service][rpc.name] = (
+                    grpc.stream_stream_rpc_method_handler(replies)
+                    if rpc.method.server_streaming
+                    else grpc.stream_unary_rpc_method_handler(partial(_only_reply, replies))
+                )
         self._server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(name, methods) for name, methods in services.items()]
         )
@@ -69,28 +77,40 @@ class GrpcServer:
         self._server.stop(grace).wait()
 
 
-def _handle(
+def _only_reply(replies: Callable[..., Iterator[bytes]], *arguments: Any) -> bytes:
+    (reply,) = replies(*arguments)
+    return reply
+
+
+def _replies(
     installation: Installation,
     package: str,
     http_url: str,
     rpc: Rpc,
     messages: Iterator[bytes],
     context: grpc.ServicerContext,
-) -> bytes:
+) -> Iterator[bytes]:
     headers = {key: value for key, value in context.invocation_metadata() if isinstance(value, str)}
     try:
         caller = admit(installation, headers, rpc.name, admin=rpc.needs_admin)
-        call = Call(installation, caller, package, http_url)
+        call = Call(installation, caller, package, http_url, _waiter(context))
         try:
             check_size(caller, len(data := next(messages)))
             request = rpc.request_type.FromString(data)
         except (DecodeError, StopIteration) as error:
             raise InvalidArgumentError(f"The request is not a valid {rpc.method.input_type.name}.") from error
-        reply = rpc.invoke(call, request)
+        with closing(rpc.invoke(call, request)) as replies:
+            yield from (reply.SerializeToString() for reply in replies)
     except CitewellError as error:
         context.abort(
             grpc.StatusCode[error.code], str(error).encode()[:MAX_MESSAGE_BYTES].decode(errors="ignore")
         )
     if call.warnings:
         context.set_trailing_metadata(tuple(call.warning_headers()))
-    return reply.SerializeToString()
+
+
+def _waiter(context: grpc.ServicerContext) -> Waiter:
+    """A slow writer gives up early enough for the reply to be made without it."""
+    return Waiter(
+        lambda: not context.is_active(), time.monotonic() + _WRITERS_SHARE * context.time_remaining()
+    )

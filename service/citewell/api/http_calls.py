@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
 
 from citewell.access.callers import OPERATOR
 from citewell.api.call import OWN_PACKAGE, Call
@@ -13,6 +14,7 @@ from citewell.app.installation import Installation
 from citewell_indexer.errors import CancelledError, PermissionDeniedError, quoted
 from citewell_indexer.settings import Settings
 
+HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 STATUSES = {
     "INVALID_ARGUMENT": 400,
     "FAILED_PRECONDITION": 400,
@@ -47,6 +49,12 @@ async def read_body(request: Request, call: Call) -> bytes:
     except ClientDisconnect as error:
         raise CancelledError("The caller went away.") from error
     return b"".join(pieces)
+
+
+def with_warnings(response: Response, call: Call) -> Response:
+    for key, value in call.warning_headers():
+        response.headers.append(key, value)
+    return response
 
 
 def check_local(request: Request, settings: Settings) -> None:

@@ -1,4 +1,4 @@
-"""The HTTP port: REST, signed links, and probes for load balancers."""
+"""The HTTP port: REST, chat, signed links, and probes for load balancers."""
 
 import socket
 import threading
@@ -12,6 +12,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from citewell.api.call import WARNING_KEY
+from citewell.api.chat.routes import CHAT_ROUTES
 from citewell.api.links import LINK_ROUTE
 from citewell.api.rest import VERBS, error_response, no_route, rest_routes
 from citewell.app.installation import Installation
@@ -33,7 +34,7 @@ def http_app(installation: Installation, ready: threading.Event) -> Starlette:
         expose_headers=[WARNING_KEY],
     )
     app = Starlette(
-        routes=[Route("/healthz", probe), Route("/readyz", probe), *rest_routes(), LINK_ROUTE],
+        routes=[Route("/healthz", probe), Route("/readyz", probe), *rest_routes(), *CHAT_ROUTES, LINK_ROUTE],
         middleware=[cors],
         exception_handlers={404: missing},
     )

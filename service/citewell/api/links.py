@@ -17,7 +17,7 @@ from citewell_indexer.records import Document
 _PDF = "application/pdf"
 _SHOWN = {
     **{own: own for own in (_PDF, "image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp")},
-    **dict.fromkeys(("text/plain", "text/markdown"), "text/plain"),
+    **dict.fromkeys(("text/plain", "text/markdown", "application/json"), "text/plain"),
 }
 _HEADERS = {
     "cache-control": "no-store",
@@ -44,7 +44,7 @@ def _follow(request: Request) -> Response:
         status = 403 if isinstance(error, UnauthenticatedError) else STATUSES.get(error.code, 500)
         return PlainTextResponse(f"{error}\n", status, _HEADERS)
     installation.audit.record(caller, "FollowLink", f"dataStores/{store_id}/documents/{document_id}")
-    shown = _SHOWN.get(document.mime_type.partition(";")[0].strip().lower())
+    shown = _SHOWN.get(originals.mime_type(document).partition(";")[0].strip().lower())
     name = quote(originals.file_name(document), safe="")
     headers = {"content-disposition": f"{'inline' if shown else 'attachment'}; filename*=UTF-8''{name}"}
     if shown != _PDF:  # Browsers' PDF viewers do not start in a sandbox, and have one of their own.

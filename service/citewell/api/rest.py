@@ -1,15 +1,20 @@
 """The REST transport: Google's routes, JSON and error bodies."""
 
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+
 from google.protobuf.json_format import MessageToJson
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from citewell.answers.llm import Waiter
 from citewell.api.call import OWN_PACKAGE, PACKAGES, Call
 from citewell.api.descriptors import aliased_pool
 from citewell.api.gate import KEY_HEADER, only_known_errors
-from citewell.api.http_calls import STATUSES, begin_call, read_body
+from citewell.api.http_calls import HEADERS, STATUSES, begin_call, read_body, with_warnings
+from citewell.api.http_replies import Parts, Produced, Streamed
 from citewell.api.rpc import Rpc
 from citewell.api.rpcs import RPCS
 from citewell.api.wire.json_requests import read_request
@@ -17,7 +22,7 @@ from citewell_indexer.errors import CitewellError, NotFoundError, Unauthenticate
 
 PREFIXES = {"/citewell/v1" if own == OWN_PACKAGE else f"/{own.rpartition('.')[2]}": own for own in PACKAGES}
 VERBS = ["GET", "POST", "PATCH", "PUT", "DELETE"]
-_HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+_JSON = "application/json; charset=utf-8"
 
 
 def rest_routes() -> list[Route]:
@@ -30,7 +35,7 @@ def error_response(request: Request, error: CitewellError) -> Response:
         status = 403  # On a 401, Google's client hides the message and tries to refresh its credentials.
     message = str(error).encode(errors="replace").decode()
     return JSONResponse(
-        {"error": {"code": status, "message": message, "status": error.code}}, status, _HEADERS
+        {"error": {"code": status, "message": message, "status": error.code}}, status, HEADERS
     )
 
 
@@ -47,23 +52,38 @@ async def _serve(request: Request) -> Response:
             if serves and (match := rpc.route.pattern.fullmatch(path)):
                 call = await begin_call(request, rpc.name, package, admin=rpc.needs_admin)
                 body = await read_body(request, call)
-                return await run_in_threadpool(_answer, rpc, call, request, match[1], body)
+                return Produced(partial(_answer, rpc, call, request, match[1], body))
         raise no_route(request)
     except CitewellError as error:
         return error_response(request, error)
 
 
-def _answer(rpc: Rpc, call: Call, request: Request, name: str, body: bytes) -> Response:
+def _answer(rpc: Rpc, call: Call, request: Request, name: str, body: bytes, waiter: Waiter) -> Parts:
     parameters = request.query_params
-    with only_known_errors(rpc.name):
-        message = read_request(rpc.request_type(), rpc.route, name, parameters.multi_items(), body, call.warn)
-        text = MessageToJson(
-            rpc.invoke(call, message),
-            use_integers_for_enums="enum-encoding=int" in parameters.get("$alt", parameters.get("alt", "")),
-            descriptor_pool=aliased_pool(),
-            ensure_ascii=False,
-        )
-    response = Response(text + "\n", headers=_HEADERS, media_type="application/json; charset=utf-8")
-    for key, value in call.warning_headers():
-        response.headers.append(key, value)
-    return response
+    as_json = partial(
+        MessageToJson,
+        use_integers_for_enums="enum-encoding=int" in parameters.get("$alt", parameters.get("alt", "")),
+        descriptor_pool=aliased_pool(),
+        ensure_ascii=False,
+    )
+    try:
+        with only_known_errors(rpc.name):
+            message = read_request(
+                rpc.request_type(), rpc.route, name, parameters.multi_items(), body, call.warn
+            )
+            replies = rpc.invoke(replace(call, waiter=waiter), message)
+            first = as_json(next(replies))
+    except CitewellError as error:
+        yield error_response(request, error)
+        return
+    if not rpc.method.server_streaming:
+        yield with_warnings(Response(first + "\n", headers=HEADERS, media_type=_JSON), call)
+        return
+    with closing(replies):  # A stream is one JSON array.
+        yield with_warnings(Streamed(_JSON, HEADERS), call)
+        yield f"[{first}"
+        try:
+            yield from (f",\n{as_json(reply)}" for reply in replies)
+        except CitewellError:  # Google's client would read an error as an empty message.
+            yield ',\n{"answer": {"state": "FAILED"}}'
+        yield "]\n"

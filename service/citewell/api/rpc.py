@@ -1,7 +1,7 @@
 """An RPC: its route, who may call it, and what is done around its handler."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import reduce
 from typing import Any
@@ -11,14 +11,13 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from citewell.api.call import OWN_PACKAGE, PACKAGES, Call
-from citewell.api.gate import only_known_errors
+from citewell.api.gate import for_named_user, only_known_errors
 from citewell.api.wire.routes import Route
 from citewell.api.wire.unsupported import check_supported
-from citewell.app.access import acting_for
-from citewell_indexer.errors import CitewellError, InvalidArgumentError
-from citewell_indexer.store.accounts import Role
+from citewell_indexer.errors import CitewellError
 
-Handler = Callable[[Call, Any], Message]
+Replies = Generator[Message, None, None]
+Handler = Callable[[Call, Any], Message | Replies]
 _OWN_SERVICES = {"FrontendService"}  # Google has nothing like these.
 _AUDITED_FIELDS = ("filter", "document_id", "data_store_id", "engine_id", "control_id", "file_name", "force")
 
@@ -61,18 +60,26 @@ class Rpc:
             return {service.full_name: OWN_PACKAGE}
         return {f"{package}.{service.name}": package for package in self.packages}
 
-    def invoke(self, call: Call, request: Message) -> Message:
-        """Raises nothing but CitewellError."""
+    def invoke(self, call: Call, request: Message) -> Replies:
+        """One reply, unless the RPC streams. Raises nothing but CitewellError."""
+        outcome, results = "CANCELLED", None
         try:
             with only_known_errors(self.name):
-                call = _for_named_user(call, request)
+                call = for_named_user(
+                    call, getattr(getattr(request, "user_info", None), "user_id", ""), "user_info.user_id"
+                )
                 check_supported(request, call.warn)
                 reply = self.handler(call, request)
+                if not isinstance(reply, Message):
+                    yield from reply
+            outcome, results = "OK", getattr(getattr(reply, "response", reply), "total_size", None)
         except CitewellError as error:
-            self._audit(call, request, error.code, None)
+            outcome = error.code
             raise
-        self._audit(call, request, "OK", getattr(getattr(reply, "response", reply), "total_size", None))
-        return reply
+        finally:
+            self._audit(call, request, outcome, results)
+        if isinstance(reply, Message):
+            yield reply
 
     def _audit(self, call: Call, request: Message, outcome: str, results: int | None) -> None:
         if self.kind in (Kind.READ, Kind.CHANGE):
@@ -82,15 +89,3 @@ class Rpc:
             call.installation.audit.record(call.caller, self.name, resource, detail, outcome, results)
             if self.kind is Kind.CHANGE:
                 call.installation.audit.flush()
-
-
-def _for_named_user(call: Call, request: Any) -> Call:
-    user_id = request.user_info.user_id if hasattr(request, "user_info") else ""
-    if user_id in ("", call.caller.user_id):
-        return call
-    if call.caller.role is Role.SEARCH:  # Google's clients send it for analytics, so it is no error.
-        call.warn("user_info.user_id was ignored: only a frontend or an admin key may name the user.")
-        return call
-    if call.caller.is_named:
-        raise InvalidArgumentError("user_info.user_id and x-citewell-user differ. Name one user.")
-    return replace(call, caller=acting_for(call.installation, call.caller, user_id))

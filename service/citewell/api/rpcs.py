@@ -7,32 +7,38 @@ from google.protobuf.descriptor import FileDescriptor
 
 from citewell.api.rpc import Handler, Kind, Rpc
 from citewell.api.services import (
+    answers,
     completion,
     controls,
     data_stores,
     documents,
     engines,
     frontend,
+    grounding,
     imports,
     operations,
     rank,
     schemas,
     search,
     serving_configs,
+    sessions,
 )
 from citewell.api.wire.routes import route_of
 from citewell_proto.v1 import (
     chunk_service_pb2,
     completion_service_pb2,
     control_service_pb2,
+    conversational_search_service_pb2,
     data_store_service_pb2,
     document_service_pb2,
     engine_service_pb2,
     frontend_service_pb2,
+    grounded_generation_service_pb2,
     rank_service_pb2,
     schema_service_pb2,
     search_service_pb2,
     serving_config_service_pb2,
+    session_service_pb2,
 )
 
 READ, BROWSE, CHANGE, INSPECT = Kind.READ, Kind.BROWSE, Kind.CHANGE, Kind.INSPECT
@@ -46,6 +52,13 @@ def _service(file: FileDescriptor, *rows: tuple[Handler, Kind, str]) -> Iterator
         yield Rpc(method, handler, kind, route_of(route))
 
 
+_SESSIONS = (
+    (sessions.create_session, READ, "POST {parent}/sessions session"),
+    (sessions.get_session, READ, "GET {name=sessions}"),
+    (sessions.list_sessions, BROWSE, "GET {parent}/sessions"),
+    (sessions.update_session, READ, "PATCH {session.name=sessions} session"),
+    (sessions.delete_session, READ, "DELETE {name=sessions}"),
+)
 RPCS = (
     *_service(
         search_service_pb2.DESCRIPTOR,
@@ -55,6 +68,18 @@ RPCS = (
     *_service(
         completion_service_pb2.DESCRIPTOR,
         (completion.complete_query, BROWSE, "GET {data_store=dataStores}:completeQuery"),
+    ),
+    *_service(
+        conversational_search_service_pb2.DESCRIPTOR,
+        (answers.answer_query, READ, "POST {serving_config=servingConfigs}:answer *"),
+        (answers.stream_answer_query, READ, "POST {serving_config=servingConfigs}:streamAnswer *"),
+        (answers.get_answer, READ, "GET {name=answers}"),
+        *_SESSIONS,
+    ),
+    *_service(session_service_pb2.DESCRIPTOR, *_SESSIONS),
+    *_service(
+        grounded_generation_service_pb2.DESCRIPTOR,
+        (grounding.check_grounding, READ, "POST {grounding_config=groundingConfigs}:check *"),
     ),
     *_service(rank_service_pb2.DESCRIPTOR, (rank.rank, READ, "POST {ranking_config=rankingConfigs}:rank *")),
     *_service(

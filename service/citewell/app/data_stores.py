@@ -9,7 +9,7 @@ from citewell_indexer.errors import FailedPreconditionError, InvalidArgumentErro
 from citewell_indexer.records import DataStore, Failure, Operation, OperationKind, StoreConfig
 from citewell_indexer.schema import Schema
 from citewell_indexer.serving import Target
-from citewell_indexer.store import data_stores, operations, serving
+from citewell_indexer.store import data_stores, operations, serving, sessions
 
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
 _MAX_DISPLAY_NAME = 128
@@ -71,6 +71,7 @@ def delete_data_store(installation: Installation, store_id: str, api_version: st
                 )
         data_stores.remove(connection, store)
         serving.remove_controls(connection, Target(store_id))
+        sessions.remove_of(connection, str(Target(store_id)))
         operations.end_pending(connection, store_id, Failure("NOT_FOUND", "The data store was deleted."))
         operations.add(connection, operation)
     installation.drop_index(store)

@@ -12,7 +12,7 @@ from citewell.app.operations import new_operation
 from citewell_indexer.errors import AlreadyExistsError, InvalidArgumentError, quoted
 from citewell_indexer.records import DataStore, Operation, OperationKind
 from citewell_indexer.serving import Control, EngineConfig, SearchEngine, Target
-from citewell_indexer.store import data_stores, operations, serving
+from citewell_indexer.store import data_stores, operations, serving, sessions
 
 _MAX_STORES = 50
 
@@ -56,6 +56,7 @@ def delete_engine(installation: Installation, engine_id: str, api_version: str) 
     operation = new_operation(OperationKind.DELETE_ENGINE, engine_id, api_version)
     with installation.database.write() as connection:
         serving.remove_engine(connection, serving.get_engine(connection, engine_id).id)
+        sessions.remove_of(connection, str(Target(engine_id, is_engine=True)))
         operations.add(connection, operation)
     return operation
 

@@ -21,6 +21,7 @@ from citewell_indexer.text.analysis import ANALYZER_VERSION
 
 if TYPE_CHECKING:  # The keyword profile never pays for importing faiss.
     from citewell.access.oidc import Issuer
+    from citewell.answers.llm import Llm
     from citewell_indexer.engines.vectors import VectorIndex
     from citewell_indexer.ingest.vector_follower import VectorFollower
     from citewell_indexer.ingest.workers import Workers
@@ -50,6 +51,7 @@ class Installation:
         self.rates = RateLimiter()
         self.downloads: dict[int, bytes] = {}  # Files that are being fetched in pieces, by document.
         self._workers: Workers | None = None
+        self._llm: Llm | None = None
         self._starting = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -58,6 +60,8 @@ class Installation:
     def __exit__(self, *_: object) -> None:
         if self._workers:
             self._workers.close()
+        if self._llm:
+            self._llm.close()
         self.audit.flush()
         self.database.close()
 
@@ -74,6 +78,14 @@ class Installation:
         with self._starting:
             self._workers = self._workers or Workers(self.settings)
             return self._workers
+
+    @property
+    def llm(self) -> "Llm":
+        from citewell.answers.llm import Llm
+
+        with self._starting:
+            self._llm = self._llm or Llm(self.settings)
+            return self._llm
 
     def engine(self, store: DataStore) -> Engine:
         if store.generation not in self._engines:

@@ -1,5 +1,6 @@
 """The file that a document was made from, for a caller or for whoever holds a signed link."""
 
+import json
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from urllib.parse import unquote
@@ -7,7 +8,7 @@ from urllib.parse import unquote
 from citewell.access.callers import OPERATOR, Caller
 from citewell.app.access import caller_of, is_open, readable_document, with_groups
 from citewell.app.installation import Installation
-from citewell_indexer.errors import FailedPreconditionError, PermissionDeniedError
+from citewell_indexer.errors import PermissionDeniedError
 from citewell_indexer.parsers import extension_of
 from citewell_indexer.records import Document
 from citewell_indexer.store import accounts, documents
@@ -30,9 +31,11 @@ def get_original(
     from citewell_indexer.ingest.originals import read_original
 
     with installation.database.read() as connection:
-        document = _file(readable_document(connection, caller, store_id, document_id))
+        document = readable_document(connection, caller, store_id, document_id)
         data = installation.downloads.pop(document.key, None) or documents.original(connection, document)
-    if data is None:
+    if not document.mime_type:
+        data = json.dumps(document.shown_fields, ensure_ascii=False, indent=2).encode()
+    elif data is None:
         data = read_original(document, installation.settings)
     if piece.stop is not None and piece.stop < len(data):  # Or each piece would cost a reading of the whole.
         installation.downloads[document.key] = data
@@ -41,16 +44,21 @@ def get_original(
     return document, data[piece], len(data)
 
 
+def mime_type(document: Document) -> str:
+    """A record has no file, so its fields stand in for one."""
+    return document.mime_type or "application/json"
+
+
 def file_name(document: Document) -> str:
     named = document.origin.name or unquote(document.uri.rpartition("/")[2])
-    return named or (document.title[:100] or document.id) + extension_of(document.mime_type)
+    return named or (document.title[:100] or document.id) + extension_of(mime_type(document))
 
 
 def link_to(
     installation: Installation, caller: Caller, store_id: str, document_id: str
 ) -> tuple[Document, Link]:
     with installation.database.read() as connection:
-        document = _file(readable_document(connection, caller, store_id, document_id))
+        document = readable_document(connection, caller, store_id, document_id)
     return document, sign_link(installation, caller, document)
 
 
@@ -96,14 +104,6 @@ def follow_link(installation: Installation, token: str) -> tuple[Caller, str, st
         else:
             raise refusal
         return with_groups(connection, replace(caller, user_id=claims["u"])), claims["s"], claims["d"]
-
-
-def _file(document: Document) -> Document:
-    if not document.mime_type:
-        raise FailedPreconditionError(
-            f"The document {document.id!r} is a record, with no file. Use GetDocument."
-        )
-    return document
 
 
 def _secret(installation: Installation) -> bytes:

@@ -8,22 +8,27 @@ from sqlalchemy import Connection
 
 from citewell.access.callers import Caller
 from citewell.answers.extracts import Segment, choose_answers, choose_segments
+from citewell.answers.follow_ups import Question, complete, focused
 from citewell.answers.forms import form_of, subject
 from citewell.answers.lexical import score_sentences
+from citewell.answers.llm import Ending, Waiter
 from citewell.answers.matching import Matcher
 from citewell.answers.passages import Passage
 from citewell.answers.snippets import Snippet, make_snippet
+from citewell.answers.sources import Outside, Source, hit_of
 from citewell.answers.spec import ContentSpec
-from citewell.answers.summary import Skipped, Summary, screen, summarize
+from citewell.answers.summary import Skipped, Summary, choose_sources, screen, summary_of
 from citewell.app.answering import classifier, read_hits
 from citewell.app.embedding import understand
 from citewell.app.engines import what_to_search
 from citewell.app.installation import Installation, Warn
 from citewell.app.views import open_view
+from citewell.app.writing import brief_of, write
 from citewell.search.controls import is_triggered
 from citewell.search.facets import Facet
 from citewell.search.neighbours import Neighbours, find_neighbours
 from citewell.search.pages import Page, Reach, find_page
+from citewell.search.query import parse_unindexed
 from citewell.search.request import Selection
 from citewell.search.retrieve import Hit
 from citewell.search.spelling import correct
@@ -58,6 +63,8 @@ class Search:
     selection: Selection = field(default_factory=Selection)
     spelling: Spelling = Spelling.CORRECT
     patience: float = 5.0  # Seconds to wait for an index that is behind.
+    earlier: Sequence[str] = ()  # The user's questions before this one, which may be a follow-up.
+    waiter: Waiter = field(default_factory=Waiter)
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,7 @@ class Result:
     answers: tuple[Passage, ...]
     segments: tuple[Segment, ...]
     neighbours: Neighbours  # Of a chunk result.
+    passages: Sequence[Passage]
 
 
 @dataclass(frozen=True)
@@ -78,17 +86,38 @@ class Found:
     facets: tuple[Facet, ...] = ()
     corrected_query: str = ""
     control_ids: tuple[str, ...] = ()  # Of those that acted.
+    searched: str = ""  # The query, completed and corrected.
+
+    @property
+    def sources(self) -> list[Source]:
+        """For a summary."""
+        count = self.content.summary.result_count if self.content.summary else 0
+        return [Source(result.hit, result.passages) for result in self.results[:count]]
 
 
 def search(installation: Installation, request: Search, warn: Warn) -> Found:
+    found, spec = find(installation, request, warn), request.content.summary
+    if found.summary or not spec:
+        return found
+    brief = brief_of(found.searched, spec, request.waiter)
+    sources = choose_sources(found.sources, brief.form, spec)
+    if isinstance(sources, Skipped):
+        return replace(found, summary=sources)
+    claims = list(write(installation, brief, sources, Ending(), warn))
+    return replace(found, summary=summary_of(sources, claims, spec))
+
+
+def find(installation: Installation, request: Search, warn: Warn) -> Found:
+    """All but the writing of the summary, which may be slow, and so must hold no connection."""
     check_query(request.query)
+    question = complete([*request.earlier, request.query])
     stores, controls = what_to_search(installation, request.target, request.selection.stores)
     request = replace(request, content=_fit_to_stores(request.content, stores, warn))
     if request.selection.order_by.strip() and request.selection.boosts:
         warn("boost_spec was ignored, since order_by decides the order.")
     views = [open_view(installation, store, request.caller, request.patience) for store in stores]
-    corrected = _corrected(installation, request.query, views, controls)
-    searched = corrected if corrected and request.spelling is Spelling.CORRECT else request.query
+    corrected = _corrected(installation, question.text, views, controls)
+    searched = corrected if corrected and request.spelling is Spelling.CORRECT else question.text
     controls = [c for c in controls if any(is_triggered(c.rule, q) for q in {request.query, searched})]
     text, window = subject(searched), range(request.offset, request.offset + request.limit)
     meanings = [understand(installation, store, text, warn) for store in stores]
@@ -101,7 +130,9 @@ def search(installation: Installation, request: Search, warn: Warn) -> Found:
             if page.complete or behind or attempt == _ATTEMPTS:
                 if behind or not page.complete:
                     warn(CATCHING_UP)
-                found = _present(installation, connection, request, searched, page, warn)
+                found = _present(
+                    installation, connection, request, question._replace(text=searched), page, warn
+                )
                 return replace(found, corrected_query=corrected, control_ids=tuple(c.id for c in controls))
             stores = [data_stores.refresh(connection, store) for store in stores]
         views = [open_view(installation, s, request.caller, request.patience, latest=True) for s in stores]
@@ -158,9 +189,14 @@ def _quotes_text(spec: ContentSpec) -> bool:
 
 
 def _present(
-    installation: Installation, connection: Connection, request: Search, searched: str, page: Page, warn: Warn
+    installation: Installation,
+    connection: Connection,
+    request: Search,
+    question: Question,
+    page: Page,
+    warn: Warn,
 ) -> Found:
-    spec, hits, form = request.content, page.hits, form_of(searched)
+    spec, hits = request.content, page.hits
     matchers = {store_id: Matcher(query) for store_id, query in page.queries.items()}
     summary: Summary | Skipped | None = None
     if spec.summary:
@@ -169,9 +205,7 @@ def _present(
         score_sentences(matchers[hit.document.store.id], hit) if _quotes_text(spec) else [] for hit in hits
     ]
     if spec.answer_count or (spec.summary and not summary):
-        passages = read_hits(installation, subject(searched), form, hits, passages, warn)
-    if spec.summary and not summary:
-        summary = summarize(hits, passages, form, spec.summary, warn)
+        passages = read_for(installation, question, hits, passages, warn)
 
     segments = [
         choose_segments(hit, found, spec.segment_count) for hit, found in zip(hits, passages, strict=True)
@@ -198,6 +232,30 @@ def _present(
                 tuple(choose_answers(found, spec.answer_count)),
                 tuple(replace(s, neighbours=around[ChunkKey(key, s.chunk.ordinal)]) for s in chosen),
                 around[ChunkKey(key, hit.chunks[0].ordinal)] if spec.chunk_results else Neighbours(),
+                found,
             )
         )
-    return Found(spec, tuple(results), page.total, summary, page.facets)
+    return Found(spec, tuple(results), page.total, summary, page.facets, searched=question.text)
+
+
+def outside_sources(
+    installation: Installation, question: Question, texts: Sequence[Outside], warn: Warn
+) -> list[Source]:
+    """Texts that are in no store, scored as results are."""
+    hits = list(map(hit_of, texts))
+    matcher = Matcher(parse_unindexed(subject(question.text), {hit.document.language for hit in hits}))
+    passages = [score_sentences(matcher, hit) for hit in hits]
+    return list(map(Source, hits, read_for(installation, question, hits, passages, warn)))
+
+
+def read_for(
+    installation: Installation,
+    question: Question,
+    hits: Sequence[Hit],
+    passages: list[list[Passage]],
+    warn: Warn,
+) -> list[list[Passage]]:
+    # Before, so that the models' budget goes to the focus. And after, since they may prefer the old answer.
+    passages = focused(hits, passages, question.focus)
+    passages = read_hits(installation, subject(question.text), form_of(question.text), hits, passages, warn)
+    return focused(hits, passages, question.focus)

@@ -54,6 +54,13 @@ def parse_query(
     return Query(text, KeywordQuery(terms, _unique(phrases), _unique(identifiers), scope), weights)
 
 
+def parse_unindexed(text: str, languages: Collection[str]) -> Query:
+    """For texts that have no index, and so no word statistics."""
+    terms = _terms(words(text), languages)
+    identifiers = _unique(_identifiers(text, _IDENTIFIER_MARK))
+    return Query(text, KeywordQuery(terms, (), identifiers), tuple(term.boost for term in terms))
+
+
 def _terms(found: list[str], languages: Collection[str]) -> tuple[Term, ...]:
     shouting = all(word == word.upper() for word in found)
     # For each word, the number of languages in which it is a stop word. "IT" and "WHO" are names.

@@ -28,7 +28,7 @@ def search_with_evidence(call: Call, request: SearchRequest) -> pb.SearchWithEvi
     reply = pb.SearchWithEvidenceResponse(response=response)
     references = response.summary.summary_with_metadata.references
     for claim in found.summary.claims if isinstance(found.summary, Summary) else ():
-        message = reply.claims.add(text=claim.text)
+        message = reply.claims.add(text=claim.text, unsupported=claim.is_unsupported)
         for support in claim.supports:
             message.evidence.add(
                 document=references[support.reference].document,
@@ -39,6 +39,7 @@ def search_with_evidence(call: Call, request: SearchRequest) -> pb.SearchWithEvi
                 page=support.page,
                 heading=support.heading,
                 paragraph=support.paragraph,
+                unchecked=not support.checked,
             )
     return reply
 
@@ -68,7 +69,7 @@ def get_original(call: Call, request: pb.GetOriginalRequest) -> pb.Original:
         call.installation, call.caller, name.store_id, name.leaf, piece
     )
     return pb.Original(
-        data=data, size=size, mime_type=document.mime_type, file_name=originals.file_name(document)
+        data=data, size=size, mime_type=originals.mime_type(document), file_name=originals.file_name(document)
     )
 
 

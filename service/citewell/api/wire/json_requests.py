@@ -59,7 +59,7 @@ def _declared(value: Any, descriptor: Descriptor, path: str, warn: Warn) -> dict
         raise InvalidArgumentError(f"{path.rstrip('.') or 'The body'} must be a JSON object.")
     kept = {}
     for key, item in value.items():
-        name = _snake_case(key)
+        name = _snake_case(key.encode(errors="replace").decode())
         if field := descriptor.fields_by_name.get(name):
             if field.is_repeated and isinstance(item, list):
                 kept[name] = [_value(own, field, f"{path}{name}[{at}]", warn) for at, own in enumerate(item)]

@@ -92,6 +92,25 @@ def control(name: str, field: str) -> Name:
     return _parse(rf"{_OWNER}/controls/(?P<leaf>{_PART})", name, field, form)
 
 
+def session(name: str, field: str) -> Name:
+    form = f"{_STORE_FORM}/sessions/ID, or the same under an engine"
+    return _parse(rf"{_OWNER}/sessions/(?P<leaf>{_PART})", name, field, form)
+
+
+def session_id(name: str, owner: Name) -> str:
+    """Of a request's `session`, which may be empty."""
+    if name and (found := session(name, "session")).target != owner.target:
+        raise InvalidArgumentError(
+            f"session is of {found.target}, and serving_config of {owner.target}. Use one."
+        )
+    return name.rpartition("/")[2]
+
+
+def grounding_config(name: str, field: str) -> Name:
+    form = "projects/P/locations/L/groundingConfigs/default_grounding_config"
+    return _parse(rf"{_COLLECTION}/groundingConfigs/{_PART}", name, field, form)
+
+
 def schema(name: str, field: str) -> Name:
     found = _parse(rf"{_STORE}/schemas/(?P<leaf>{_PART})", name, field, f"{_STORE_FORM}/schemas/{SCHEMA_ID}")
     if found.leaf != SCHEMA_ID:

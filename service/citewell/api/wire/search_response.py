@@ -4,7 +4,7 @@ from typing import Any
 
 from google.protobuf.json_format import MessageToJson
 
-from citewell.answers.citations import claim_spans, marked_text, plain_text
+from citewell.answers.citations import byte_spans, marked_text, plain_text
 from citewell.answers.extracts import Segment
 from citewell.answers.spec import ContentSpec
 from citewell.answers.summary import Skipped, Summary
@@ -120,8 +120,7 @@ def _write_summary(message: SearchResponse.Summary, name: Name, summary: Summary
             entry.chunk_contents.add(
                 content=chunk.content, page_identifier=str(chunk.sentences[0].page or "")
             )
-    for claim, span in zip(summary.claims, claim_spans(summary.claims), strict=True):
+    for claim, (start, end) in byte_spans(summary.claims):
         if cite and claim.supports:
-            start, end = (len(text[:offset].encode()) for offset in span)
             sources = [{"reference_index": index} for index in claim.references]
             details.citation_metadata.citations.add(start_index=start, end_index=end, sources=sources)

@@ -30,7 +30,10 @@ _HINTS = {
     "field_configs",
     "force_refresh_content",
     "index_status",
+    "labels",
     "language_info",
+    "max_rephrase_steps",
+    "model_spec",
     "multimodal_spec",
     "natural_language_query_understanding_config",
     "natural_language_query_understanding_spec",
@@ -42,11 +45,15 @@ _HINTS = {
     "pin_unexpanded_results",
     "precise_location",
     "region_code",
+    "related_questions_spec",
     "required_subscription_tier",
+    "safety_spec",
     "search_addon_spec",
     "search_as_you_type_spec",
+    "session_spec",
     "skip_default_schema_creation",
     "update_time",
+    "user_labels",
 }
 _OUTPUT_ONLY = {"citewell.v1.Document.derived_struct_data", "citewell.v1.DataStore.default_schema_id"}
 

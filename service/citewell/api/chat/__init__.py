@@ -1,0 +1,1 @@
+"""The chat endpoints, in OpenAI's dialect and in Anthropic's."""

@@ -1,0 +1,126 @@
+"""The routes, and the one error body that suits both dialects."""
+
+from contextlib import closing, suppress
+from functools import partial
+
+from pydantic import ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from citewell.answers.llm import Waiter
+from citewell.answers.prompts import text_of
+from citewell.api.call import Call
+from citewell.api.chat import anthropic_dialect, openai_dialect
+from citewell.api.chat.transcript import Json, Transcript
+from citewell.api.gate import for_named_user, only_known_errors
+from citewell.api.http_calls import HEADERS, STATUSES, begin_call, read_body, with_warnings
+from citewell.api.http_replies import Parts, Produced, Streamed
+from citewell.app.chatting import chat, list_models
+from citewell_indexer.errors import CitewellError, InvalidArgumentError, NotFoundError, quoted
+
+_Dialect = type[openai_dialect.Request] | type[anthropic_dialect.Request]
+_ERROR_TYPES = {
+    400: "invalid_request_error",
+    401: "authentication_error",
+    403: "permission_error",
+    404: "not_found_error",
+    429: "rate_limit_error",
+}
+
+
+async def _chat(dialect: _Dialect, request: Request) -> Response:
+    try:
+        call = await begin_call(request, "Chat", admin=False)
+        return Produced(partial(_answer, dialect, call, await read_body(request, call)))
+    except CitewellError as error:
+        return _error_response(error)
+
+
+def _answer(dialect: _Dialect, call: Call, body: bytes, waiter: Waiter) -> Parts:
+    streaming, outcome, model, question = False, "CANCELLED", "", ""
+    try:
+        with only_known_errors("Chat"):
+            request = _read(dialect, body)
+            call, asked = for_named_user(call, request.user_id, "The body's user"), request.chat(call.warn)
+            model = asked.model
+            question = next((text_of(own) for own in reversed(asked.messages) if own["role"] == "user"), "")
+            reply = chat(call.installation, call.caller, asked, waiter, call.warn)
+            with closing(reply.claims):
+                transcript = Transcript(call, model, reply)
+                if streaming := asked.streams:
+                    yield with_warnings(Streamed("text/event-stream", HEADERS), call)
+                    yield from request.events(transcript)
+                else:
+                    list(transcript.pieces())
+                    whole = JSONResponse(request.whole(transcript), headers=HEADERS)
+                outcome = "OK"
+        if not streaming:
+            yield with_warnings(whole, call)
+    except CitewellError as error:
+        outcome = error.code
+        yield dialect.event(_error_body(error)) if streaming else _error_response(error)
+    finally:
+        call.installation.audit.record(call.caller, "Chat", model, question, outcome)
+
+
+def _read(dialect: _Dialect, body: bytes) -> openai_dialect.Request | anthropic_dialect.Request:
+    try:
+        return dialect.model_validate_json(body)
+    except ValidationError as error:
+        # Of a union, the alternative that got furthest is the one that was meant.
+        problem = max(error.errors(), key=lambda own: len(own["loc"]))
+        place = ".".join(str(step) for step in problem["loc"] if "[" not in str(step))
+        raise InvalidArgumentError(f"{place or 'The body'}: {problem['msg'][:300]}.") from error
+
+
+async def _models(request: Request) -> Response:
+    try:
+        call = await begin_call(request, "ListModels", admin=False)
+        models = {
+            id: _model(id, name)
+            for id, name in (await run_in_threadpool(list_models, call.installation)).items()
+        }
+        if wanted := request.path_params.get("id"):
+            with suppress(KeyError):
+                return JSONResponse(models[wanted], headers=HEADERS)
+            raise NotFoundError(
+                f"The model {quoted(wanted)} is no data store or engine. /v1/models lists them."
+            )
+    except CitewellError as error:
+        return _error_response(error)
+    ends = {"first_id": next(iter(models)), "last_id": next(reversed(models))}
+    return JSONResponse(
+        {"object": "list", "has_more": False, **ends, "data": list(models.values())}, headers=HEADERS
+    )
+
+
+def _model(model_id: str, display_name: str) -> Json:
+    # Both dialects want a time of release, which a store has no use for.
+    openai = {"object": "model", "created": 0, "owned_by": "citewell"}
+    return {
+        "id": model_id,
+        **openai,
+        "type": "model",
+        "display_name": display_name,
+        "created_at": "1970-01-01T00:00:00Z",
+    }
+
+
+def _error_body(error: CitewellError) -> Json:
+    kind = _ERROR_TYPES.get(STATUSES.get(error.code, 500), "api_error")
+    message = str(error).encode(errors="replace").decode()
+    return {"type": "error", "error": {"type": kind, "message": message, "param": None, "code": None}}
+
+
+def _error_response(error: CitewellError) -> Response:
+    return JSONResponse(_error_body(error), STATUSES.get(error.code, 500), HEADERS)
+
+
+CHAT_ROUTES = (
+    Route("/v1/chat/completions", partial(_chat, openai_dialect.Request), methods=["POST"]),
+    Route("/v1/messages", partial(_chat, anthropic_dialect.Request), methods=["POST"]),
+    Route("/v1/models", _models),
+    Route("/v1/models/{id}", _models),
+)

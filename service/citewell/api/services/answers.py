@@ -1,0 +1,123 @@
+"""ConversationalSearchService, but for its sessions."""
+
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import chain
+
+from citewell.answers.citations import plain_text
+from citewell.answers.intents import Intent
+from citewell.api.call import Call
+from citewell.api.wire import answers, names
+from citewell.api.wire.answer_request import read_asking
+from citewell.api.wire.sessions import session_message, stored_answer
+from citewell.app import sessions
+from citewell.app.answering import classifier
+from citewell.app.asking import answer
+from citewell_indexer.errors import NotFoundError, UnavailableError, quoted
+from citewell_indexer.store.sessions import Turn
+from citewell_proto.v1 import conversational_search_service_pb2 as pb
+from citewell_proto.v1.answer_pb2 import Answer
+
+Replies = Generator[pb.AnswerQueryResponse, None, None]
+_TYPES = pb.AnswerQueryRequest.QueryUnderstandingSpec.QueryClassificationSpec
+_INTENTS = {
+    _TYPES.ADVERSARIAL_QUERY: Intent.ADVERSARIAL,
+    _TYPES.NON_ANSWER_SEEKING_QUERY: Intent.CHIT_CHAT,
+    _TYPES.JAIL_BREAKING_QUERY: Intent.JAILBREAK,
+    _TYPES.NON_ANSWER_SEEKING_QUERY_V2: Intent.NAVIGATIONAL,
+}
+
+
+def answer_query(call: Call, request: pb.AnswerQueryRequest) -> pb.AnswerQueryResponse:
+    *_, whole = _replies(call, request, streams=False)
+    return whole
+
+
+def stream_answer_query(call: Call, request: pb.AnswerQueryRequest) -> Replies:
+    return _replies(call, request, streams=True)
+
+
+def get_answer(call: Call, request: pb.GetAnswerRequest) -> Answer:
+    parent, _, number = request.name.rpartition("/answers/")
+    name = names.session(parent or request.name + "/", "name")
+    for turn in sessions.get_session(call.installation, call.caller, name.target, name.leaf, replies=True)[1]:
+        if str(turn.number) == number and turn.answer is not None:
+            return stored_answer(f"{name.owner}/sessions/{name.leaf}/answers/{number}", turn)
+    raise NotFoundError(f"The session has no answer {quoted(number)}. GetSession lists those it has.")
+
+
+def _replies(call: Call, request: pb.AnswerQueryRequest, *, streams: bool) -> Replies:
+    name, began = names.serving_config(request.serving_config, "serving_config"), datetime.now(UTC)
+    session_id = names.session_id(request.session, name)
+    if request.user_pseudo_id and not session_id:
+        call.warn("user_pseudo_id only labels a new session, and was ignored.")
+    turn, before = _turn(
+        request, sessions.turns_so_far(call.installation, call.caller, name.target, session_id)
+    )
+    call.details.append(turn.question)
+    asking = read_asking(call, request, name.target, turn.question)
+    earlier = (
+        []
+        if request.query_understanding_spec.query_rephraser_spec.disable
+        else [own.question for own in before]
+    )
+    asking = replace(
+        asking,
+        search=replace(asking.search, earlier=earlier),
+        history=sessions.history_of(before),
+        streams=streams,
+    )
+    answering = answer(call.installation, asking, call.warn)
+    with closing(answering.rest) as rest:
+        whole = Answer(state="SUCCEEDED", create_time=began, steps=answers.steps(name, answering))
+        _classify(call, request, turn.question, whole)
+        yield pb.AnswerQueryResponse(answer=Answer(state="STREAMING", steps=whole.steps))
+        claims = []
+        if answering.skipped:
+            answers.write_skipped(whole, answering.skipped)
+        else:
+            whole.references.extend(answers.references(name, request, answering.sources))
+            yield pb.AnswerQueryResponse(answer=Answer(state="STREAMING", references=whole.references))
+            try:
+                for claim in chain(answering.first, rest):
+                    claims.append(claim)
+                    yield pb.AnswerQueryResponse(answer=Answer(state="STREAMING", answer_text=claim.plain))
+            except UnavailableError as error:  # Google's REST client would read an error as an empty message.
+                call.warn(f"The answer broke off. {error}")
+                whole.state = Answer.FAILED
+            answers.write_text(whole, request, claims)
+    whole.complete_time.GetCurrentTime()
+    reply = pb.AnswerQueryResponse(answer=whole)
+    if session_id:
+        shown = [(own.document.store.id, own.document.id) for own in answering.sources if not own.is_outside]
+        turn = Turn(turn.number, turn.question, plain_text(claims), shown, whole.SerializeToString())
+        session, turn = sessions.add_turn(
+            call.installation, call.caller, name.target, session_id, request.user_pseudo_id, turn
+        )
+        reply.session.CopyFrom(
+            session_message(
+                name, *sessions.get_session(call.installation, call.caller, name.target, session.id)
+            )
+        )
+        reply.answer.name = f"{reply.session.name}/answers/{turn.number}"
+    yield reply
+
+
+def _turn(request: pb.AnswerQueryRequest, turns: Sequence[Turn]) -> tuple[Turn, Sequence[Turn]]:
+    """The one to answer, and those before it."""
+    if not request.query.query_id:
+        return Turn(0, request.query.text), turns
+    for at, turn in enumerate(turns):
+        if request.query.query_id.endswith(f"/questions/{turn.number}"):
+            return turn._replace(question=request.query.text or turn.question), turns[:at]
+    raise NotFoundError("query.query_id names no turn of the session. Send the one that Search returned.")
+
+
+def _classify(call: Call, request: pb.AnswerQueryRequest, question: str, whole: Answer) -> None:
+    if kinds := request.query_understanding_spec.query_classification_spec.types:
+        intents = classifier(call.installation, call.warn)(question)
+        for kind in kinds:
+            entry = {"type": _TYPES.Type.Name(kind), "positive": _INTENTS.get(kind) in intents}
+            whole.query_understanding_info.query_classification_info.add(**entry)

@@ -1,0 +1,92 @@
+"""Writes an Answer."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from citewell.answers.citations import Claim, byte_spans, plain_text
+from citewell.answers.sources import Source
+from citewell.answers.summary import Skipped
+from citewell.api.wire.answer_request import OwnResult, pieces_of
+from citewell.api.wire.names import Name
+from citewell.app.asking import Answering, grounding_score
+from citewell_proto.v1.answer_pb2 import Answer
+from citewell_proto.v1.conversational_search_service_pb2 import AnswerQueryRequest
+from citewell_proto.v1.search_service_pb2 import SearchRequest
+
+
+def steps(name: Name, answering: Answering) -> list[Answer.Step]:
+    documents = [source.document for source in answering.sources if not source.is_outside]
+    results = [{"document": name.of(own), "uri": own.link, "title": own.title} for own in documents]
+    action = {"search_action": {"query": answering.searched}, "observation": {"search_results": results}}
+    return [Answer.Step(state="SUCCEEDED", description="Search for the question.", actions=[action])]
+
+
+def references(name: Name, request: AnswerQueryRequest, sources: Sequence[Source]) -> list[Answer.Reference]:
+    if request.search_spec.HasField("search_result_list"):
+        return list(map(_echoed, request.search_spec.search_result_list.search_results))
+    of_chunks = request.search_spec.search_params.search_result_mode == SearchRequest.ContentSearchSpec.CHUNKS
+    return [_reference(name, source, of_chunks) for source in sources]
+
+
+def write_text(answer: Answer, request: AnswerQueryRequest, claims: Sequence[Claim]) -> None:
+    answer.answer_text = plain_text(claims)
+    for claim, (start, end) in byte_spans(claims):
+        place: Any = {
+            "start_index": start,
+            "end_index": end,
+            "sources": [{"reference_id": str(n)} for n in claim.references],
+        }
+        if claim.supports and request.answer_generation_spec.include_citations:
+            answer.citations.add(**place)
+        if request.grounding_spec.include_grounding_supports:
+            answer.grounding_supports.add(
+                **place, grounding_score=claim.score, grounding_check_required=claim.needs_support
+            )
+    if request.grounding_spec.include_grounding_supports and (score := grounding_score(claims)) is not None:
+        answer.grounding_score = score
+
+
+def write_skipped(answer: Answer, skipped: Skipped) -> None:
+    answer.answer_text = skipped.text
+    reasons = (reason.name.replace("SUMMARY", "ANSWER") for reason in skipped.reasons)
+    answer.MergeFrom(Answer(answer_skipped_reasons=reasons))
+
+
+def _reference(name: Name, source: Source, of_chunks: bool) -> Answer.Reference:
+    document, chunks = source.document, sorted(source.hit.chunks, key=lambda chunk: chunk.ordinal)
+    about: Any = {"document": name.of(document), "uri": document.link, "title": document.title}
+    about |= {"struct_data": document.shown_fields} if document.shown_fields else {}
+    contents = [
+        {"content": own.content, "page_identifier": str(own.sentences[0].page or "")} for own in chunks
+    ]
+    if of_chunks:
+        return Answer.Reference(
+            chunk_info={
+                "chunk": f"{name.of(document)}/chunks/{chunks[0].id}",
+                "content": chunks[0].content,
+                "relevance_score": source.hit.relevance,
+                "document_metadata": about | {"page_identifier": contents[0]["page_identifier"]},
+            }
+        )
+    if document.mime_type:
+        return Answer.Reference(unstructured_document_info=about | {"chunk_contents": contents})
+    return Answer.Reference(structured_document_info=about)
+
+
+def _echoed(result: OwnResult) -> Answer.Reference:
+    if result.HasField("chunk_info"):
+        chunk, metadata = result.chunk_info, result.chunk_info.document_metadata
+        about = {"uri": metadata.uri, "title": metadata.title}
+        return Answer.Reference(
+            chunk_info={"chunk": chunk.chunk, "content": chunk.content, "document_metadata": about}
+        )
+    info = result.unstructured_document_info
+    contents = [{"content": text, "page_identifier": page} for text, page in pieces_of(result)]
+    return Answer.Reference(
+        unstructured_document_info={
+            "document": info.document,
+            "uri": info.uri,
+            "title": info.title,
+            "chunk_contents": contents,
+        }
+    )

@@ -1,0 +1,45 @@
+"""A web search, within the user's daily allowance."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from citewell.access.callers import Caller
+from citewell.access.keys import without_secrets
+from citewell.answers.follow_ups import complete
+from citewell.answers.sources import Outside, Source
+from citewell.app.installation import Installation, Warn
+from citewell.app.searching import outside_sources
+from citewell.web import backends
+from citewell_indexer.errors import UnavailableError
+from citewell_indexer.store import accounts, allowances
+
+
+def web_sources(installation: Installation, caller: Caller, asked: Sequence[str], warn: Warn) -> list[Source]:
+    """`asked` must be the user's own words and nothing else, since they leave the installation."""
+    settings, day = installation.settings, datetime.now(UTC).date()
+    if not backends.is_configured(settings):
+        warn("The web was not searched. Set CITEWELL_SEARXNG_URL or CITEWELL_BRAVE_API_KEY.")
+        return []
+    if not asked[-1].strip():
+        return []
+    with installation.database.write() as connection:
+        user = accounts.find_user(connection, caller.user_id)
+        allowance = (
+            settings.daily_searches if user is None or user.daily_searches is None else user.daily_searches
+        )
+        if not allowances.take(connection, caller.identity, day, allowance):
+            warn(f"The web was not searched: today's {allowance:,} searches are used up until 00:00 UTC.")
+            return []
+    question, results = complete(asked), []
+    context = " ".join(question.context.split()[: backends.MAX_WORDS // 2])[: backends.MAX_CHARACTERS // 2]
+    query = without_secrets(f"{context} {asked[-1]}").strip()
+    try:
+        results = backends.search_web(settings, query)
+    except UnavailableError as error:
+        warn(f"The web could not be searched. {error}")
+    finally:
+        if not results:
+            with installation.database.write() as connection:
+                allowances.give_back(connection, caller.identity, day)
+    installation.audit.record(caller, "WebSearch", "", query, results=len(results))
+    return outside_sources(installation, question, list(map(Outside._make, results)), warn) if results else []

@@ -1,0 +1,1 @@
+"""Web search. Only what a back end returns is used: no result page is ever fetched."""
