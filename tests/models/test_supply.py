@@ -1,5 +1,6 @@
 """Where models come from, and what happens without them."""
 
+import shutil
 import socket
 
 import pytest
@@ -24,6 +25,8 @@ def offline(tmp_path):
 def test_pulled_models_work_with_no_network(tmp_path, offline):
     pulled = run("models", "pull", "--to", "models", cwd=tmp_path, CITEWELL_PROFILE="english")
     assert "deepset/tinyroberta-squad2 (327 MB)" in pulled.stdout
+    assert "cross-encoder/nli-deberta-v3-xsmall (292 MB)" in pulled.stdout
+    shutil.rmtree(tmp_path / "models/cross-encoder/nli-deberta-v3-xsmall")  # A search never needs it.
     done = run("search", QUESTION, "--index", EXAMPLES, "--models-dir", "models", cwd=tmp_path, **offline)
     assert done.stdout.startswith("Passwords must be at least 14 characters long")
     assert "Warning" not in done.stderr

@@ -4,6 +4,7 @@ Most models are published for torch alone, which would be gigabytes to install. 
 at a time: on a CPU a batch is no faster, and with no padding there are no masks.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,17 +13,14 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-_FUSED = "com.microsoft"  # ONNX Runtime's own operators.
+FUSED = "com.microsoft"  # ONNX Runtime's own operators.
 _BLOCK = 128  # Weights that share a scale, when precise.
 
 
-def build_graph(
-    config: Mapping[str, Any], weights: Mapping[str, NDArray[Any]], *, precise: bool
-) -> onnx.ModelProto:
+def build_model(graph: "Graph") -> onnx.ModelProto:
     """Inputs `ids` and `types`, each [1, tokens]. The output is the last layer's, or its task head's."""
-    graph = _Graph(config, weights, precise)
     hidden = graph.embeddings()
-    for layer in range(config["num_hidden_layers"]):
+    for layer in range(graph.config["num_hidden_layers"]):
         hidden = graph.layer(hidden, f"encoder.layer.{layer}")
     inputs = [
         helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "types")
@@ -30,31 +28,27 @@ def build_graph(
     output = helper.make_tensor_value_info(graph.head(hidden), TensorProto.FLOAT, None)
     model = helper.make_model(
         helper.make_graph(graph.nodes, "encoder", inputs, [output]),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
         ir_version=8,
     )
     model.graph.initializer.extend(graph.constants)  # Last, since each helper copies all that it is given.
     return model
 
 
-class _Graph:
+class Graph:
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, NDArray[Any]], precise: bool) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
-        self._config, self._precise = config, precise
-        self._weights = {
-            name.removeprefix("bert.").removeprefix("roberta."): value for name, value in weights.items()
-        }
+        self.config, self._precise = config, precise
+        self._weights = {re.sub(r"^(bert|roberta|deberta)\.", "", name): own for name, own in weights.items()}
 
     def embeddings(self) -> str:
-        # Most of a multilingual model is this table, and half precision costs it nothing.
-        table = self._constant(self._weights["embeddings.word_embeddings.weight"].astype(np.float16))
-        words = self._node("Cast", self._node("Gather", table, "ids"), to=TensorProto.FLOAT)
+        words = self._words()
         kinds = self._weight("embeddings.token_type_embeddings.weight")
         last_kind = self._constant(np.array(len(kinds) - 1, np.int64))
         types = self._node("Gather", self._constant(kinds), self._node("Min", "types", last_kind))
         # RoBERTa's positions start after its padding token.
-        first = 0 if self._config["model_type"] == "bert" else self._config["pad_token_id"] + 1
+        first = 0 if self.config["model_type"] == "bert" else self.config["pad_token_id"] + 1
         places = self._constant(self._weight("embeddings.position_embeddings.weight")[first:])
         positions = self._node(
             "Slice", places, self._constant(np.zeros(1, np.int64)), self._node("Shape", "ids", start=1)
@@ -62,14 +56,10 @@ class _Graph:
         return self._norm(self._node("Add", words, positions), types, "embeddings.LayerNorm")
 
     def layer(self, hidden: str, name: str) -> str:
-        projections = [
-            self._linear(hidden, f"{name}.attention.self.{part}") for part in ("query", "key", "value")
-        ]
-        heads = self._config["num_attention_heads"]
-        attended = self._node("MultiHeadAttention", *projections, domain=_FUSED, num_heads=heads)
+        attended = self._attention(hidden, f"{name}.attention.self")
         attended = self._linear(attended, f"{name}.attention.output.dense")
         hidden = self._norm(attended, hidden, f"{name}.attention.output.LayerNorm")
-        wide = self._node("Gelu", self._linear(hidden, f"{name}.intermediate.dense"), domain=_FUSED)
+        wide = self._node("Gelu", self._linear(hidden, f"{name}.intermediate.dense"), domain=FUSED)
         return self._norm(self._linear(wide, f"{name}.output.dense"), hidden, f"{name}.output.LayerNorm")
 
     def head(self, hidden: str) -> str:
@@ -81,6 +71,16 @@ class _Graph:
                 return self._float_linear(self._node("Tanh", self._float_linear(first, dense)), last)
         return hidden
 
+    def _words(self) -> str:
+        # Most of a multilingual model is this table, and half precision costs it nothing.
+        table = self._constant(self._weights["embeddings.word_embeddings.weight"].astype(np.float16))
+        return self._node("Cast", self._node("Gather", table, "ids"), to=TensorProto.FLOAT)
+
+    def _attention(self, hidden: str, name: str) -> str:
+        projections = [self._linear(hidden, f"{name}.{part}") for part in ("query", "key", "value")]
+        heads = self.config["num_attention_heads"]
+        return self._node("MultiHeadAttention", *projections, domain=FUSED, num_heads=heads)
+
     def _linear(self, value: str, name: str) -> str:
         weight, bias = self._weight(f"{name}.weight"), self._constant(self._weight(f"{name}.bias"))
         rows, columns = weight.shape
@@ -91,12 +91,12 @@ class _Graph:
             codes = self._constant((np.rint(blocks / scales) + 128).astype(np.uint8))
             shape = {"K": columns, "N": rows, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
             inputs = value, codes, self._constant(scales.ravel()), "", "", bias
-            return self._node("MatMulNBits", *inputs, domain=_FUSED, **shape)
+            return self._node("MatMulNBits", *inputs, domain=FUSED, **shape)
         # Seven bits, since CPUs without VNNI overflow on the products of eight.
         scales = np.abs(weight).max(axis=1) / 64 + 1e-12
         codes = self._constant(np.rint(weight.T / scales).astype(np.int8))
         return self._node(
-            "DynamicQuantizeMatMul", value, codes, self._constant(scales), "", bias, domain=_FUSED
+            "DynamicQuantizeMatMul", value, codes, self._constant(scales), "", bias, domain=FUSED
         )
 
     def _float_linear(self, value: str, name: str) -> str:
@@ -104,9 +104,11 @@ class _Graph:
         return self._node("Add", product, self._constant(self._weight(f"{name}.bias")))
 
     def _norm(self, value: str, residual: str, name: str) -> str:
+        return self._normalized(self._node("Add", value, residual), name)
+
+    def _normalized(self, value: str, name: str) -> str:
         scale, bias = (self._constant(self._weight(f"{name}.{part}")) for part in ("weight", "bias"))
-        summed = self._node("Add", value, residual)
-        return self._node("LayerNormalization", summed, scale, bias, epsilon=self._config["layer_norm_eps"])
+        return self._node("LayerNormalization", value, scale, bias, epsilon=self.config["layer_norm_eps"])
 
     def _weight(self, name: str) -> NDArray[np.float32]:
         return self._weights[name].astype(np.float32)

@@ -14,6 +14,7 @@ from citewell_indexer.models.tokens import GPT2_FILES, GPT2_MODEL, CountTokens, 
 from citewell_indexer.settings import Settings
 
 if TYPE_CHECKING:  # The keyword profile never pays for importing the runtime.
+    from citewell_indexer.models.checkers import Checker
     from citewell_indexer.models.embedders import Embedder
     from citewell_indexer.models.readers import CrossEncoder, SpanReader
 
@@ -55,6 +56,11 @@ class Library:
 
         return self.load(f"The model {name}", lambda: load_reader(name, self._settings.models_dir))
 
+    def checker(self, name: str) -> "Checker":
+        from citewell_indexer.models.checkers import Checker
+
+        return self.load(f"The checker {name}", lambda: Checker(name, self._settings.models_dir))
+
     def load(self, label: str, make: Callable[[], T]) -> T:
         """What `make` returns, made once. A failure is remembered for a while, to keep requests quick."""
         with self._locks.setdefault(label, threading.Lock()):
@@ -85,6 +91,7 @@ def pull(settings: Settings, target: Path | None) -> Iterator[tuple[str, int]]:
         roles.embedder: (*FILES, POOLING_FILE),
         roles.reader: FILES,
         roles.ranker: FILES,
+        roles.checker: FILES,
     }
     for model, names in wanted.items():
         if not model or model.startswith(REMOTE) or Path(model).is_dir():

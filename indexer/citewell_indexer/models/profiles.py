@@ -14,12 +14,14 @@ class Roles:
     embedder: str = ""
     reader: str = ""  # Finds the answer to a question of fact.
     ranker: str = ""  # Serves Rank, and reads for every other kind of query.
+    checker: str = ""  # Tells whether a source supports a claim.
 
 
 _ENGLISH = Roles(
     "ibm-granite/granite-embedding-30m-english",
     "deepset/tinyroberta-squad2",
     "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "cross-encoder/nli-deberta-v3-xsmall",
 )
 _MMARCO = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 _PROFILES = {
@@ -39,6 +41,7 @@ def roles_of(settings: Settings) -> Roles:
         REMOTE + embedder if embedder and settings.embeddings_base_url else embedder,
         chosen(settings.reader, profile.reader),
         chosen(settings.ranker, profile.ranker),
+        chosen(settings.checker, profile.checker),
     )
 
 

@@ -22,8 +22,8 @@ Floats = NDArray[np.float32]
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 MAX_TOKENS = 512
-_GRAPH_VERSION = 1  # Raise this with any change to graph.py.
-_MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
+_GRAPH_VERSION = 1  # Raise this with any change to what graph.py or deberta.py builds.
+_MODEL_TYPES = ("bert", "roberta", "xlm-roberta", "deberta-v2")
 _CHARACTERS_PER_TOKEN = 12  # More than any text has, so cutting there first only saves time.
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -75,8 +75,10 @@ class Encoder:
     def _convert(self, precise: bool) -> bytes:
         from safetensors.numpy import load_file
 
-        from citewell_indexer.models.graph import build_graph
+        from citewell_indexer.models.deberta import DebertaGraph
+        from citewell_indexer.models.graph import Graph, build_model
 
+        kind = DebertaGraph if self.config["model_type"] == "deberta-v2" else Graph
         # In two steps, so that the published weights are freed before the graph is copied out.
-        graph = build_graph(self.config, load_file(self._weights), precise=precise)
+        graph = build_model(kind(self.config, load_file(self._weights), precise))
         return bytes(graph.SerializeToString())
