@@ -65,10 +65,13 @@ def load_classifier(installation: Installation) -> Classifier:
 
 
 def load_models(installation: Installation, warn: Warn) -> None:
-    """Download and load everything now, so that no request has to."""
+    """Download and load what searches and answers use now, so that no request has to."""
     models = installation.models
     loaders: list[Callable[[], object]] = [partial(load_classifier, installation)]
     loaders += [partial(models.reader, name) for name in (models.roles.reader, models.roles.ranker) if name]
+    # Without an LLM every answer is a quotation, and only CheckGrounding needs the checker.
+    if models.roles.checker and installation.settings.llm_base_url:
+        loaders.append(partial(models.checker, models.roles.checker))
     for load in loaders:
         try:
             load()

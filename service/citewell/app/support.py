@@ -1,18 +1,24 @@
 """Chooses what checks citations, and does without a model that is missing."""
 
-from collections.abc import Sequence
-
-from citewell.answers.support import Judge, Premise, Verdict
+from citewell.answers.support import Judge
+from citewell.answers.support.entailment import Entails
+from citewell.answers.support.judging import SupportJudge
 from citewell.app.installation import Installation, Warn
-from citewell_indexer.text.words import fold, words
+from citewell_indexer.errors import UnavailableError
+from citewell_indexer.models.profiles import understands
 
 
 def judge(installation: Installation, warn: Warn) -> Judge:
-    def by_overlap(claim: str, premises: Sequence[Premise], /) -> list[Verdict]:
-        said = set(map(fold, words(claim)))
-        shares = (
-            [len(said & set(map(fold, words(s)))) / (len(said) or 1) for s in p.sentences] for p in premises
-        )
-        return [Verdict(max(own), (own.index(max(own)),)) if own else Verdict(0.0) for own in shares]
+    """For one request. The model is loaded when a claim first needs it."""
+    models = installation.models
 
-    return by_overlap
+    def model_for(language: str) -> Entails | None:
+        if not (models.roles.checker and understands(models.roles.checker, language)):
+            return None
+        try:
+            return models.checker(models.roles.checker).entails
+        except UnavailableError as error:
+            warn(f"Citations were checked by word overlap alone. {error}")
+            return None
+
+    return SupportJudge(model_for)

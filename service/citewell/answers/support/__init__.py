@@ -16,7 +16,7 @@ class Premise(NamedTuple):
 
 class Verdict(NamedTuple):
     score: float  # In [0, 1].
-    sentences: tuple[int, ...] = ()  # The premise's evidence, in order.
+    sentences: tuple[int, ...] = ()  # The premise's evidence, in order. Below THRESHOLD, what came closest.
     checked: bool = True  # False if the two are in different languages, and the score means nothing.
 
 
