@@ -103,3 +103,44 @@ def test_labelled_queries(tmp_path):
 def test_a_broken_set_is_refused_with_its_line(beir, name, text, message):
     (beir / name).write_text(text)
     assert message in run("eval", ".", cwd=beir, status=1).stderr
+
+
+def test_labelled_claims(beir):
+    (beir / "claims.jsonl").write_text(
+        lines(
+            {"claim": "Tugs and ships are in the harbour.", "doc_id": 2, "label": "SUPPORT"},
+            {"claim": "The harbour has no ships.", "doc_id": "2", "label": "CONTRADICT"},
+            {"claim": "Lunch is at noon.", "doc_id": "doc/1", "label": "NOT_ENOUGH_INFO"},
+        )
+    )
+    assert figures("claims.jsonl", "--corpus", ".", cwd=beir) == {
+        "Support AUC": 1,
+        "Supported claims accepted": 1,
+        "Other claims refused": 1,
+        "Claims left unchecked": 0,
+    }
+    assert "with --corpus" in run("eval", "claims.jsonl", cwd=beir, status=1).stderr
+    (beir / "claims.jsonl").write_text(lines({"claim": "Cranes lift.", "doc_id": "9", "label": "SUPPORT"}))
+    assert "the document '9'" in run("eval", "claims.jsonl", "--corpus", ".", cwd=beir, status=1).stderr
+
+
+def test_planted_faults(tmp_path):
+    sources = [{"text": "The gate opens at 6."}, {"title": "Canteen", "text": "Lunch costs $4."}]
+    claims = [
+        {"claim": "At 6 the gate opens.", "cited": [1]},
+        {"claim": "Entry begins early.", "cited": [1]},
+        {"claim": "The gate opens at 7.", "cited": [1], "fault": "changed number"},
+        {"claim": "The cost of lunch is $4.", "cited": [1], "fault": "wrong source", "right": [2]},
+    ]
+    (tmp_path / "cases.jsonl").write_text(lines({"sources": sources, "claims": claims}))
+    assert figures("cases.jsonl", cwd=tmp_path) == {
+        "Sound citations kept": 0.5,
+        "Faults caught": 1,
+        "Faults caught: changed number": 1,
+        "Faults caught: wrong source": 1,
+        "Moved to the right source": 1,
+    }
+    (tmp_path / "cases.jsonl").write_text(
+        lines({"sources": sources, "claims": [{"claim": "x", "cited": [0]}]})
+    )
+    assert "count from 1" in run("eval", "cases.jsonl", cwd=tmp_path, status=1).stderr

@@ -16,12 +16,19 @@ from citewell.cli.options import EXISTING_PATH, open_installation, settings_opti
 @click.command("eval")
 @click.argument("paths", nargs=-1, required=True, type=EXISTING_PATH, metavar="PATH...")
 @click.option("--off-topic", type=EXISTING_PATH, help="Queries that a SQuAD file's articles do not answer.")
+@click.option("--corpus", type=EXISTING_PATH, help="The BEIR folder with the documents of a file of claims.")
 @click.option("--field", default="text", help="The field of a .jsonl file that holds the query.")
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Ask at most N queries of each kind.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @settings_options
 def evaluate(
-    paths: Sequence[Path], off_topic: Path | None, field: str, sample: int | None, as_json: bool, **flags: Any
+    paths: Sequence[Path],
+    off_topic: Path | None,
+    corpus: Path | None,
+    field: str,
+    sample: int | None,
+    as_json: bool,
+    **flags: Any,
 ) -> None:
     """Measure search quality on your own data.
 
@@ -30,6 +37,8 @@ def evaluate(
       a BEIR folder    corpus.jsonl, queries.jsonl, qrels.tsv: measures the ranking
       a SQuAD .json    measures answers, and when summaries are withheld
       .jsonl or .txt   queries: measures how many the ignore_* filters flag, for each `label`
+      .jsonl           `claim`, `doc_id`, `label`, with --corpus: measures how well support is told
+      .jsonl           `sources`, `claims`: measures the citation check on planted faults
 
     It works in a temporary folder, and never touches your stores. Name a spare --data-dir to keep the
     vectors for the next run.
@@ -39,13 +48,15 @@ def evaluate(
 
     from citewell.cli.embedding import embed_with_progress
     from citewell.cli.terminal import err, out, text, warn
-    from citewell.evaluation import datasets, measures
+    from citewell.evaluation import citations, datasets, measures
 
-    sets = {path: datasets.read_set(path, field) for path in paths}
+    sets = {path: datasets.read_set(path, field, corpus) for path in paths}
     if off_topic and not any(isinstance(data, datasets.QuestionSet) for data in sets.values()):
         raise click.UsageError(
             "--off-topic needs a SQuAD .json file among the PATHs, whose articles it asks."
         )
+    if corpus and not any(isinstance(data, datasets.ClaimSet) for data in sets.values()):
+        raise click.UsageError("--corpus needs a .jsonl file of claims among the PATHs.")
     others = (
         [q for group in datasets.read_queries(off_topic, field).groups.values() for q in group]
         if off_topic
@@ -72,6 +83,10 @@ def evaluate(
                 figures = measures.measure_retrieval(run, data)
             elif isinstance(data, datasets.QuestionSet):
                 figures = measures.measure_questions(run, data, others)
+            elif isinstance(data, datasets.ClaimSet):
+                figures = citations.measure_support(run, data)
+            elif isinstance(data, datasets.CitationSet):
+                figures = citations.measure_citations(run, data)
             else:
                 figures = measures.measure_queries(run, data)
             rows += [{"set": path.resolve().name, **figure._asdict()} for figure in figures]

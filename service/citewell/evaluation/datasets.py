@@ -1,4 +1,4 @@
-"""Reads evaluation sets: BEIR folders, SQuAD files and lists of queries. Any file may be gzipped."""
+"""Reads evaluation sets: BEIR folders, SQuAD files, queries, claims and cited answers, gzipped or not."""
 
 import csv
 import gzip
@@ -50,9 +50,41 @@ class QuerySet:
     groups: dict[str, list[str]]  # By label.
 
 
-def read_set(path: Path, field: str = "text") -> RetrievalSet | QuestionSet | QuerySet:
+class Labelled(NamedTuple):
+    claim: str
+    document: Text
+    supported: bool
+
+
+@dataclass(frozen=True)
+class ClaimSet:
+    claims: list[Labelled]
+
+
+class Cited(NamedTuple):
+    claim: str
+    sources: tuple[Text, ...]
+    cited: frozenset[int]  # Places in `sources`.
+    fault: str  # Empty if the citation is sound.
+    right: frozenset[int]  # The sources that do support it.
+
+
+@dataclass(frozen=True)
+class CitationSet:
+    claims: list[Cited]
+
+
+def read_set(
+    path: Path, field: str = "text", corpus: Path | None = None
+) -> RetrievalSet | QuestionSet | QuerySet | ClaimSet | CitationSet:
+    """`corpus` is the BEIR folder with the documents that a file of claims names."""
     if path.is_dir():
         return _read_beir(path)
+    fields = next(iter(_lines(path, set)), set()) if _suffix(path) == ".jsonl" else set()
+    if {"sources", "claims"} <= fields:
+        return _read_citations(path)
+    if {"claim", "doc_id"} <= fields and field not in fields:
+        return _read_claims(path, corpus)
     return _read_squad(path) if _suffix(path) == ".json" else read_queries(path, field)
 
 
@@ -72,10 +104,59 @@ def read_queries(path: Path, field: str = "text") -> QuerySet:
     return QuerySet(dict(groups))
 
 
-def _read_beir(folder: Path) -> RetrievalSet:
-    corpus = _by_id(
-        _find(folder, "corpus.jsonl"), lambda row: Text(str(row.get("title") or ""), _string(row, "text"))
+def _read_claims(path: Path, corpus: Path | None) -> ClaimSet:
+    if corpus is None:
+        raise InvalidArgumentError(
+            f"{path} has claims about documents. Name their BEIR folder with --corpus."
+        )
+    documents = _by_id(_find(corpus, "corpus.jsonl"), _document)
+
+    def labelled(row: Any) -> Labelled:
+        if (key := _string(row, "doc_id").strip()) not in documents:
+            raise InvalidArgumentError(
+                f"{path} names the document {key!r}, which {corpus} lacks. Name its own folder with --corpus."
+            )
+        supported = _string(row, "label").strip().upper() in ("SUPPORT", "SUPPORTS", "SUPPORTED")
+        return Labelled(_string(row, "claim"), documents[key], supported)
+
+    claims = _lines(path, labelled)
+    if len({claim.supported for claim in claims}) < 2:
+        raise InvalidArgumentError(
+            f"{path} needs claims with the label SUPPORT and claims with another. Add some."
+        )
+    return ClaimSet(claims)
+
+
+def _read_citations(path: Path) -> CitationSet:
+    def answer(row: Any) -> list[Cited]:
+        sources = tuple(map(_document, row["sources"]))
+        return [_cited(claim, sources) for claim in row["claims"]]
+
+    if not (claims := [claim for own in _lines(path, answer) for claim in own]):
+        raise InvalidArgumentError(f"{path} has no claims. Put them in each line's claims.")
+    return CitationSet(claims)
+
+
+def _cited(row: Any, sources: tuple[Text, ...]) -> Cited:
+    def places(markers: Any) -> frozenset[int]:
+        if any(marker not in range(1, len(sources) + 1) for marker in markers):
+            raise ValueError(f"{markers} are not among the sources, which count from 1")
+        return frozenset(int(marker) - 1 for marker in markers)
+
+    cited, fault = places(row["cited"]), str(row.get("fault") or "")
+    if not cited:
+        raise ValueError("a claim cites no source")
+    return Cited(
+        _string(row, "claim"), sources, cited, fault, places(row.get("right", ())) if fault else cited
     )
+
+
+def _document(row: Any) -> Text:
+    return Text(str(row.get("title") or ""), _string(row, "text"))
+
+
+def _read_beir(folder: Path) -> RetrievalSet:
+    corpus = _by_id(_find(folder, "corpus.jsonl"), _document)
     queries = _by_id(_find(folder, "queries.jsonl"), lambda row: _string(row, "text"))
     judgements = _find(folder, "qrels.tsv", "qrels/test.tsv")
     grades: defaultdict[str, dict[str, int]] = defaultdict(dict)

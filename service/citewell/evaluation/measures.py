@@ -73,7 +73,7 @@ def measure_retrieval(run: Run, data: RetrievalSet) -> list[Figure]:
         ranked = [ids[int(result.hit.document.id)] for result in run.ask(query, ContentSpec(), 100).results]
         gains.append(ndcg(ranked, grades, 10))
         recalls.append(len(grades.keys() & ranked) / len(grades))
-    return _means({"nDCG@10": gains, "Recall@100": recalls})
+    return means({"nDCG@10": gains, "Recall@100": recalls})
 
 
 def measure_questions(run: Run, data: QuestionSet, off_topic: Sequence[str]) -> list[Figure]:
@@ -89,7 +89,7 @@ def measure_questions(run: Run, data: QuestionSet, off_topic: Sequence[str]) -> 
     def withholds(queries: Sequence[str]) -> list[bool]:
         return [isinstance(run.ask(query, _ANSWERING, 10).summary, Skipped) for query in run.each(queries)]
 
-    figures = _means(
+    figures = means(
         {
             "First answer holds the gold answer": holds,
             "Summary withheld: answerable": withheld,
@@ -116,7 +116,7 @@ def measure_queries(run: Run, data: QuerySet) -> list[Figure]:
         verdicts = [classify(query) for query in run.each(queries)]
         for name, intents in filters.items():
             shares[f"{label or 'Flagged'}: {name}"] = [bool(intents & verdict) for verdict in verdicts]
-    return _means(shares)
+    return means(shares)
 
 
 def ndcg(ranked: Sequence[str], grades: Mapping[str, int], depth: int) -> float:
@@ -128,7 +128,7 @@ def ndcg(ranked: Sequence[str], grades: Mapping[str, int], depth: int) -> float:
     return dcg([grades.get(document, 0) for document in ranked]) / dcg(sorted(grades.values(), reverse=True))
 
 
-def _means(outcomes: Mapping[str, Sequence[float]]) -> list[Figure]:
+def means(outcomes: Mapping[str, Sequence[float]]) -> list[Figure]:
     return [
         Figure(name, statistics.fmean(values), len(values)) for name, values in outcomes.items() if values
     ]
