@@ -35,7 +35,7 @@ LOCATION = "projects/p/locations/global"
 _numbers = itertools.count()
 
 
-class Vertex(grpc.UnaryUnaryClientInterceptor):
+class Vertex(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor):
     """Google's clients for one API version, transport and key. `warnings` holds those of the last call."""
 
     def __init__(self, address, api=discoveryengine_v1beta, *, url=None, rest=False, key=None, user=None):
@@ -81,6 +81,9 @@ class Vertex(grpc.UnaryUnaryClientInterceptor):
         ]
         return outcome
 
+    def intercept_unary_stream(self, continuation, details, request):
+        return continuation(details._replace(metadata=[*self.headers.items()]), request)
+
     def _on_response(self, response, **_):
         """Raises the narrow exception that gRPC would, so that one test is as strict on both transports."""
         self.warnings = response.raw.headers.getlist("citewell-warning")
@@ -101,9 +104,7 @@ class Vertex(grpc.UnaryUnaryClientInterceptor):
             try:
                 codecs = type(request).SerializeToString, reply.FromString
                 if rpc.method.server_streaming:
-                    return list(
-                        channel.unary_stream(path, *codecs)(request, metadata=[*self.headers.items()])
-                    )
+                    return list(channel.unary_stream(path, *codecs)(request))
                 return channel.unary_unary(path, *codecs)(request)
             except grpc.RpcError as error:
                 raise from_grpc_status(error.code(), error.details()) from error

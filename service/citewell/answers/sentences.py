@@ -12,9 +12,8 @@ from citewell_indexer.text.sentences import split_sentences
 from citewell_indexer.text.spans import Block, Span
 
 _NUMBER = r"(?:\^|[Ss]ources? ?)?\d{1,3}"
-_MARKER = (
-    rf"(?:\[{{1,2}}|【) ?{_NUMBER}(?: ?(?:[,;，、–-]|and) ?{_NUMBER})* ?(?:\]{{1,2}}|】)(?:\([^\s()]*\))?"
-)
+_LIST = rf" ?{_NUMBER}(?: ?(?:[,;，、–-]|and) ?{_NUMBER})* ?"
+_MARKER = rf"(?:\[\[{_LIST}\]\]|\[{_LIST}\]|【{_LIST}】)(?:\([^\s()]*\))?"
 _MARKERS = rf"{_MARKER}(?:,? ?{_MARKER})*"
 _CODE = r"(?P<code>(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))"
 _CLOSERS = r"""["'”’»」）)*_]*"""

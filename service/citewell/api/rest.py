@@ -86,4 +86,4 @@ def _answer(rpc: Rpc, call: Call, request: Request, name: str, body: bytes, wait
             yield from (f",\n{as_json(reply)}" for reply in replies)
         except CitewellError:  # Google's client would read an error as an empty message.
             yield ',\n{"answer": {"state": "FAILED"}}'
-        yield "]\n"
+        yield "]"  # Google's client takes nothing after it, not even a line break.

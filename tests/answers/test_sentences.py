@@ -1,0 +1,123 @@
+"""Splitting a writer's text, and completing follow-ups."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from citewell.answers.checking import without_unsupported
+from citewell.answers.citations import Claim, plain_text
+from citewell.answers.follow_ups import complete
+from citewell.answers.sentences import split
+
+
+def pieces(text):
+    return [(piece.text, sorted(piece.cited)) for piece in split([text], "en")]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        (
+            "One is here [1]. Two is there.[2][3] Three.",
+            [("One is here.", [1]), ("Two is there.", [2, 3]), ("Three.", [])],
+        ),
+        ("Yes. [1, 2] No. [1], [3]. Maybe ([2]).", [("Yes.", [1, 2]), ("No.", [1, 3]), ("Maybe.", [2])]),
+        ("A [1-3] b [^2] c [Source 4] d [5](https://a.example/9).", [("A b c d.", [1, 2, 3, 4, 5])]),
+        (
+            "St. Gallen pays 3.5% e.g. monthly [1]. Done.",
+            [("St. Gallen pays 3.5% e.g. monthly.", [1]), ("Done.", [])],
+        ),
+        ("Use `a[0]. B[1]` in [2024] [1].", [("Use `a[0]. B[1]` in [2024].", [1])]),
+        (
+            "```py\nx = a[0]. Y[7]\n```\nSo [1].",
+            [("```py", []), ("x = a[0]. Y[7]", []), ("```", []), ("So.", [1])],
+        ),
+        ("Run:\n\n    a[0]", [("Run:", []), ("    a[0]", [])]),
+        ("1. Open it [1].\n    - Wait [2].", [("Open it.", [1]), ("Wait.", [2])]),
+        ("日本語です。[1]次です【2】。", [("日本語です。", [1]), ("次です。", [2])]),
+        ("Odd [[7]3].", [("Odd.", [3, 7])]),
+    ],
+)
+def test_examples(text, wanted):
+    assert pieces(text) == wanted
+
+
+def test_only_statements_need_support():
+    text = "# Leave\n**Days**\nIs it so?\nSteps:\n- Ask.\n| Who | Days |\n|---|---|\n| Staff | 25 [1] |"
+    found = list(split([text], "en"))
+    assert [piece.text for piece in found if piece.is_statement] == ["Ask.", "| Staff | 25"]
+    assert "".join(piece.before + piece.text + piece.after for piece in found) == text.replace(" [1]", "")
+
+
+TOKENS = [
+    *'[]().,`|#-*1 \n。!【】"',
+    "```",
+    "~~~",
+    "[1]",
+    "[2, 3]",
+    "Dr",
+    "Word",
+    "word",
+    "😀",
+    "    ",
+    ". ",
+    "\r\n",
+]
+texts = st.lists(st.sampled_from(TOKENS), max_size=30).map("".join)
+
+
+@settings(max_examples=1500)
+@given(texts)
+def test_a_stream_gives_the_pieces_of_the_whole_text(text):
+    assert list(split(text, "en")) == list(split([text], "en"))
+
+
+@settings(max_examples=500)
+@given(texts)
+def test_no_word_is_lost_and_no_marker_is_left_outside_code(text):
+    found = list(split([text], "en"))
+    joined = "".join(piece.before + piece.text + piece.after for piece in found)
+    if "](" not in text and "】(" not in text:
+        assert re.sub("[^a-zA-Z😀]", "", joined) == re.sub("[^a-zA-Z😀]", "", text)
+    if not re.search("[`~]|    ", text):
+        assert not re.search(r"\[\d{1,3}\]", joined)
+    assert all(text[slice(*piece.span)].strip() == text[slice(*piece.span)].lstrip() for piece in found)
+
+
+def test_a_removed_sentence_leaves_its_place_to_the_next():
+    def left(*claims):
+        return plain_text(
+            list(without_unsupported(Claim(t, before=b, needs_support=t == "Bad.") for b, t in claims))
+        )
+
+    assert left(("", "Bad."), (" ", "A.")) == "A."
+    assert (
+        left(("", "A."), ("\n\n- ", "Bad."), (" ", "B."), ("\n- ", "Bad."), ("\n- ", "C."))
+        == "A.\n\n- B.\n- C."
+    )
+
+
+@pytest.mark.parametrize(
+    ("follow_up", "leans"),
+    [
+        ("and for contractors?", True),
+        ("What about interns?", True),
+        ("Can I carry it over?", True),
+        ("In Germany?", True),
+        ("Why?", True),
+        ("What is the deadline?", True),
+        ("What is Kubernetes?", False),
+        ("How do I reset my password?", False),
+        ("What is the IT policy?", False),
+        ("parking permit", False),
+    ],
+)
+def test_only_a_follow_up_is_completed(follow_up, leans):
+    assert ("leave" in complete(["How much annual leave do I get?", follow_up]).text) == leans
+
+
+def test_a_second_follow_up_replaces_the_first():
+    asked = ["How much leave is there?", "and for contractors?", "and for interns?"]
+    assert complete(asked).text == "How much leave is there for interns?"
