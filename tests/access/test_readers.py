@@ -5,12 +5,15 @@ import time
 
 import pytest
 import requests
-from google.api_core.exceptions import InvalidArgument, PermissionDenied, Unauthenticated
+from google.api_core.exceptions import InvalidArgument, NotFound, PermissionDenied, Unauthenticated
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citewell.app.accounts import revoke_key, set_users
-from tests.harness import branch, facet_counts, plain, readable_by, record, serving
+from citewell.app.indexing import index_paths
+from citewell_indexer.ingest.importing import Import
+from citewell_indexer.readers import AccessMap
+from tests.harness import branch, facet_counts, plain, readable_by, record, serving, store_name
 
 WORDS = ["quokka", "quokkas", "quorlap", "quorlip", "wombatry", "wombatty", "numbat", "XK-4471", "Kündigung"]
 MINE, OTHERS = ["user:me", "group:mine", "everyone"], ["user:you", "group:me", "group:yours"]
@@ -149,3 +152,67 @@ def test_a_link_expires_and_one_made_without_keys_ends_with_the_first_key(tmp_pa
         assert requests.get(url).text == "Pay."
         server.with_key("admin")
         assert requests.get(url).status_code == 403
+
+
+def index_mapped(server, folder, reader, **options):
+    access = AccessMap({folder.as_uri(): (reader,)})
+    index_paths(server.installation, "s", Import((str(folder),), **options), print, access=access)
+    return store_name("s")
+
+
+@pytest.mark.parametrize("way", ["update", "import"])
+@pytest.mark.parametrize(("name", "schema"), [("a.txt", "content"), ("a.jsonl", "custom")])
+def test_a_document_that_is_written_back_still_follows_the_map(tmp_path, way, name, schema):
+    (folder := tmp_path / "drive").mkdir()
+    (folder / name).write_text('{"id": "a", "text": "Pay."}')
+    with serving(tmp_path / "data", import_roots=[folder.as_uri()]) as server:
+        store = index_mapped(server, folder, "everyone", data_schema=schema)
+        (listed,) = server.documents.list_documents(parent=branch(store))
+        document = server.documents.get_document(name=listed.name)
+        document.struct_data = {"text": "Pay.", "tag": "x"}
+        if way == "update":
+            server.documents.update_document(document=document)
+        else:
+            assert not server.import_documents(store, [document]).result().error_samples
+        assert server.but(user="u").ids(store, "pay") == [listed.id]
+        index_mapped(server, folder, "user:v", data_schema=schema)
+        assert [server.but(user=user).ids(store, "pay") for user in "uv"] == [[], [listed.id]]
+
+
+def test_a_files_own_readers_outlast_an_edit_as_a_user_but_not_a_new_name(tmp_path):
+    (folder := tmp_path / "drive").mkdir()
+    (folder / "a.txt").write_text("Pay.")
+    with serving(tmp_path / "data", import_roots=[folder.as_uri()]) as server:
+        store, owner = index_mapped(server, folder, "everyone"), server.but(user="u")
+        (listed,) = server.documents.list_documents(parent=branch(store))
+        server.documents.update_document(
+            document={"name": listed.name} | readable_by("user:u"), update_mask={"paths": ["acl_info"]}
+        )
+        owner.documents.update_document(document=owner.documents.get_document(name=listed.name))
+        assert [len(server.but(user=user).ids(store, "pay")) for user in "uv"] == [1, 0]
+        (folder / "a.txt").rename(folder / "b.txt")
+        index_mapped(server, folder, "everyone", removes="gone")
+        assert len(server.but(user="v").ids(store, "pay")) == 1
+
+
+def test_an_admin_who_acts_as_a_user_reads_only_as_that_user(admin):
+    schema = {"struct_schema": {"properties": {"grade": {"type": "string", "retrievable": False}}}}
+    store = admin.create_store(
+        {id: plain("Pay.") | record(grade="x") | readable_by(f"user:{id}") for id in "uv"},
+        acl_enabled=True,
+        starting_schema=schema,
+    )
+    own, other = (f"{branch(store)}/documents/{id}" for id in "uv")
+    assert "grade" in admin.call("GetDocument", name=own).struct_data
+    for client in admin.but(user="u"), admin.with_key("admin", "u"):
+        shown = client.call("GetDocument", name=own)
+        assert not shown.HasField("acl_info")
+        assert "grade" not in shown.struct_data
+        with pytest.raises(NotFound):
+            client.call("GetDocument", name=other)
+        with pytest.raises(PermissionDenied, match="reads as the user 'u'"):
+            client.call("ListDocuments", parent=branch(store))
+        reply = client.documents.update_document(
+            document={"name": other} | readable_by("user:v"), update_mask={"paths": ["acl_info"]}
+        )
+        assert reply == type(reply)(name=admin.call("GetDocument", name=other).name, id="v")

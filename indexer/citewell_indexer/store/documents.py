@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -53,7 +53,7 @@ def relabel(
     old = by_ids(connection, store, [submission.id for submission in batch])
     access = access_maps.of(connection, store) if old else None
     rows = [
-        {"wanted": own.key, **_labels(submission.over(own), own.uri, access)}
+        {"wanted": own.key, **_labels(_over(submission, own), own.uri, access)}
         for submission in batch
         if (own := old.get(submission.id))
     ]
@@ -162,7 +162,7 @@ def original(connection: Connection, document: Document, max_bytes: int = sys.ma
 def _row(
     store: DataStore, prepared: Prepared, old: Document | None, access: AccessMap | None
 ) -> dict[str, Any]:
-    submission, content = prepared.submission.over(old), prepared.submission.content
+    submission, content = _over(prepared.submission, old), prepared.submission.content
     return _labels(submission, content.uri if content else "", access) | {
         "store": store.key,
         "id": submission.id,
@@ -176,6 +176,12 @@ def _row(
         "date": prepared.date,
         "gaps": prepared.gaps,
     }
+
+
+def _over(submission: Submission, old: Document | None) -> Submission:
+    """The map knows a record only by the list that it came from, so an edit must not forget that."""
+    new = submission.over(old)
+    return replace(new, source=old.source) if old and old.mapped and not (old.uri or new.source) else new
 
 
 def _labels(submission: Submission, uri: str, access: AccessMap | None) -> dict[str, Any]:

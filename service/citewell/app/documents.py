@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from citewell.access.callers import OPERATOR, Caller
+from citewell.access.callers import Caller
 from citewell.app.access import readable_document, require_admin
 from citewell.app.data_stores import get_data_store
 from citewell.app.installation import Installation, Warn
@@ -15,6 +15,7 @@ from citewell_indexer.errors import (
     CitewellError,
     InvalidArgumentError,
     NotFoundError,
+    PermissionDeniedError,
     UnreadableError,
     quoted,
 )
@@ -131,9 +132,7 @@ def get_document(
 ) -> tuple[Document, bytes | None]:
     """The document, and its bytes if they were uploaded and are few enough."""
     with installation.database.read() as connection:
-        document = readable_document(
-            connection, OPERATOR if caller.is_admin else caller, store_id, document_id
-        )
+        document = readable_document(connection, caller, store_id, document_id)
         return document, documents.original(connection, document, max_bytes)
 
 
@@ -144,6 +143,11 @@ def list_documents(
         store = data_stores.get(connection, store_id)
         if store.config.acl_enabled:
             require_admin(caller, "Listing a store with access control")
+            if caller.user_id:
+                raise PermissionDeniedError(
+                    f"This call reads as the user {quoted(caller.user_id)}, who may not list a store with "
+                    "access control. Use Search, or an admin key with no user."
+                )
         return documents.page(connection, store, after, limit)
 
 

@@ -51,10 +51,15 @@ def update_document(call: Call, request: pb.UpdateDocumentRequest) -> Document:
     # With allow_missing the document may be new, and then the mask does not apply.
     with_content = not keep_content or (request.allow_missing and request.document.HasField("content"))
     submission = read_submission(request.document, name.leaf, with_content=with_content)
+    # One who reads as a user was never shown acl_info, so leaving it out is no wish to remove it.
+    unseen = (
+        call.caller.user_id and submission.readers is None and "acl_info" not in request.update_mask.paths
+    )
+    keep_readers = "acl_info" not in paths or bool(unseen)
     document = documents.update_document(
         call.installation,
         name.store_id,
-        replace(submission, keep_fields=not paths & _FIELD_PATHS, keep_readers="acl_info" not in paths),
+        replace(submission, keep_fields=not paths & _FIELD_PATHS, keep_readers=keep_readers),
         call.warn,
         keep_content=keep_content,
         allow_missing=request.allow_missing,

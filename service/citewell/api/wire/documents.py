@@ -6,6 +6,7 @@ from google.protobuf.json_format import MessageToDict
 
 from citewell.access.callers import Caller
 from citewell.api.wire.names import SCHEMA_ID, Name
+from citewell.app.access import is_readable
 from citewell_indexer.errors import InvalidArgumentError, quoted
 from citewell_indexer.ingest.checks import MAX_FIELDS_BYTES, checked_fields
 from citewell_indexer.ingest.record_files import read_acl
@@ -44,12 +45,16 @@ def write_document(message: pb.Document, name: Name, document: Document, fields:
 
 
 def stored_document(caller: Caller, name: Name, document: Document, data: bytes | None = None) -> pb.Document:
-    """Only an admin sees its readers, and the fields that are not retrievable."""
+    """Only an admin who reads as no user sees its readers, and the fields that are not retrievable."""
+    if not is_readable(document, caller):  # The reply to a write.
+        return pb.Document(name=name.of(document), id=document.id)
+    sees_all = caller.principals is None
     message = pb.Document(schema_id=SCHEMA_ID, index_time=document.index_time)
-    fields = document.fields if caller.is_admin else document.shown_fields
+    fields = document.fields if sees_all else document.shown_fields
     write_document(message, name, document, fields)
-    if caller.is_admin and document.readers is not None:
-        _write_readers(message.acl_info, document.readers)
+    # Readers from the access map would come back in an update or an import as the document's own.
+    if sees_all and document.own_readers is not None:
+        _write_readers(message.acl_info, document.own_readers)
     if document.fields_json is not None and fields == document.fields:
         message.json_data = document.fields_json
     if document.mime_type:
