@@ -11,7 +11,10 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from citewell.api.server import Server
 from citewell.app import searching
-from citewell.app.indexing import ensure_store
+from citewell.app.indexing import ensure_store, get_access_map, index_paths
+from citewell.app.watching import MapWatcher
+from citewell_indexer.ingest.access_files import read_access_map
+from citewell_indexer.ingest.importing import Import
 from tests.harness import EXAMPLES, Vertex, eventually, run, start, store_name
 
 QUESTION = "How much annual leave do I get?"
@@ -92,3 +95,61 @@ def test_serve_keeps_its_paths_in_sync(tmp_path):
             eventually(lambda: len(vertex.ids(store, "cherries")) == 2)
         finally:
             process.terminate()
+
+
+def test_serve_applies_an_edit_of_its_map(tmp_path):
+    (tmp_path / "a.txt").write_text("Apples.")
+    (tmp_path / "acl.csv").write_text("path,readers\na.txt,everyone\n")
+    with start(
+        "serve", "a.txt", "--acl", "acl.csv", "--grpc-port", 0, "--http-port", 0, cwd=tmp_path
+    ) as process:
+        try:
+            vertex = Vertex(re.findall(r"\S+:\d+", process.stdout.readline())[0], user="u")
+            assert vertex.ids(store_name("default"), "apples")
+            (tmp_path / "acl.csv").write_text("path,readers\na.txt,group:hr\n")
+            eventually(lambda: not vertex.ids(store_name("default"), "apples"))
+        finally:
+            process.terminate()
+
+
+def test_neither_a_bad_map_nor_an_older_one_is_applied(installation, tmp_path):
+    (tmp_path / "a.txt").write_text("Apples.")
+    served, other, roots, warnings = tmp_path / "acl.csv", tmp_path / "b.csv", (str(tmp_path / "a.txt"),), []
+
+    def write(file, reader):
+        file.write_text(f"path,readers\na.txt,{reader}\n")
+
+    def index_with(file, reader):
+        write(file, reader)
+        access = read_access_map(file, print)
+        index_paths(installation, "s", Import(roots), print, access=access)
+        return access
+
+    def reader_after(looks=3):
+        for _ in range(looks):
+            watcher.look()
+        ((reader,),) = get_access_map(installation, "s").rules.values()
+        return reader
+
+    watcher = MapWatcher(installation, "s", served, roots, index_with(served, "user:a"), warnings.append)
+    write(served, "user:bb")
+    assert (reader_after(1), reader_after(1)) == ("user:a", "user:bb")  # Not while it may be half written.
+    write(served, "hr")
+    assert reader_after() == "user:bb"
+    served.unlink()
+    assert reader_after() == "user:bb"
+
+    index_with(other, "user:c")
+    assert reader_after() == "user:c"
+    write(served, "user:bb")  # Its rules are as they were.
+    assert reader_after() == "user:c"
+    write(served, "user:d")
+    assert reader_after() == "user:d"
+
+    write(served, "user:ee")
+    index_with(other, "user:f")
+    assert reader_after() == "user:f"
+    write(served, "user:ee ")
+    assert reader_after() == "user:ee"
+    for warning, cause in zip(warnings, ["is no reader", "no such file", "another map"], strict=True):
+        assert cause in warning

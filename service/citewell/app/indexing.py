@@ -7,7 +7,12 @@ from citewell.app.accounts import record_command
 from citewell.app.data_stores import create_data_store, get_data_store
 from citewell.app.embedding import warn_of_languages, warn_of_other_embedder
 from citewell.app.installation import Installation, Warn
-from citewell_indexer.errors import AlreadyExistsError, InvalidArgumentError, NotFoundError
+from citewell_indexer.errors import (
+    AlreadyExistsError,
+    FailedPreconditionError,
+    InvalidArgumentError,
+    NotFoundError,
+)
 from citewell_indexer.ingest.importing import Import, Importer, first_document
 from citewell_indexer.ingest.jobs import job_for
 from citewell_indexer.ingest.locations import Locator
@@ -41,7 +46,7 @@ def index_paths(
             files, guarded = first.content is not None, guarded or first.readers is not None
         store = ensure_store(installation, store_id, warn, content_required=files, acl_enabled=guarded)
     if access is not None:
-        store = _set_access_map(installation, store, access)
+        store = set_access_map(installation, store, access)
     check_schema_fits(store, request)
     with syncing(installation, store, warn, progress, passwords) as sync:
         Importer(sync, request, locator).run()
@@ -110,12 +115,23 @@ def check_schema_fits(store: DataStore, request: Import) -> None:
         )
 
 
-def _set_access_map(installation: Installation, store: DataStore, access: AccessMap) -> DataStore:
-    """It acts on the whole store at once, before anything is read."""
+def get_access_map(installation: Installation, store_id: str) -> AccessMap | None:
+    with installation.database.read() as connection:
+        return access_maps.of(connection, data_stores.get(connection, store_id))
+
+
+def set_access_map(
+    installation: Installation, store: DataStore, access: AccessMap, *, replacing: AccessMap | None = None
+) -> DataStore:
+    """It acts on the whole store at once. With `replacing`, only if the store still has that map."""
     with installation.database.write() as connection:
         store = data_stores.refresh(connection, store)
-        if access_maps.of(connection, store) == access:
+        if (current := access_maps.of(connection, store)) == access:
             return store
+        if replacing is not None and current != replacing:
+            raise FailedPreconditionError(
+                f"The data store {store.id!r} was given another map meanwhile. Save the file again to use it."
+            )
         store = access_maps.put(connection, store, access)
         count = documents.apply_access_map(connection, store)
     detail = f"{len(access.rules):,} rules changed the readers of {count:,} documents"

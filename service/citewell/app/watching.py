@@ -1,4 +1,4 @@
-"""Keeps a store in step with its paths while a server runs."""
+"""Keeps a store in step with its paths and its access map while a server runs."""
 
 import logging
 import threading
@@ -10,16 +10,27 @@ from typing import Self
 
 import watchfiles
 
-from citewell.app.indexing import index_paths
-from citewell.app.installation import Installation
-from citewell_indexer.errors import CancelledError, CitewellError
+from citewell.app.data_stores import get_data_store
+from citewell.app.indexing import get_access_map, index_paths, set_access_map
+from citewell.app.installation import Installation, Warn
+from citewell_indexer.errors import (
+    CancelledError,
+    CitewellError,
+    FailedPreconditionError,
+    InvalidArgumentError,
+    UnreadableError,
+)
+from citewell_indexer.ingest import files
+from citewell_indexer.ingest.access_files import read_access_map
 from citewell_indexer.ingest.importing import Import
 from citewell_indexer.ingest.report import Report
+from citewell_indexer.readers import AccessMap
 from citewell_indexer.uris import is_remote, local_path
 
 _log = logging.getLogger(__name__)
 _RESCAN_SECONDS = 300  # Network drives and buckets send no events.
 _MAX_REST_SECONDS = 30
+_MAP_SECONDS = 1
 
 
 class Watcher:
@@ -104,3 +115,73 @@ class Watcher:
             _log.warning("The paths cannot be watched (%s), so they are read every few minutes.", error)
         while not self._stopping.wait(_RESCAN_SECONDS):
             yield
+
+
+class MapWatcher:
+    """Applies each edit of an access map. It has its own thread, so that no long pass holds one up."""
+
+    def __init__(
+        self,
+        installation: Installation,
+        store_id: str,
+        file: Path,
+        roots: Sequence[str],
+        applied: AccessMap,
+        warn: Warn,
+    ) -> None:
+        self._installation, self._store_id, self._warn = installation, store_id, warn
+        self._file, self._roots, self._applied = file, roots, applied
+        self._before_edit = applied  # The store's map when the file was last seen unchanged.
+        self._seen: str | None = None  # The file's stamp at the last look.
+        self._handled: str | None = None
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="map-watcher")
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._thread.join()
+
+    def look(self) -> None:
+        # In this order, a map that is set after an edit is never taken for one from before it.
+        current, stamp = get_access_map(self._installation, self._store_id), self._stamp()
+        if stamp == self._handled:
+            self._before_edit = current or self._before_edit
+        elif stamp == self._seen:  # It has come to rest. Half a map may lack the lines that restrict.
+            try:
+                self._apply(stamp)
+            except (InvalidArgumentError, UnreadableError, FailedPreconditionError) as error:
+                self._warn(f"The change to {self._file} was not applied, and the store's map stays. {error}")
+                self._before_edit = current or self._before_edit
+            self._handled = stamp
+        self._seen = stamp
+
+    def _apply(self, stamp: str) -> None:
+        warnings: list[str] = []
+        access = read_access_map(self._file, warnings.append, self._roots)
+        if access == self._applied or self._stamp() != stamp:
+            return
+        store = get_data_store(self._installation, self._store_id)
+        set_access_map(self._installation, store, access, replacing=self._before_edit)
+        self._applied = self._before_edit = access
+        for warning in warnings:
+            self._warn(warning)
+
+    def _stamp(self) -> str:
+        try:
+            return files.describe(str(self._file)).stamp
+        except UnreadableError:  # Reading it will tell why.
+            return ""
+
+    def _run(self) -> None:
+        rest = _MAP_SECONDS
+        while not self._stopping.wait(rest):
+            try:
+                self.look()
+                rest = _MAP_SECONDS
+            except Exception as error:  # Whatever it was may pass.
+                known, rest = isinstance(error, CitewellError), _MAX_REST_SECONDS
+                _log.warning("%s cannot be applied for now. %s", self._file, error, exc_info=not known)

@@ -36,8 +36,12 @@ def keys() -> None:
 def create_key(role: str, user_id: str, rate: int | None, **flags: Any) -> None:
     """Print a new key. Only its hash is kept, so it cannot be shown again."""
     from citewell.app import accounts
+    from citewell.cli.terminal import warn
     from citewell_indexer.store.accounts import Role
 
+    if role != "search" and user_id:
+        powers = "name any other user" + ", and change anything" * (role == "admin")
+        warn(f"--user does not confine this key: it can still {powers}. To confine it, use --role search.")
     with open_installation(flags) as installation:
         click.echo(accounts.create_key(installation, Role(role), user_id, rate))
 
@@ -94,9 +98,11 @@ def set_user(user_id: str, groups: Sequence[str], daily_searches: int | None, **
 def import_users(file: Path, prune: bool, **flags: Any) -> None:
     """Set users' groups from a CSV FILE with the columns user and groups, such as: u1,staff;finance"""
     from citewell.app import accounts
+    from citewell.app.access import check_user_id
+    from citewell.cli.terminal import warn
     from citewell_indexer.ingest.access_files import read_memberships
 
-    groups = read_memberships(file)
+    groups = read_memberships(file, warn, check_user_id)
     with open_installation(flags) as installation:
         accounts.set_users(installation, groups, prune=prune)
     click.echo(f"Set the groups of {len(groups):,} {'user' if len(groups) == 1 else 'users'}.")

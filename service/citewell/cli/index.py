@@ -86,7 +86,7 @@ def index(
     gc.freeze()
     gc.enable()
 
-    access = take_access_map(flags)
+    access = take_access_map(paths, flags)
     request, passwords = take_source_options(paths, flags, prune=prune)
     with open_installation(flags) as installation:
         report = index_with_progress(installation, store_id, request, passwords, access)
@@ -99,11 +99,11 @@ def index(
     sys.exit(1 if report.failures else 0)
 
 
-def take_access_map(flags: dict[str, Any]) -> "AccessMap | None":
+def take_access_map(paths: Sequence[str], flags: dict[str, Any]) -> "AccessMap | None":
     from citewell.cli.terminal import warn
     from citewell_indexer.ingest.access_files import read_access_map
 
-    return read_access_map(path, warn) if (path := flags.pop("acl")) else None
+    return read_access_map(path, warn, paths) if (path := flags.pop("acl")) else None
 
 
 def take_source_options(

@@ -4,7 +4,7 @@ import logging
 import signal
 import threading
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import Any
 
 import click
@@ -33,15 +33,15 @@ def serve(
     """
     from citewell.api.server import Server
     from citewell.app.answering import load_models
-    from citewell.app.watching import Watcher
+    from citewell.app.watching import MapWatcher, Watcher
     from citewell.cli.indexing import index_with_progress, print_report
     from citewell.cli.terminal import warn
     from citewell_indexer.ingest.report import Outcome, Report
 
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s", force=True)
-    if flags["acl"] and not paths:
+    if (map_file := flags["acl"]) and not paths:
         raise click.UsageError("--acl needs the PATHs that it applies to.")
-    access = take_access_map(flags)
+    access = take_access_map(paths, flags)
     request, passwords = take_source_options(paths, flags, prune=True)
     told: set[object] = set()
 
@@ -66,7 +66,11 @@ def serve(
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
-        with server, Watcher(installation, store_id, request, passwords, tell) if paths else nullcontext():
+        with server, ExitStack() as watchers:
+            if paths:
+                watchers.enter_context(Watcher(installation, store_id, request, passwords, tell))
+            if access is not None:
+                watchers.enter_context(MapWatcher(installation, store_id, map_file, paths, access, warn))
             click.echo(f"Serving gRPC on {server.grpc_address} and HTTP on {server.http_url}")
             while not stop.wait(0.5):  # On Windows an endless wait would not see Ctrl-C.
                 pass
