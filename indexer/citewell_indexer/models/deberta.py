@@ -95,5 +95,5 @@ def _buckets(count: int, longest: int) -> NDArray[np.int64]:
     distances, near = np.arange(-longest, longest), count // 2
     growth = np.log(np.maximum(abs(distances), near) / near) / np.log((longest - 1) / near)
     far = np.sign(distances) * (np.ceil(growth * (near - 1)) + near)
-    rows: NDArray[Any] = np.where(abs(distances) <= near, distances, far) + count
-    return np.clip(rows, 0, 2 * count - 1).astype(np.int64)
+    rows = np.where(abs(distances) <= near, distances, far) + count
+    return np.array(np.clip(rows, 0, 2 * count - 1), np.int64)
