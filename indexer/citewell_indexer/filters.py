@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ _KEPT_LENGTH = 200
 @dataclass(frozen=True)
 class OneOf:
     field: str
-    values: frozenset[str]
+    values: frozenset[Value]
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,14 @@ class Or:
     operands: tuple["Filter", ...] = ()
 
 
-Filter = OneOf | Between | Has | Not | And | Or
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A filter in an engine's own form. It is good only for the snapshot that made it."""
+
+    form: object
+
+
+Filter = OneOf | Between | Has | Not | And | Or | Prepared
 EVERYTHING, NOTHING = And(), Or()
 
 
@@ -65,24 +72,16 @@ def all_of(*filters: Filter) -> Filter:
     return operands[0] if len(operands) == 1 else And(operands)
 
 
-def equals(field: str, value: Value) -> Filter:
-    return OneOf(field, frozenset([value])) if isinstance(value, str) else Between(field, value, value)
-
-
-def holds(test: Filter, attributes: Attributes) -> bool:
-    match test:
-        case OneOf(field, values):
-            return not values.isdisjoint(attributes.get(field, ()))
-        case Between(field, low, high):
-            return any(not isinstance(v, str) and low <= v <= high for v in attributes.get(field, ()))
-        case Has(field):
-            return bool(attributes.get(field))
-        case Not(operand):
-            return not holds(operand, attributes)
-        case And(operands):
-            return all(holds(operand, attributes) for operand in operands)
-        case Or(operands):
-            return any(holds(operand, attributes) for operand in operands)
+def within_any(field: str, ranges: Iterable[tuple[float, float]]) -> Filter:
+    """As few tests as will do: single values are looked up together, and ranges that overlap become one."""
+    merged: list[tuple[float, float]] = []
+    for low, high in sorted(ranges):
+        if merged and low <= math.nextafter(merged[-1][1], math.inf):
+            merged[-1] = merged[-1][0], max(high, merged[-1][1])
+        else:
+            merged.append((low, high))
+    points = OneOf(field, frozenset(low for low, high in merged if low == high))
+    return Or((points, *(Between(field, low, high) for low, high in merged if low < high)))
 
 
 def shortened(text: str) -> str:

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -17,6 +18,7 @@ _Path = tuple[str, ...]
 MAX_FIELDS = 1000  # Records that use ids as names would otherwise grow it without end.
 _TYPES = ("string", "number", "integer", "boolean", "datetime", "geolocation", "object")
 _FLAGS = ("indexable", "searchable", "retrievable", "completable")
+_COORDINATES = ("latitude", "longitude")
 _KEY_PROPERTIES = ("title", "description", "uri", "category", "create_time", "update_time")
 
 
@@ -44,6 +46,16 @@ class Schema:
         return dict(_declared(self._root, (), repeated=False))
 
     @cached_property
+    def coordinates(self) -> dict[str, Field]:
+        """The numbers inside each geolocation, which are indexable if it is."""
+        return {
+            f"{name}.{part}": Field("number", field.repeated, field.indexable)
+            for name, field in self.fields.items()
+            if field.type == "geolocation"
+            for part in _COORDINATES
+        }
+
+    @cached_property
     def _root(self) -> Any:
         return json.loads(self.text)
 
@@ -69,12 +81,25 @@ class Schema:
 
     def attributes(self, fields: Fields) -> dict[str, list[Value]]:
         found: defaultdict[str, list[Value]] = defaultdict(list)
-        for path, value, _ in self._values(fields, ()):
-            field = self.fields.get(name := ".".join(path))
+        for name, value in self._named_values(fields):
+            field = self.fields.get(name) or self.coordinates.get(name)
             usable = field and (field.indexable or field.completable) and _fits(value, field.type)
             if field and usable and (attribute := _attribute(value, field.type)) is not None:
                 found[name].append(attribute)
         return found
+
+    def names_in(self, fields: Fields) -> set[str]:
+        """Of the fields that have a value, declared or not."""
+        return {name for name, value in self._named_values(fields) if value != ""}
+
+    def warnings(self) -> list[str]:
+        """About keys that look as if they did something, and do not."""
+        return [
+            f"{quoted(key)} of the field {quoted(name)} was ignored. {advice}"
+            for name, node in _nodes(self._root, "")
+            for key, value in node.items()
+            if (advice := _advice(key, value))
+        ]
 
     def keeping(self, flag: Literal["searchable", "retrievable"], fields: Fields) -> Fields:
         """Without the fields that lack the flag."""
@@ -108,6 +133,13 @@ class Schema:
 
     def _is_on(self, option: str) -> bool:
         return self._root.get(option) not in ("false", False)
+
+    def _named_values(self, fields: Fields) -> Iterator[tuple[str, Any]]:
+        for path, value, _ in self._values(fields, ()):
+            yield (name := ".".join(path)), value
+            for part in _COORDINATES if isinstance(value, dict) else ():
+                if f"{name}.{part}" in self.coordinates and type(value.get(part)) in (int, float):
+                    yield f"{name}.{part}", value[part]
 
     def _values(self, value: Any, path: _Path, in_list: bool = False) -> Iterator[tuple[_Path, Any, bool]]:
         """Every object and every value in it, each with whether it is an element of a list."""
@@ -178,6 +210,30 @@ def _declared(node: Any, path: _Path, *, repeated: bool) -> Iterator[tuple[str, 
         yield name, Field._make((child["type"], repeated or is_list, *flags, key))
         if child["type"] == "object":
             yield from _declared(child, (*path, own), repeated=repeated or is_list)
+
+
+def _nodes(node: Any, name: str) -> Iterator[tuple[str, Fields]]:
+    """Each part of a schema that describes a field."""
+    if not isinstance(node, dict):
+        return
+    if name:
+        yield name, node
+    yield from _nodes(node.get("items"), name)
+    if isinstance(properties := node.get("properties"), dict):
+        for own, child in properties.items():
+            yield from _nodes(child, f"{name}.{own}" if name else own)
+
+
+def _advice(key: str, value: Any) -> str:
+    known = {own.lower(): own for own in (*_FLAGS, "keyPropertyMapping", "dynamicFacetable")}
+    if key == "dynamicFacetable" and value in (True, "true"):
+        return "Facets are never chosen for you: make the field indexable, and name it in facet_specs."
+    if key in known.values():
+        return ""
+    if close := get_close_matches(key.lower(), known, 1, 0.8):
+        return f"Did you mean {known[close[0]]}?"
+    # Other engines have flags such as filterable and sortable. JSON Schema's dialects have nullable.
+    return f"The flags are {', '.join(_FLAGS)}." if key.endswith("able") and key != "nullable" else ""
 
 
 def _fits(value: Any, kind: str) -> bool:

@@ -3,7 +3,8 @@
 import pytest
 from google.api_core.exceptions import FailedPrecondition, InvalidArgument, MethodNotImplemented, NotFound
 
-from tests.harness import LOCATION, facet_counts, markdown, record
+from tests.api.test_schemas import update
+from tests.harness import LOCATION, facet_counts, markdown, readable_by, record
 
 COLLECTION = f"{LOCATION}/collections/default_collection"
 
@@ -119,3 +120,77 @@ def test_a_bad_control(vertex, stores):
         add_control(vertex, stores[0], "filter", {"filter": "year >", "data_store": stores[0]})
     with pytest.raises(MethodNotImplemented, match="redirect_action"):
         add_control(vertex, stores[0], "redirect", {"redirect_uri": "https://intranet.example"})
+
+
+PLANS = {"a": {"text": "plan", "status": "draft"}, "b": {"text": "plan", "status": "final"}}
+NO_DRAFTS = 'NOT status: ANY("draft")'
+
+
+@pytest.mark.parametrize("of_engine", [False, True])
+def test_a_schema_may_not_disarm_a_control(vertex, of_engine):
+    store, schemas = vertex.create_records(PLANS), vertex.client(vertex.api.SchemaServiceClient)
+    owner = create_engine(vertex, store) if of_engine else store
+    add_control(vertex, owner, "filter", {"filter": NO_DRAFTS, "data_store": store})
+    assert vertex.warnings == []
+    text = {"text": {"type": "string", "searchable": True}}
+    for properties in text | {"status": {"type": "string", "retrievable": True}}, text:
+        with pytest.raises(FailedPrecondition, match=r"control 'filter' of .* 'status'"):
+            update(schemas, store, properties, dynamic="false")
+    assert vertex.ids(owner, "plan") == ["b"]
+    update(schemas, store, text | {"status": {"type": "string", "indexable": True}})
+    assert vertex.ids(owner, "plan") == ["b"]
+
+
+def test_a_control_warns_of_a_field_that_the_store_lacks(vertex):
+    store, client = vertex.create_records(PLANS), vertex.client(vertex.api.ControlServiceClient)
+    action = {"filter": 'NOT stauts: ANY("draft")', "data_store": store}
+    control = {"display_name": "No drafts", "filter_action": action}
+    made = client.create_control(parent=store, control=control, control_id="typo")
+    assert vertex.warned("'typo' names the field 'stauts'")
+    client.update_control(control=made)
+    assert vertex.warned("'typo' names the field 'stauts'")
+
+
+def test_a_filter_control_lets_nothing_by_that_it_cannot_test(vertex):
+    store = vertex.create_records({}, acl_enabled=True)
+    add_control(vertex, store, "filter", {"filter": NO_DRAFTS, "data_store": store})
+    documents = [
+        {"id": "coded"} | record(text="plan", status=0) | readable_by("user:ann"),
+        {"id": "bare"} | record(text="plan") | readable_by("everyone"),
+    ]
+    vertex.import_documents(store, documents).result()
+    ann, bob = vertex.but(user="ann"), vertex.but(user="bob")
+    assert ann.ids(store, "plan") == bob.ids(store, "plan") == ["bare"]
+    assert ann.warned("'filter' cannot test the field 'status'")
+    assert bob.warnings == []
+
+
+def test_an_error_names_the_store_whose_field_does_not_fit(vertex):
+    numbers, texts = (vertex.create_records({"a": {"year": year}}) for year in (2020, "soon"))
+    with pytest.raises(InvalidArgument, match=f"'year' of the data store '{texts.rpartition('/')[2]}' holds"):
+        vertex.search(create_engine(vertex, numbers, texts), "", filter="year > 1")
+
+
+@pytest.mark.parametrize("typed", ["vacation", "annual leave", "furlough"])
+def test_a_synonym_weighs_as_much_as_what_was_typed(vertex, typed):
+    texts = {"vacation": "vacation house rules", "annual leave": "annual leave rules"}
+    texts["furlough"] = "furlough house rules"
+    filler = ["vacation"] * 3 + ["other"] * 20
+    store = vertex.create_records(
+        {text.split()[0]: {"text": own} for text, own in texts.items()}
+        | {f"o{n}": {"text": f"{word} and some more words"} for n, word in enumerate(filler)}
+    )
+    add_control(vertex, store, "synonyms", {"synonyms": list(texts)})
+    scored = {"relevance_score_spec": {"return_relevance_score": True}}
+    results = vertex.search(store, typed, {"snippet_spec": {"return_snippet": True}}, **scored).results[:3]
+    scores = [result.model_scores["relevance_score"].values[0] for result in results]
+    assert results[0].id == typed.split()[0]
+    assert {result.id for result in results} == {"vacation", "annual", "furlough"}
+    assert scores[2] == pytest.approx(scores[0], abs=0.03)
+    assert all("<b>" in r.document.derived_struct_data["snippets"][0]["snippet"] for r in results)
+
+
+def test_a_stop_word_may_stand_for_a_phrase(vertex):
+    store = vertex.create_store({"a": "Ask the information technology team.", "b": "It is in the post."})
+    add_control(vertex, store, "synonyms", {"synonyms": ["it", "information technology"]})
+    assert vertex.ids(store, "it helpdesk") == ["a"]

@@ -3,6 +3,7 @@
 import json
 import operator
 import random
+from itertools import combinations
 
 import pytest
 from google.api_core.exceptions import InvalidArgument, MethodNotImplemented
@@ -57,6 +58,9 @@ def hotels(server):
         ('built > "2023"', "b"),
         ('built < "2024-01-01T00:00:01+00:00"', "ab"),
         ("built >= 1704067200000000", "b"),
+        ('built: ANY("2021", "2022", "2023-06", "2023")', "a"),
+        ('built: ANY("2022", "2023-05", "2023-07", "2024-01-01T00:00:00Z")', "b"),
+        ("stars: ANY(3, 5, 6)", "ab"),
         ('document_id: ANY("c")', "c"),
         ("stars = 3 OR stars = 4 AND price > 0", "a"),
         ("(stars = 3 OR stars = 5) AND NOT (price < 100)", "b"),
@@ -93,6 +97,48 @@ def test_distances_are_refused(vertex, hotels):
     for fields in {"filter": 'city: GEO_DISTANCE("Bern", 500)'}, {"order_by": "GEO_DISTANCE(city, 1, 2)"}:
         with pytest.raises(MethodNotImplemented, match="GEO_DISTANCE is not supported"):
             vertex.search(hotels, "", **fields)
+
+
+def test_coordinates_compare_as_numbers(vertex):
+    schema = {"struct_schema": {"properties": {"place": {"type": "geolocation", "indexable": True}}}}
+    places = {"bern": {"latitude": 46.95, "longitude": 7.45}, "lima": {"latitude": -12, "longitude": -77}}
+    records = {id: {"place": place} for id, place in (places | {"vague": {"address": "Bern"}}).items()}
+    store = vertex.create_records(records, starting_schema=schema)
+    with pytest.raises(MethodNotImplemented) as refusal:
+        vertex.search(store, "", filter="place: GEO_DISTANCE(47, 7, 500)")
+    advised = refusal.value.message.partition("as in ")[2].rstrip(".")
+    assert vertex.ids(store, "", filter=advised) == ["bern"]
+    assert vertex.ids(store, "", order_by="place.latitude") == ["lima", "bern", "vague"]
+
+
+@pytest.mark.parametrize("own", [5, "b"])
+def test_document_id_is_the_id_even_if_a_record_has_such_a_field(vertex, own):
+    store = vertex.create_records({"a": {"document_id": own}, "b": {"text": "x"}})
+    assert [vertex.ids(store, "", filter=f'document_id: ANY("{id}")') for id in "ab"] == [["a"], ["b"]]
+
+
+def test_the_filters_of_a_request_share_one_limit(vertex, hotels):
+    long = f'city: ANY("{"x" * 40_000}") OR stars = 3 OR price = 100'
+    facets = [
+        {"facet_key": {"key": "city"}, "excluded_filter_keys": [key]} for key in ("city", "tags", "stars")
+    ]
+    assert vertex.search(hotels, "", filter=long, facet_specs=facets[:2] * 50).total_size == 2
+    for fields in (
+        {"facet_specs": facets},
+        {"boost_spec": {"condition_boost_specs": [{"condition": long}] * 2}},
+    ):
+        with pytest.raises(InvalidArgument, match="all to 100,000"):
+            vertex.search(hotels, "", filter=long, **fields)
+
+
+def test_facets_may_widen_a_search_in_thirty_ways(vertex, hotels):
+    keys = ["stars", "price", "built", "open", "city"]
+    filter = 'stars > 0 AND price > 0 AND built > "2000" AND open = "true" AND city: ANY("Bern")'
+    sets = [own for size in range(1, 6) for own in combinations(keys, size)]
+    specs = [{"facet_key": {"key": "city"}, "excluded_filter_keys": own} for own in sets]
+    assert len(vertex.search(hotels, "", filter=filter, facet_specs=specs[:30]).facets) == 30
+    with pytest.raises(InvalidArgument, match=r"31 different sets.*Keep to 30"):
+        vertex.search(hotels, "", filter=filter, facet_specs=specs)
 
 
 def test_a_filter_restricts_summaries_and_chunks(vertex):
@@ -210,9 +256,14 @@ def assorted(server):
 def test_the_engine_agrees_with_a_naive_evaluator(server, assorted, test):
     text, holds = test
     wanted = {id for id, fields in RECORDS.items() if holds(fields)}
-    response = server.search(
-        assorted, "", filter=text, page_size=100, facet_specs=[{"facet_key": {"key": "tags"}}]
-    )
+    ranges = [(-1, 1), (0, 2), (0.1, 0.1), (2, 1e15)]
+    intervals = [{"minimum": low, "maximum": high} for low, high in ranges]
+    specs = [{"facet_key": {"key": "tags"}}, {"facet_key": {"key": "sizes", "intervals": intervals}}]
+    response = server.search(assorted, "", filter=text, page_size=100, facet_specs=specs)
+    assert [value.count for value in response.facets[1].values] == [
+        sum(any(low <= size <= high for size in RECORDS[id].get("sizes", [])) for id in wanted)
+        for low, high in ranges
+    ]
     assert ({result.id for result in response.results}, response.total_size) == (wanted, len(wanted))
     tags = [tag for id in wanted for tag in RECORDS[id].get("tags", [])]
     assert dict(facet_counts(response)["tags"]) == {tag: tags.count(tag) for tag in tags}

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from google.api_core.exceptions import InvalidArgument
 
+from citewell.search import tiers
 from tests.harness import facet_counts, markdown, record
 
 LAMPS = {
@@ -16,6 +17,17 @@ LAMPS = {
 @pytest.fixture(scope="module")
 def lamps(server):
     return server.create_records(LAMPS)
+
+
+PARTS = {
+    f"p{n}": {"text": "part " + "wide " * (n % 4), "half": n % 2, "third": n % 3, "lot": n * 7 % 401, "n": n}
+    for n in range(1300)
+}
+
+
+@pytest.fixture(scope="module")
+def parts(server):
+    return server.create_records(PARTS)
 
 
 def every_page(vertex, store, query, **fields):
@@ -44,6 +56,68 @@ def test_a_boost_lifts_from_far_down_and_neither_adds_nor_drops(vertex, lamps):
     assert boosted[0] == plain[-1]
     assert sorted(boosted) == sorted(plain) == sorted(LAMPS)
     assert vertex.ids(lamps, "lamp", **boost('document_id: ANY("bare")', -1))[0] != "bare" == plain[0]
+
+
+BOOSTS = [
+    ("half = 1", 1.0, lambda part: part["half"] == 1),
+    ("third = 0", 0.5, lambda part: part["third"] == 0),
+    ("lot < 100", -0.25, lambda part: part["lot"] < 100),
+    ("n >= 1000", 0.5, lambda part: part["n"] >= 1000),
+    ("lot > 350", -1.0, lambda part: part["lot"] > 350),
+]
+
+
+@pytest.mark.parametrize("query", ["", "part wide"])
+@pytest.mark.parametrize(("count", "read_whole"), [(1, 20_000), (3, 20_000), (5, 20_000), (5, 400)])
+def test_fixed_boosts_order_every_page(server, parts, monkeypatch, query, count, read_whole):
+    monkeypatch.setattr(tiers, "_READ_WHOLE", read_whole)
+    specs = [{"condition": condition, "boost": amount} for condition, amount, _ in BOOSTS[:count]]
+    fields = {"boost_spec": {"condition_boost_specs": specs}}
+    request = {"serving_config": f"{parts}/servingConfigs/x", "query": query, "page_size": 100}
+    scored = server.searches.search(request | {"relevance_score_spec": {"return_relevance_score": True}})
+    worth = {
+        result.id: (result.model_scores["relevance_score"].values[0] + 0.01)
+        * 3 ** sum(amount for _, amount, meets in BOOSTS[:count] if meets(PARTS[result.id]))
+        for result in scored
+    }
+    found = every_page(server, parts, query, **fields)
+    assert sorted(found) == sorted(PARTS)
+    assert [worth[id] for id in found] == pytest.approx(sorted(worth.values(), reverse=True))
+    assert server.ids(parts, query, offset=633, page_size=41, **fields) == found[633:674]
+
+
+def test_a_curve_and_a_fixed_boost_neither_add_nor_drop(server, parts):
+    points = [{"attribute_value": "0", "boost_amount": -0.2}, {"attribute_value": "400", "boost_amount": 0.2}]
+    fields = boost(field_name="lot", attribute_type="NUMERICAL", control_points=points)
+    fields["boost_spec"]["condition_boost_specs"].append({"condition": "half = 1", "boost": 1})
+    found = every_page(server, parts, "", **fields)
+    assert sorted(found) == sorted(PARTS)
+    assert [PARTS[id]["half"] for id in found] == [1] * 650 + [0] * 650
+
+
+def test_a_long_filter_with_several_keys_and_facets(server, parts):
+    long = " OR ".join(f"n: IN({low}, {low + 2})" for low in range(0, 1200, 3))
+    kept = [id for id, part in PARTS.items() if part["n"] < 1200 and part["third"] < 2]
+    wanted = sorted(kept, key=lambda id: (PARTS[id]["half"], -PARTS[id]["lot"], PARTS[id]["n"]))
+    assert every_page(server, parts, "part", filter=long, order_by="half, lot desc, n") == wanted
+    key = {
+        "key": "third",
+        "intervals": [{"maximum": 0}, {"minimum": 2}, {"exclusive_minimum": 1, "maximum": 1}],
+    }
+    specs = [{"facet_key": key}, {"facet_key": key, "excluded_filter_keys": ["n"]}]
+    facets = server.search(parts, "part", filter=long, facet_specs=specs).facets
+    assert [[value.count for value in facet.values] for facet in facets] == [[400, 0, 0], [434, 433, 0]]
+
+
+def test_a_threshold_warns_when_its_cap_cuts(vertex, parts):
+    def search(filter, **fields):
+        reply = vertex.search(parts, "part", filter=filter, relevance_threshold="LOW", **fields)
+        return reply.total_size, vertex.warned("only the best 1,000")
+
+    assert search("n < 1000") == (1000, False)
+    assert search("n < 1001") == (1000, True)
+    wider = {"facet_key": {"key": "half", "intervals": [{}]}, "excluded_filter_keys": ["n"]}
+    assert search("n < 5", facet_specs=[wider]) == (5, True)
 
 
 def test_a_much_better_match_still_wins(vertex):

@@ -5,7 +5,7 @@ import json
 import pytest
 from google.api_core.exceptions import InvalidArgument
 
-from tests.harness import branch, record
+from tests.harness import branch, readable_by, record
 
 
 @pytest.fixture
@@ -86,3 +86,42 @@ def test_a_schema_can_come_first(vertex, schemas):
         vertex.import_documents(store, [{"id": "a"} | record(day="2024-02-03", other=1)]).result()
         assert types(schemas, store) == {"day": "string"}
         assert vertex.ids(store, "", filter='day: ANY("2024-02-03")') == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("properties", "message"),
+    [({"status": {"type": "string", "retrievable": True}}, "not indexable"), ({}, "not in the store's")],
+)
+def test_only_one_whose_documents_have_a_field_is_told_that_it_cannot_be_tested(vertex, properties, message):
+    store = vertex.create_store(
+        {
+            "a": record(status="draft") | readable_by("user:ann"),
+            "b": record(text="plan") | readable_by("everyone"),
+        },
+        content_config="NO_CONTENT",
+        acl_enabled=True,
+        starting_schema={"struct_schema": {"properties": properties, "dynamic": "false"}},
+    )
+    for client in vertex, vertex.but(user="ann"):
+        with pytest.raises(InvalidArgument, match=f"'status' is {message}"):
+            client.search(store, "", filter='NOT status: ANY("draft")')
+    bob = vertex.but(user="bob")
+    assert (bob.ids(store, "", filter='NOT status: ANY("draft")'), bob.warnings) == (["b"], [])
+
+
+def test_keys_that_do_nothing_get_a_warning(vertex, schemas):
+    properties = {
+        "a": {"type": "string", "indexible": True, "dynamicFacetable": True},
+        "b": {"type": "array", "items": {"type": "string", "Searchable": True, "filterable": True}},
+        "c": {"type": "string", "title": "C", "description": "", "nullable": True, "dynamicFacetable": False},
+    }
+    schema = {"json_schema": json.dumps({"properties": properties})}
+    store = vertex.create_records({}, starting_schema=schema)
+    at_creation = vertex.warnings
+    schemas.update_schema({"schema": {"name": f"{store}/schemas/default_schema", **schema}})
+    assert vertex.warnings == at_creation
+    assert len(vertex.warnings) == 4
+    assert vertex.warned("'indexible' of the field 'a' was ignored. Did you mean indexable?")
+    assert vertex.warned("'Searchable' of the field 'b' was ignored. Did you mean searchable?")
+    assert vertex.warned("'dynamicFacetable' of the field 'a'")
+    assert vertex.warned("'filterable' of the field 'b'")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.harness import branch
+from tests.harness import branch, markdown, record
 
 NOTES = {
     "dogs": "Dogs are welcome in the office if they are kept on a lead.",
@@ -75,6 +75,19 @@ def test_pages_neither_overlap_nor_skip_beyond_the_fused_depth(vertex, mode):
 
     assert listed(17) == listed(100)
     assert len(set(listed(17))) == 131
+
+
+def test_a_boost_reaches_below_the_fused_depth_and_keeps_what_meaning_found(vertex):
+    texts = {f"d{n}": markdown(f"Car parking, bay {n}.") | record(odd=n % 2) for n in range(420)}
+    store = vertex.create_store(texts | {"garage": "Leave your vehicle in the garage."})
+    request = {"serving_config": f"{store}/servingConfigs/x", "query": "car parking", "page_size": 100}
+    plain = list(vertex.searches.search(request | SCORES))
+    worth = {
+        r.id: (r.model_scores["relevance_score"].values[0] + 0.01) * 3 ** (r.id[-1] in "13579") for r in plain
+    }
+    boost = {"boost_spec": {"condition_boost_specs": [{"condition": "odd = 1", "boost": 1}]}}
+    found = [worth.pop(result.id) for result in vertex.searches.search(request | boost)]
+    assert (found, worth) == (pytest.approx(sorted(found, reverse=True)), {})
 
 
 def test_relevance_falls_with_the_rank_and_the_threshold_cuts_the_tail(vertex, handbook):

@@ -1,7 +1,6 @@
 """Reads the embedded engine's two indexes, as they were at one moment."""
 
 import json
-import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -16,13 +15,16 @@ from citewell_indexer.engines.tantivy_schema import (
     compile_query,
     of_documents,
     phrases_first,
+    rarity,
 )
-from citewell_indexer.filters import SortKey, Value
+from citewell_indexer.filters import EVERYTHING, Between, Filter, Prepared, SortKey, Value
 from citewell_indexer.readers import Principals
 from citewell_indexer.records import ChunkKey
 
 _MOST_BUCKETS = 60_000  # tantivy refuses an aggregation with more than 65,000.
 _READERS_REMEMBERED = 256
+# A filter that costs more is run once and replaced by a list of its documents, unless that is too long.
+_COSTLY, _MOST_LISTED = 64, 20_000
 
 
 class EmbeddedSnapshot:
@@ -51,13 +53,23 @@ class EmbeddedSnapshot:
             self._languages_of[reader] = found
         return found
 
+    def prepare(self, test: Filter) -> Filter:
+        if test == EVERYTHING:
+            return test
+        query = labels.compile_filter(test)
+        if labels.cost(test) > _COSTLY:
+            _, addresses, total = _search(self._documents, query, 0, _MOST_LISTED)
+            if total <= _MOST_LISTED:
+                query = of_documents(_values(self._documents, "document", addresses))
+        return Prepared(query)
+
     def documents(self, query: KeywordQuery, offset: int, limit: int) -> Matches[int]:
         scores, addresses, total = _search(self._documents, self._compile(query), offset, limit)
         keys = _values(self._documents, "document", addresses)
         return Matches(list(zip(keys, scores, strict=True)), total)
 
     def chunks(self, query: KeywordQuery, offset: int, limit: int) -> Matches[ChunkKey]:
-        scores, addresses, total = _search(self._chunks, self._compile(query), offset, limit)
+        scores, addresses, total = _search(self._chunks, self._compile(query, self._chunks), offset, limit)
         keys = map(ChunkKey, *(_values(self._chunks, name, addresses) for name in ("document", "ordinal")))
         return Matches(list(zip(keys, scores, strict=True)), total)
 
@@ -67,7 +79,7 @@ class EmbeddedSnapshot:
     def best_chunks(
         self, query: KeywordQuery, documents: Collection[int], limit: int
     ) -> dict[int, dict[int, float]]:
-        loose = phrases_first(query)
+        loose = phrases_first(query, self._chunks)
         best = {}
         for document in documents:
             hits = self._chunks.search(all_of(loose, of_documents([document])), limit, count=False).hits
@@ -76,13 +88,20 @@ class EmbeddedSnapshot:
         return best
 
     def idf(self, term: Term) -> float:
-        rows = self._chunks.num_docs
-        # Deleted rows count until their segment is merged.
-        frequency = min(rows, max(self._chunks.doc_freq("stems", stem.text) for stem in term.stems))
-        return math.log(1 + (rows - frequency + 0.5) / (frequency + 0.5))
+        return min(rarity(self._chunks, "stems", stem.text) for stem in term.stems)
 
     def text_counts(self, query: KeywordQuery, field: str) -> dict[str, int]:
         return self._label_counts(self._documents, query, labels.value_prefix(field, numeric=False))
+
+    def range_counts(self, query: KeywordQuery, ranges: Sequence[Between]) -> list[int]:
+        # A range aggregation would round the bounds, refuse overlaps, and count a list once for each value.
+        tests = {
+            str(at): {"filter": labels.range_text(own)}
+            for at, own in enumerate(ranges)
+            if own.low <= own.high
+        }
+        found = self._documents.aggregate(self._compile(query), tests) if tests else {}
+        return [found.get(str(at), {}).get("doc_count", 0) for at in range(len(ranges))]
 
     def leading_values(
         self, query: KeywordQuery, order: SortKey, limit: int, *, of_chunks: bool
@@ -109,8 +128,11 @@ class EmbeddedSnapshot:
     def vocabulary(self, prefix: str) -> Sequence[str]:
         return [word for word, _ in self._documents.terms_with_prefix("words", prefix)]
 
-    def _compile(self, query: KeywordQuery) -> Query:
-        return compile_query(query, labels.restrictions(query.scope, self._slots))
+    def _compile(self, query: KeywordQuery, searcher: tantivy.Searcher | None = None) -> Query:
+        """`searcher` has the word statistics, if not those of documents."""
+        restrictions = labels.restrictions(query.scope, self._slots)
+        compiled = compile_query(query, searcher or self._documents, restrictions)
+        return compiled if query.points is None else labels.scored_by(compiled, query.points)
 
     def _label_counts(self, searcher: tantivy.Searcher, query: KeywordQuery, prefix: str) -> dict[str, int]:
         found = searcher.terms_with_prefix("labels", prefix, self._compile(query))

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from citewell_indexer.filters import EVERYTHING, Attributes, Filter, SortKey, Value, all_of
+from citewell_indexer.filters import EVERYTHING, Attributes, Between, Filter, SortKey, Value, all_of
 from citewell_indexer.readers import Principals, Readers
 from citewell_indexer.records import ChunkKey
 from citewell_indexer.text.analysis import Stem, Tokens
@@ -21,6 +21,9 @@ class Term:
     stems: frozenset[Stem]
     boost: float = 1.0
     admits: bool = True  # Whether it is enough for a match, or only adds to the score of one.
+    # Each of these may stand in for it, and then weighs as it does, however rare its own words are.
+    synonyms: frozenset[Stem] = frozenset()
+    synonym_phrases: frozenset[Phrase] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class KeywordQuery:
     only: frozenset[int | ChunkKey] | None = None  # If set, the documents or chunks to choose among.
     also: frozenset[int | ChunkKey] = frozenset()  # These match whatever their words.
     without: frozenset[int | ChunkKey] = frozenset()
+    # If set, a match scores the sum of the numbers whose tests it passes, and its words score nothing.
+    points: tuple[tuple[Filter, int], ...] | None = None
 
     def where(self, test: Filter) -> "KeywordQuery":
         return replace(self, scope=replace(self.scope, filter=all_of(self.scope.filter, test)))
@@ -92,6 +97,9 @@ class Snapshot(Protocol):
     def languages(self, reader: Principals | None) -> frozenset[str]:
         """Of the documents that the reader may read."""
 
+    def prepare(self, test: Filter) -> Filter:
+        """The same test, made cheap to use in many queries."""
+
     def documents(self, query: KeywordQuery, offset: int, limit: int) -> Matches[int]: ...
 
     def chunks(self, query: KeywordQuery, offset: int, limit: int) -> Matches[ChunkKey]: ...
@@ -109,6 +117,9 @@ class Snapshot(Protocol):
 
     def text_counts(self, query: KeywordQuery, field: str) -> dict[str, int]:
         """How many matching documents have each value of a text field."""
+
+    def range_counts(self, query: KeywordQuery, ranges: Sequence[Between]) -> list[int]:
+        """How many matching documents have a value in each range."""
 
     def leading_values(
         self, query: KeywordQuery, order: SortKey, limit: int, *, of_chunks: bool

@@ -7,7 +7,7 @@ import hashlib
 import struct
 from collections.abc import Collection
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, cast
 
 import tantivy
 from tantivy import Occur, Query
@@ -19,6 +19,7 @@ from citewell_indexer.readers import NOBODY, Principals
 
 FURTHER_ENTRY = "s"  # Before the number of each entry of a document's readers but the first.
 _MAGNITUDE = (1 << 63) - 1
+_VALUES_IN_A_PASS = 50
 
 
 def label_fields(entry: Entry) -> dict[str, Any]:
@@ -38,10 +39,32 @@ def restrictions(scope: Scope, slots: int) -> list[tuple[Occur, Query]]:
     if scope.reader is not None:
         clauses.append((Occur.Must, _readable(scope.reader, slots)))
     if scope.filter != filters.EVERYTHING:
-        clauses.append((Occur.Must, unscored(_compile(scope.filter))))
+        clauses.append((Occur.Must, unscored(compile_filter(scope.filter))))
     if scope.hidden:
         clauses.append((Occur.MustNot, of_documents(list(scope.hidden))))
     return clauses
+
+
+def scored_by(query: Query, points: Collection[tuple[filters.Filter, int]]) -> Query:
+    tests = [(Occur.Should, Query.const_score_query(compile_filter(test), score)) for test, score in points]
+    return Query.boolean_query([(Occur.Must, unscored(query)), *tests])
+
+
+def range_text(test: filters.Between) -> str:
+    """Only the parser can make a range over a path of a JSON field."""
+    return f"numbers.{column(test.field)}:[{_sortable(test.low)} TO {_sortable(test.high)}]"
+
+
+def cost(test: filters.Filter) -> float:
+    """Roughly, in passes over a field."""
+    match test:
+        case filters.OneOf(_, values):
+            return 1 + len(values) / _VALUES_IN_A_PASS
+        case filters.Not(operand):
+            return cost(operand)
+        case filters.And(operands) | filters.Or(operands):
+            return sum(map(cost, operands))
+    return 1
 
 
 @lru_cache(maxsize=4096)
@@ -80,23 +103,24 @@ def _readable(principals: Principals, slots: int) -> Query:
     return unscored(_but(meets(0), *failed))
 
 
-def _compile(test: filters.Filter) -> Query:
+def compile_filter(test: filters.Filter) -> Query:
     match test:
         case filters.OneOf(field, values):
             return _labelled([_label(field, value) for value in values])
         case filters.Between(field, low, high) if low == high:
             return _labelled([_label(field, low)])
         case filters.Between(field, low, high) if low < high:
-            # Only the parser can make a range over a path of a JSON field.
-            return _parser().parse_query(f"numbers.{column(field)}:[{_sortable(low)} TO {_sortable(high)}]")
+            return _parser().parse_query(range_text(test))
+        case filters.Prepared(form):
+            return cast(Query, form)
         case filters.Has(field):
             return _labelled([column(field)])
         case filters.Not(operand):
-            return _but(Query.all_query(), _compile(operand))
+            return _but(Query.all_query(), compile_filter(operand))
         case filters.And(operands):
-            return all_of(*map(_compile, operands)) if operands else Query.all_query()
+            return all_of(*map(compile_filter, operands)) if operands else Query.all_query()
         case filters.Or(operands) if operands:
-            return any_of(*map(_compile, operands))
+            return any_of(*map(compile_filter, operands))
     return Query.empty_query()
 
 

@@ -1,5 +1,6 @@
 """The fields of a tantivy row, and queries over them. No text of a user's is ever parsed."""
 
+import math
 from collections.abc import Collection, Sequence
 
 import tantivy
@@ -12,6 +13,7 @@ from citewell_indexer.text.analysis import Stem
 SENTINEL = -1  # The key of the row that holds the cursor, so that it is committed with the data.
 _IDENTIFIER_BOOST = 3.0
 _PHRASE_SCORE = 1000.0
+_SYNONYM_SHARE = 0.95  # Just short of 1, so that the word that was typed wins a tie.
 
 
 def _schema() -> tantivy.Schema:
@@ -31,11 +33,13 @@ def _schema() -> tantivy.Schema:
 SCHEMA = _schema()
 
 
-def compile_query(query: KeywordQuery, restrictions: Sequence[tuple[Occur, Query]] = ()) -> Query:
+def compile_query(
+    query: KeywordQuery, searcher: tantivy.Searcher, restrictions: Sequence[tuple[Occur, Query]] = ()
+) -> Query:
     """`restrictions` stand for its scope."""
-    admitting = [_term(term) for term in query.terms if term.admits]
+    admitting = [_term(term, searcher) for term in query.terms if term.admits]
     admitting += [Query.boost_query(_phrase(words), _IDENTIFIER_BOOST) for words in query.identifiers]
-    optional = [_term(term) for term in query.terms if not term.admits]
+    optional = [_term(term, searcher) for term in query.terms if not term.admits]
     if query.phrases:
         required, optional = [_phrase(words) for words in query.phrases], admitting + optional
     elif admitting:
@@ -52,9 +56,9 @@ def compile_query(query: KeywordQuery, restrictions: Sequence[tuple[Occur, Query
     return Query.boolean_query([*clauses, *restrictions])
 
 
-def phrases_first(query: KeywordQuery) -> Query:
+def phrases_first(query: KeywordQuery, searcher: tantivy.Searcher) -> Query:
     """No phrase is required, but a row that has one comes before any that has none."""
-    loose = compile_query(KeywordQuery(query.terms, identifiers=query.identifiers))
+    loose = compile_query(KeywordQuery(query.terms, identifiers=query.identifiers), searcher)
     phrases = [Query.const_score_query(_phrase(words), _PHRASE_SCORE) for words in query.phrases]
     return Query.boolean_query([(Occur.Should, clause) for clause in [loose, *phrases]])
 
@@ -88,10 +92,28 @@ def unscored(query: Query) -> Query:
     return Query.const_score_query(query, 0.0)
 
 
-def _term(term: Term) -> Query:
-    stems = [_stem(stem) for stem in sorted(term.stems)]
-    best = stems[0] if len(stems) == 1 else Query.disjunction_max_query(stems)
+def rarity(searcher: tantivy.Searcher, field: str, token: str) -> float:
+    """BM25's inverse document frequency."""
+    rows = searcher.num_docs
+    frequency = min(rows, searcher.doc_freq(field, token))  # Deleted rows count until a merge.
+    return math.log(1 + (rows - frequency + 0.5) / (frequency + 0.5))
+
+
+def _term(term: Term, searcher: tantivy.Searcher) -> Query:
+    forms = [*map(_stem, sorted(term.stems)), *_synonyms(term, searcher)]
+    best = forms[0] if len(forms) == 1 else Query.disjunction_max_query(forms)
     return best if term.boost == 1 else Query.boost_query(best, term.boost)
+
+
+def _synonyms(term: Term, searcher: tantivy.Searcher) -> list[Query]:
+    """Each with the term's rarity in place of its own, which for a phrase is the sum of its words'."""
+    found = [(_stem(stem), rarity(searcher, "stems", stem.text)) for stem in sorted(term.synonyms)]
+    for words in sorted(term.synonym_phrases):
+        found.append((_phrase(words), sum(rarity(searcher, "words", word) for word in words)))
+    if not found:
+        return []
+    weight = min((rarity(searcher, "stems", stem.text) for stem in term.stems), default=1.0)
+    return [Query.boost_query(query, _SYNONYM_SHARE * weight / own) for query, own in found]
 
 
 def _stem(stem: Stem) -> Query:

@@ -3,13 +3,14 @@
 from itertools import accumulate
 from pathlib import PurePosixPath
 
-from citewell_indexer.filters import Attributes, Value, shortened
+from citewell_indexer.filters import Attributes, Filter, OneOf, Value, shortened
 from citewell_indexer.parsers import extension_of
 from citewell_indexer.records import DataStore, Document
 from citewell_indexer.schema import Field
 from citewell_indexer.text.times import period
 
 DOCUMENT_ID = "document_id"
+_NAMES = "\0names"  # An attribute that lists the fields which a document has, indexable or not.
 _OF_FILES = {
     "title": Field("string"),
     "file_type": Field("string"),
@@ -20,13 +21,13 @@ _OF_FILES = {
 
 
 def fields_of(store: DataStore) -> dict[str, Field]:
-    """A field of the schema takes the place of a built-in one."""
+    """A field of the schema takes the place of a built-in one, but never of the id."""
     built_in = _OF_FILES if store.config.content_required else {}
-    return {DOCUMENT_ID: Field("string"), **built_in, **store.schema.fields}
+    return {**built_in, **store.schema.coordinates, **store.schema.fields, DOCUMENT_ID: Field("string")}
 
 
 def attributes_of(document: Document) -> Attributes:
-    known: dict[str, list[Value]] = {DOCUMENT_ID: [document.id]}
+    known: dict[str, list[Value]] = {}
     if document.mime_type:
         suffix = PurePosixPath(document.origin.name or document.uri).suffix.lower()
         steps = filter(None, document.origin.folder.split("/"))
@@ -41,6 +42,19 @@ def attributes_of(document: Document) -> Attributes:
             known["modified_time"] = [float(modified[0])]
     schema = document.store.schema
     for name in known.keys() & schema.fields.keys():
-        if schema.fields[name].type != _OF_FILES.get(name, Field("string")).type:
+        if schema.fields[name].type != _OF_FILES[name].type:
             del known[name]
-    return known | schema.attributes(document.fields or {})
+    return known | schema.attributes(document.fields or {}) | {DOCUMENT_ID: [document.id]}
+
+
+def indexed_attributes(document: Document) -> Attributes:
+    """With what `having` looks for."""
+    attributes = attributes_of(document)
+    names = {name for name, values in attributes.items() if any(value != "" for value in values)}
+    names |= document.store.schema.names_in(document.fields or {})
+    return {**attributes, _NAMES: sorted(map(shortened, names))}
+
+
+def having(name: str) -> Filter:
+    """The documents with a value in this field, even if it is one that cannot be tested."""
+    return OneOf(_NAMES, frozenset([shortened(name)]))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from citewell_indexer.engines.protocol import Cursor, Engine, Entry, Snapshot
-from citewell_indexer.ingest.attributes import attributes_of
+from citewell_indexer.ingest.attributes import indexed_attributes
 from citewell_indexer.records import MAX_HEADING_LENGTH, Chunk, DataStore, Document, field_texts
 from citewell_indexer.store import changes, chunks, data_stores, documents
 from citewell_indexer.store.database import Database
@@ -96,7 +96,7 @@ def _entry(document: Document, texts: Sequence[Chunk]) -> Entry:
         analyze(document.title[:MAX_HEADING_LENGTH], language),
         analyze(metadata, language),
         [(analyze(_context(chunk), language), analyze(chunk.text, language)) for chunk in texts],
-        attributes_of(document),
+        indexed_attributes(document),
         document.readers,
     )
 

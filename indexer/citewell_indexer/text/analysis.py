@@ -17,7 +17,7 @@ import Stemmer
 from citewell_indexer.text.words import fold, words
 
 # Raise this with any change to a text's tokens or to an engine's fields. Indexes then rebuild themselves.
-ANALYZER_VERSION = 3
+ANALYZER_VERSION = 4
 
 _SNOWBALL = {
     "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek",

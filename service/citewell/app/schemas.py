@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from citewell.app.controls import check_controls_survive
 from citewell.app.data_stores import get_data_store
 from citewell.app.installation import Installation, Warn
 from citewell.app.operations import new_operation
@@ -36,6 +37,7 @@ def set_schema(
             for document in batch:
                 schema = _admitting(schema, document)
         store = data_stores.set_schema(connection, old, schema)
+        check_controls_survive(connection, old, store)
         for batch in documents.batches(connection, old) if schema != old.schema else ():
             documents.put(connection, store, _rewritten(batch, schema, count))
             changes.append(connection, store, [Change(document.key, retracts=True) for document in batch])

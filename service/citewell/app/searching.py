@@ -130,6 +130,8 @@ def find(installation: Installation, request: Search, warn: Warn) -> Found:
             if page.complete or behind or attempt == _ATTEMPTS:
                 if behind or not page.complete:
                     warn(CATCHING_UP)
+                for warning in page.warnings:
+                    warn(warning)
                 found = _present(
                     installation, connection, request, question._replace(text=searched), page, warn
                 )

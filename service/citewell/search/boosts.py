@@ -1,19 +1,21 @@
-"""Moves results up and down. The best few hundred, and the best of those that each boost favours, compete."""
+"""Moves results up and down. Fixed boosts act at any depth, and curves on a few hundred candidates."""
 
 import bisect
 import math
 import re
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 from citewell.search.catalogue import Catalogue
-from citewell.search.ordering import Placed
+from citewell.search.ordering import AttributesOf, Placed
 from citewell.search.ranking import K, Ranking, document_of
+from citewell.search.tiers import Bonus, best_of_tiers, points_of
 from citewell_indexer.errors import InvalidArgumentError, quoted
-from citewell_indexer.filters import NOTHING, Attributes, Between, Filter, Not, SortKey, all_of, holds
+from citewell_indexer.filters import NOTHING, Attributes, Between, Filter, Not, SortKey, all_of
 from citewell_indexer.schema import Field
 from citewell_indexer.serving import Boost, Curve
 
@@ -21,6 +23,7 @@ MAX_BOOSTS, _MAX_POINTS = 20, 30
 _DEPTH, _FAVOURED = 300, 100
 _STRENGTH = 3.0  # What a boost of 1 multiplies by. A match that is better by more than this still wins.
 _BASE = 0.01  # Added to relevance, which is 0 for every result of an empty query.
+_POINTS = 100_000  # To a boost of 1. Whole numbers add up exactly in the index.
 _AMOUNT = r"([0-9]{1,9}(?:\.[0-9]+)?)"
 _AGE = re.compile(rf"P?(?=.*[0-9])(?:{_AMOUNT}D)?(?:T(?:{_AMOUNT}H)?(?:{_AMOUNT}M)?(?:{_AMOUNT}S)?)?")
 
@@ -34,11 +37,7 @@ class Lift:
     field: str = ""
     points: tuple[tuple[float, float], ...] = ()  # The field's values in rising order, with their amounts.
 
-    def of(self, attributes: Attributes) -> float:
-        if not holds(self.condition, attributes):
-            return 0.0
-        if not self.points:
-            return self.amount
+    def on_curve(self, attributes: Attributes) -> float:
         numbers = (value for value in attributes.get(self.field, ()) if not isinstance(value, str))
         return max(map(self._at, numbers), default=0.0)
 
@@ -67,38 +66,65 @@ def lift_of(boost: Boost, catalogue: Catalogue, name: str) -> Lift:
 
 
 def boosted(
-    ranking: Ranking[K],
-    lifts: Sequence[Lift],
-    window: range,
-    attributes_of: Callable[[Collection[int]], Mapping[int, Attributes]],
+    ranking: Ranking[Any], lifts: Sequence[Lift], window: range, attributes_of: AttributesOf
 ) -> list[Placed]:
-    """Below those that compete, the keyword order goes on."""
-    top = ranking.window(range(_DEPTH))
-    candidates = dict(top.hits)
-    for lift in lifts if top.total > _DEPTH else ():
-        favoured = ranking.matching.where(_favoured(ranking, lift))
-        for key, bm25 in ranking.unit.keyword(favoured, 0, _FAVOURED).hits:
-            candidates.setdefault(key, ranking.relevance(key, bm25))
-    attributes = attributes_of(set(map(document_of, candidates)))
+    unit = ranking.unit
+    lifts = [replace(lift, condition=unit.index.prepare(lift.condition)) for lift in lifts]
+    curves, bonuses = [lift for lift in lifts if lift.points], [_bonus(lift) for lift in lifts if lift.amount]
+    base = sum(min(lift.amount, 0.0) for lift in lifts)
 
-    def placed(key: K, relevance: float) -> Placed:
-        amount = sum(lift.of(attributes.get(document_of(key), {})) for lift in lifts)
-        return by_relevance(key, relevance, amount)
+    candidates = _candidates(ranking, curves)
+    among = replace(ranking.matching, only=frozenset(candidates))
+    points = points_of(unit, among, bonuses, len(candidates))
+    amounts = _on_curves(ranking, candidates, curves, attributes_of)
+    head = [
+        by_relevance(key, relevance, base + points.get(key, 0) / _POINTS + amounts[key])
+        for key, relevance in candidates.items()
+    ]
+    # The others get the least that each curve gives, so that none gains by not being looked at.
+    least = sum(min(0.0, *(amount for _, amount in curve.points)) for curve in curves)
 
-    head = sorted((placed(*hit) for hit in candidates.items()), key=lambda own: own.place)
-    start, stop = max(window.start - len(head), 0), min(window.stop, top.total) - len(head)
-    rest = replace(ranking.matching, without=frozenset(candidates))
-    tail = ranking.unit.keyword(rest, start, stop - start).hits if start < stop else []
-    return head[window.start : window.stop] + [by_relevance(k, ranking.relevance(k, s)) for k, s in tail]
+    def placed(key: Any, bm25: float, points: int) -> Placed:
+        return by_relevance(key, ranking.relevance(key, bm25), base + points / _POINTS + least)
+
+    others = replace(ranking.matching, without=frozenset(candidates))
+    tail = best_of_tiers(unit, others, bonuses, window.stop, placed)
+    return sorted(head + tail, key=lambda own: own.place)[window.start : window.stop]
 
 
 def by_relevance(key: K, relevance: float, boost: float = 0.0) -> Placed:
     return Placed((-(relevance + _BASE) * _STRENGTH**boost,), key, relevance)
 
 
+def _bonus(lift: Lift) -> Bonus:
+    """To bury some results is to bury all, and lift the others back."""
+    return lift.condition if lift.amount > 0 else Not(lift.condition), round(abs(lift.amount) * _POINTS)
+
+
+def _candidates(ranking: Ranking[K], curves: Sequence[Lift]) -> dict[K, float]:
+    """With their relevances. They include all that are ranked by meaning, and so not in the index's order."""
+    top = ranking.window(range(_DEPTH))
+    candidates = dict(top.hits)
+    for curve in curves if top.total > _DEPTH else ():
+        favoured = ranking.matching.where(_favoured(ranking, curve))
+        for key, bm25 in ranking.unit.keyword(favoured, 0, _FAVOURED).hits:
+            candidates.setdefault(key, ranking.relevance(key, bm25))
+    return candidates
+
+
+def _on_curves(
+    ranking: Ranking[K], keys: Collection[K], curves: Sequence[Lift], attributes_of: AttributesOf
+) -> dict[K, float]:
+    amounts = dict.fromkeys(keys, 0.0)
+    attributes = attributes_of(set(map(document_of, keys))) if curves else {}
+    among = replace(ranking.matching, only=frozenset(keys))
+    for curve in curves:
+        for key, _ in ranking.unit.keyword(among.where(curve.condition), 0, len(keys)).hits:
+            amounts[key] += curve.on_curve(attributes.get(document_of(key), {}))
+    return amounts
+
+
 def _favoured(ranking: Ranking[K], lift: Lift) -> Filter:
-    if not lift.points:
-        return lift.condition if lift.amount >= 0 else Not(lift.condition)
     order = SortKey(lift.field, numeric=True, descending=lift.points[-1][1] >= lift.points[0][1])
     query, taken, values = ranking.matching.where(lift.condition), 0, list[float]()
     for value, count in ranking.unit.index.leading_values(

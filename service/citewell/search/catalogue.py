@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from citewell.search.filter_syntax import Test, parse_filter
 from citewell_indexer.errors import InvalidArgumentError, UnimplementedError, quoted
-from citewell_indexer.filters import NOTHING, Between, Filter, OneOf, Or, SortKey, shortened
+from citewell_indexer.filters import NOTHING, Between, Filter, OneOf, SortKey, shortened, within_any
 from citewell_indexer.schema import Field
 from citewell_indexer.text.times import period
 
@@ -24,6 +24,7 @@ class Catalogue:
     # Whether a field is simply absent, and its misuse no error: it belongs to another store of the engine, or
     # an error would tell of documents that the caller may not read.
     is_excused: Callable[[str], bool] = lambda _: False
+    store_id: str = ""  # For messages, where it may be one of several.
 
     def use(self, name: str, place: str, meaning: Callable[[Field], T], absent: T) -> T:
         """`meaning` raises ValueError, with the rest of a sentence about the field, if it does not fit."""
@@ -39,7 +40,8 @@ class Catalogue:
         except ValueError as error:
             if self.is_excused(name):
                 return absent
-            raise InvalidArgumentError(f"{place}: the field {quoted(name)} {error}.") from error
+            where = f" of the data store {self.store_id!r}" if self.store_id else ""
+            raise InvalidArgumentError(f"{place}: the field {quoted(name)}{where} {error}.") from error
 
     def filter(self, text: str, name: str, without: Collection[str] = ()) -> Filter:
         """`without` names fields whose tests are left out."""
@@ -77,7 +79,7 @@ def _sorts_as_number(field: Field) -> bool:
 def _filter(test: Test, field: Field) -> Filter:
     if field.is_numeric:
         if test.operator == "ANY":
-            return Or(tuple(Between(test.field, *_extent(value, field)) for value in test.values))
+            return within_any(test.field, (_extent(value, field) for value in test.values))
         ends = [_ends(own, field) for own in filter(None, [test, test.upper])]
         return Between(test.field, max(low for low, _ in ends), min(high for _, high in ends))
     texts = [value for value in test.values if isinstance(value, str)]
@@ -109,5 +111,7 @@ def _extent(value: str | float, field: Field) -> tuple[float, float]:
     if field.type != "datetime":
         raise ValueError("holds numbers. Compare it to one with no quotes, as in >= 5 or IN(1, 10)")
     if found := period(value):
-        return float(found[0]), float(found[1])
+        # Up to the very start of the next period, so that the two can be merged.
+        end = found[1] if found[0] == found[1] else math.nextafter(found[1] + 1, -math.inf)
+        return float(found[0]), float(end)
     raise ValueError(f"holds datetimes, and {quoted(value)} is none. Use ISO 8601, such as 2025-03-31")

@@ -1,8 +1,12 @@
-"""Decides which controls act on a search."""
+"""Decides which controls act on a search, and what they mean in a store."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
-from citewell_indexer.serving import Rule
+from citewell.search.boosts import Lift, lift_of
+from citewell.search.catalogue import Catalogue
+from citewell_indexer.schema import Field
+from citewell_indexer.serving import Boost, Rule
 from citewell_indexer.text.times import microseconds
 from citewell_indexer.text.words import fold, words
 
@@ -18,6 +22,18 @@ def is_triggered(rule: Rule, query: str) -> bool:
         and (not rule.periods or any(current))
         and not (rule.use_cases == (_BROWSE,) and query.strip())
     )
+
+
+def meaning_of(rule: Rule, fields: Mapping[str, Field]) -> tuple[Lift, set[str]]:
+    """A filter's or a boost's condition and amount, and those of its fields that the store cannot test."""
+    unusable: set[str] = set()
+
+    def excuse(name: str) -> bool:
+        unusable.add(name)
+        return True
+
+    boost = Boost(rule.filter, rule.amount, rule.curve)
+    return lift_of(boost, Catalogue(fields, excuse), f"{rule.kind}_action"), unusable
 
 
 def _folded(text: str) -> str:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from citewell.search.catalogue import Catalogue
@@ -64,36 +65,40 @@ def count_values(
         return Counter()
     query = matching()
     if spec.intervals:
-        return Counter(
-            {own: index.documents(query.where(own.test(spec.key)), 0, 1).total for own in spec.intervals}
-        )
+        found = index.range_counts(query, [own.test(spec.key) for own in spec.intervals])
+        return Counter(dict(zip(spec.intervals, found, strict=True)))
     counts = index.text_counts(query, spec.key)
-    return Counter({value: count for value, count in counts.items() if _is_wanted(value, spec)})
+    return Counter({value: count for value, count in counts.items() if value and not is_shortened(value)})
 
 
 def facet_of(spec: FacetSpec, counts: Counts) -> Facet:
-    texts = [value for value in counts if isinstance(value, str)]
+    texts = _wanted([value for value in counts if isinstance(value, str)], spec)
     values: list[str | Interval] = [*spec.intervals]
     values += sorted(texts, key=_natural, reverse=spec.order_by == "value desc")
     if spec.order_by == "count desc":
-        values.sort(key=lambda value: -counts[value])
+        values.sort(key=counts.__getitem__, reverse=True)
     return Facet(
         spec.key, [(value, counts[value]) for value in values[: max(spec.limit, len(spec.intervals))]]
     )
 
 
-def _is_wanted(value: str, spec: FacetSpec) -> bool:
+def _wanted(values: list[str], spec: FacetSpec) -> list[str]:
     fold: Callable[[str], str] = str.casefold if spec.case_insensitive else str
-    return bool(
-        value
-        and not is_shortened(value)
-        and (not spec.restricted_values or value in spec.restricted_values)
-        and (not spec.prefixes or fold(value).startswith(tuple(map(fold, spec.prefixes))))
-        and (not spec.contains or any(fold(part) in fold(value) for part in spec.contains))
-    )
+    if spec.restricted_values:
+        values = [value for value in values if value in spec.restricted_values]
+    if prefixes := tuple(map(fold, spec.prefixes)):
+        values = [value for value in values if fold(value).startswith(prefixes)]
+    if parts := list(map(fold, spec.contains)):
+        values = [value for value in values if any(map(fold(value).__contains__, parts))]
+    return values
 
 
-def _natural(value: str) -> tuple[list[str | int], str]:
-    """So that "Q2" comes before "Q10", and "apple" before "Pear"."""
-    runs = re.split(r"([0-9]+)", value.casefold())
-    return [int(run) if at % 2 else run for at, run in enumerate(runs)], value
+@lru_cache(maxsize=20_000)
+def _natural(value: str) -> str:
+    """So that "Q2" comes before "Q10", and "apple" before "Pear". A number is led by its length."""
+
+    def number(run: re.Match[str]) -> str:
+        digits = run[0].lstrip("0")
+        return f"\1{chr(len(digits))}{digits}"
+
+    return f"{re.sub('[0-9]+', number, value.casefold())}\0{value}"

@@ -83,6 +83,12 @@ def parse_filter(text: str, name: str, meaning: Callable[[Test], Filter | None])
     return (build(_tree(text, name)) if text.strip() else None) or EVERYTHING
 
 
+def fields_named(text: str, name: str) -> frozenset[str]:
+    found: set[str] = set()
+    parse_filter(text, name, lambda test: found.add(test.field))
+    return frozenset(found)
+
+
 @lru_cache(maxsize=32)
 def _tree(text: str, name: str) -> Any:
     from lark import UnexpectedInput
@@ -113,7 +119,8 @@ def _test(node: Any, name: str) -> Test:
     field, place = token.strip("`"), f"{name}, at position {token.start_pos + 1}"
     if node.data == "near":
         raise UnimplementedError(
-            f"{place}: GEO_DISTANCE is not supported. Compare the latitude and longitude as numbers."
+            f"{place}: GEO_DISTANCE is not supported. Compare the coordinates as numbers, as in "
+            "place.latitude: IN(46.9, 47.0) AND place.longitude: IN(7.4, 7.5)."
         )
     if node.data == "any":
         return Test(field, "ANY", tuple(map(_value, rest)), place)

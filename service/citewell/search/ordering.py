@@ -1,40 +1,74 @@
 """Orders a ranking by the values of fields. Relevance breaks ties, and what lacks a value comes last."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from citewell.search.ranking import K, Ranking
+from citewell.search.ranking import Ranking, document_of
 from citewell_indexer.engines.protocol import KeywordQuery
-from citewell_indexer.filters import Filter, Has, Not, SortKey, Value, equals
+from citewell_indexer.filters import Attributes, Filter, Has, Not, OneOf, SortKey, Value
 from citewell_indexer.records import ChunkKey
+
+AttributesOf = Callable[[Collection[int]], Mapping[int, Attributes]]
+_Place = tuple[Any, ...]
+
+_MISSING = (2, ())
+_SMALL_GROUP = 200  # So few results with one value are sorted here, which is cheaper than more queries.
 
 
 class Placed(NamedTuple):
-    place: tuple[Any, ...]  # The lower comes first, whichever store it is from.
+    place: _Place  # The lower comes first, whichever store it is from.
     key: int | ChunkKey
     relevance: float
 
 
-def in_order(ranking: Ranking[K], order: Sequence[SortKey], window: range) -> list[Placed]:
-    def descend(
-        query: KeywordQuery, keys: Sequence[SortKey], start: int, stop: int, place: tuple[Any, ...]
-    ) -> Iterator[Placed]:
-        if not keys:
-            for key, bm25 in ranking.unit.keyword(query, start, stop - start).hits:
-                yield Placed((*place, -(relevance := ranking.relevance(key, bm25))), key, relevance)
-            return
-        first, before = keys[0], 0
-        values = ranking.unit.index.leading_values(query, first, stop, of_chunks=ranking.unit.is_chunk)
-        groups: list[tuple[Filter, object, int]] = [
-            (equals(first.field, value), _place(value, first), count) for value, count in values
-        ]
-        for test, own, count in [*groups, (Not(Has(first.field)), (2, ()), stop)]:
-            low, high = max(start - before, 0), min(stop - before, count)
-            if low < high:
-                yield from descend(query.where(test), keys[1:], low, high, (*place, own))
-            before += count
+def in_order(
+    ranking: Ranking[Any], order: Sequence[SortKey], window: range, attributes_of: AttributesOf
+) -> list[Placed]:
+    found = _Sorter(ranking, attributes_of).window(ranking.matching, order, window, ())
+    # Stable, and blind to relevance, so that ties stay in the index's order on every page.
+    return sorted(found, key=lambda own: own.place[:-1])
 
-    return list(descend(ranking.matching, order, window.start, window.stop, ()))
+
+@dataclass(frozen=True)
+class _Sorter:
+    ranking: Ranking[Any]
+    attributes_of: AttributesOf
+
+    def window(
+        self, query: KeywordQuery, keys: Sequence[SortKey], window: range, place: _Place
+    ) -> Iterator[Placed]:
+        """Those in a window of the order, but not yet in that order."""
+        if not keys:
+            yield from self._read(query, (), window, place)
+            return
+        first, unit, before = keys[0], self.ranking.unit, 0
+        small: dict[Value, int] = {}
+
+        def descend(test: Filter, own: object, count: int) -> Iterator[Placed]:
+            if part := range(max(window.start - before, 0), min(window.stop - before, count)):
+                yield from self.window(query.where(test), keys[1:], part, (*place, own))
+
+        for value, count in unit.index.leading_values(query, first, window.stop, of_chunks=unit.is_chunk):
+            if count <= _SMALL_GROUP and window.start <= before <= window.stop - count:
+                small[value] = count
+            elif window.start - count < before < window.stop:
+                yield from descend(OneOf(first.field, frozenset([value])), _place(value, first), count)
+            before += count
+        yield from descend(Not(Has(first.field)), _MISSING, window.stop)
+        if small:
+            among = query.where(OneOf(first.field, frozenset(small)))
+            yield from self._read(among, keys, range(sum(small.values())), place)
+
+    def _read(
+        self, query: KeywordQuery, keys: Sequence[SortKey], window: range, place: _Place
+    ) -> Iterator[Placed]:
+        hits = self.ranking.unit.keyword(query, window.start, len(window)).hits
+        attributes = self.attributes_of({document_of(key) for key, _ in hits}) if keys else {}
+        for key, bm25 in hits:
+            own, relevance = attributes.get(document_of(key), {}), self.ranking.relevance(key, bm25)
+            places = (min((_place(v, by) for v in own.get(by.field, ())), default=_MISSING) for by in keys)
+            yield Placed((*place, *places, -relevance), key, relevance)
 
 
 def _place(value: Value, key: SortKey) -> tuple[int, tuple[float, ...]]:

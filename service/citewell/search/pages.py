@@ -2,27 +2,35 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from citewell.search.boosts import boosted, by_relevance, lift_of
+from citewell.search.boosts import Lift, boosted, by_relevance, lift_of
 from citewell.search.catalogue import Catalogue
-from citewell.search.facets import Counts, Facet, count_values, facet_of
+from citewell.search.controls import meaning_of
+from citewell.search.facets import Counts, Facet, FacetSpec, count_values, facet_of
 from citewell.search.ordering import Placed, in_order
 from citewell.search.query import Query, parse_query
+from citewell.search.ranking import THRESHOLD_DEPTH, Ranking
 from citewell.search.request import Narrowing, Selection
 from citewell.search.retrieve import Hit, Retriever
 from citewell.search.semantic import Semantic
 from citewell.search.views import View
 from citewell_indexer.engines.protocol import KeywordQuery
-from citewell_indexer.filters import Filter, all_of
-from citewell_indexer.ingest.attributes import fields_of
-from citewell_indexer.serving import Boost, Control
+from citewell_indexer.errors import quoted
+from citewell_indexer.filters import Filter, Not, all_of
+from citewell_indexer.ingest.attributes import fields_of, having
+from citewell_indexer.serving import Control
+
+_CAPPED = (
+    f"With relevance_threshold, only the best {THRESHOLD_DEPTH:,} results of a store are returned and "
+    "counted, and more passed. For exact totals and facets, narrow the search or drop the threshold."
+)
 
 
 class Reach(NamedTuple):
@@ -39,6 +47,7 @@ class Page:
     facets: tuple[Facet, ...]
     queries: dict[str, Query]  # As each store read it.
     complete: bool  # False if an index named something that SQL does not hold.
+    warnings: tuple[str, ...] = ()
 
 
 def find_page(
@@ -51,9 +60,10 @@ def find_page(
     reach: Reach | None,
 ) -> Page:
     """With no `reach`, the results are chunks."""
-    views = [view for view, _ in sources]
+    selection.check_size()
+    catalogue = partial(_catalogue, [view for view, _ in sources], selection)
     searches = [
-        _StoreSearch(connection, view, semantic, _catalogue(view, views), text, selection, controls, reach)
+        _StoreSearch(connection, view, semantic, catalogue(view), text, selection, controls, reach)
         for view, semantic in sources
     ]
     # Any store may fill the page, so each of several is ranked from its top.
@@ -67,28 +77,43 @@ def find_page(
     for search in searches:
         if own := [placed for placed, owner in page if owner is search]:
             hits |= search.read(own, first=page[0][0].key)
-    facets = [
-        facet_of(spec, sum((search.count(at) for search in searches), Counter()))
-        for at, spec in enumerate(selection.facets)
-    ]
+    facets = _facets(searches, selection)
     return Page(
         tuple(hits[placed.key] for placed, _ in page if placed.key in hits),
         sum(total for _, total in found),
         tuple(facets),
-        {search.retriever.view.store.id: search.retriever.query for search in searches},
+        {search.retriever.view.store.id: search.retriever.query.spelt_out() for search in searches},
         complete=len(hits) == len(page),
+        warnings=tuple(dict.fromkeys(warning for search in searches for warning in search.warnings)),
     )
 
 
-def _catalogue(view: View, views: Sequence[View]) -> Catalogue:
+def _facets(searches: Sequence["_StoreSearch"], selection: Selection) -> list[Facet]:
+    @cache  # Facets that differ only in what they list share their counts.
+    def counts(spec: FacetSpec) -> Counts:
+        total: Counts = Counter()
+        for search in searches:
+            total.update(search.count(spec))
+        return total
+
+    def counted(spec: FacetSpec) -> FacetSpec:
+        return FacetSpec(spec.key, intervals=spec.intervals, excluded_filter_keys=selection.left_out(spec))
+
+    return [facet_of(spec, counts(counted(spec))) for spec in selection.facets]
+
+
+def _catalogue(views: Sequence[View], selection: Selection, view: View) -> Catalogue:
     fields = fields_of(view.store)
 
+    @cache
     def is_excused(name: str) -> bool:
+        if view.has_field(name):
+            return False
         if name in fields:
-            return view.scope.reader is not None and not view.has_field(name)
+            return view.scope.reader is not None
         return any(own.scope.reader is not None or name in fields_of(own.store) for own in views)
 
-    return Catalogue(fields, is_excused)
+    return Catalogue(fields, is_excused, view.store.id if len(views) > 1 or selection.stores else "")
 
 
 class _StoreSearch:
@@ -105,24 +130,21 @@ class _StoreSearch:
     ) -> None:
         self._catalogue, self._selection, self._reach = catalogue, selection, reach
         self._narrowing = selection.stores.get(view.store.id, Narrowing())
-        rules = [control.rule for control in controls if control.rule.store_id in ("", view.store.id)]
-        # A control must not make every search fail once its field has left the schema.
-        tolerant = replace(catalogue, is_excused=lambda _: True)
-        self._imposed = [tolerant.filter(rule.filter, "A control") for rule in rules if rule.kind == "filter"]
-        self._lifts = [
+        self._view = view
+        self.warnings: list[str] = []
+        self._lifts: list[Lift] = [
             *(lift_of(boost, catalogue, f"boost_spec[{n}]") for n, boost in enumerate(selection.boosts)),
             *(lift_of(boost, catalogue, "data_store_specs.boost_spec") for boost in self._narrowing.boosts),
-            *(
-                lift_of(Boost(rule.filter, rule.amount, rule.curve), tolerant, "A control")
-                for rule in rules
-                if rule.kind == "boost"
-            ),
         ]
-        scope = replace(view.scope, filter=self._filter(()))
-        query = parse_query(text, view.index, scope, [rule.synonyms for rule in rules if rule.synonyms])
+        own = [control for control in controls if control.rule.store_id == view.store.id]
+        self._lifts += [self._meaning(control) for control in own if control.rule.kind == "boost"]
+        imposed = (self._meaning(control).condition for control in own if control.rule.kind == "filter")
+        self._imposed = view.index.prepare(all_of(*imposed))
+        scope = replace(view.scope, filter=self._filter(frozenset()))
+        query = parse_query(text, view.index, scope, [c.rule.synonyms for c in controls if c.rule.synonyms])
         self.retriever = Retriever(connection, view, query, semantic)
-        self._ranking = self.retriever.ranking(selection.threshold, of_chunks=reach is None)
-        self._matching: dict[Filter, KeywordQuery] = {}
+        self._ranking = self._rank(self.retriever, of_chunks=reach is None)
+        self._matching = {frozenset[str](): self._ranking.matching} if reach else {}
 
     def place(self, window: range) -> tuple[list[Placed], int]:
         """A window of this store's order, and its number of results."""
@@ -134,7 +156,7 @@ class _StoreSearch:
         if not (window := range(window.start, min(window.stop, total))):
             return [], total
         if order:
-            return in_order(self._ranking, order, window), total
+            return in_order(self._ranking, order, window, self.retriever.attributes), total
         return boosted(self._ranking, self._lifts, window, self.retriever.attributes), total
 
     def read(self, page: Sequence[Placed], first: object) -> dict[Any, Hit]:
@@ -144,25 +166,43 @@ class _StoreSearch:
         counts = {key: max(self._reach) if key == first else self._reach.each for key in relevances}
         return self.retriever.documents(relevances, counts)
 
-    def count(self, facet: int) -> Counts:
-        spec = self._selection.facets[facet]
+    def count(self, spec: FacetSpec) -> Counts:
         matching = partial(self._documents_matching, spec.excluded_filter_keys)
-        return count_values(spec, self._catalogue, self.retriever.view.index, matching)
+        return count_values(spec, self._catalogue, self._view.index, matching)
 
-    def _documents_matching(self, without: Collection[str]) -> KeywordQuery:
-        query = self.retriever.query
-        test = self._filter(without) if without else query.keywords.scope.filter
-        if self._reach and test == query.keywords.scope.filter:
-            return self._ranking.matching
-        if test not in self._matching:
-            keywords = replace(query.keywords, scope=replace(query.keywords.scope, filter=test))
-            wider = replace(self.retriever, query=replace(query, keywords=keywords))
-            self._matching[test] = wider.ranking(self._selection.threshold, of_chunks=False).matching
-        return self._matching[test]
+    def _meaning(self, control: Control) -> Lift:
+        """A field may turn up in the data in a form that the control cannot test. That is no error, which
+        would fail every search and tell of unreadable documents. But a filter lets no such document by."""
+        lift, unusable = meaning_of(control.rule, self._catalogue.fields)
+        is_filter = control.rule.kind == "filter"
+        self.warnings += [
+            f"The control {control.id!r} cannot test the field {quoted(name)}, so documents that have it "
+            f"{'were left out' if is_filter else 'may be misplaced'}. Correct the control or the schema."
+            for name in sorted(unusable)
+            if self._view.has_field(name)
+        ]
+        return Lift(all_of(lift.condition, *(Not(having(name)) for name in unusable))) if is_filter else lift
 
-    def _filter(self, without: Collection[str]) -> Filter:
-        return all_of(
+    def _rank(self, retriever: Retriever, *, of_chunks: bool) -> Ranking[Any]:
+        ranking = retriever.ranking(self._selection.threshold, of_chunks=of_chunks)
+        if ranking.is_capped:
+            self.warnings.append(_CAPPED)
+        return ranking
+
+    def _documents_matching(self, without: frozenset[str]) -> KeywordQuery:
+        if without not in self._matching:
+            query = self.retriever.query
+            scope = query.keywords.scope
+            scope = replace(scope, filter=self._filter(without)) if without else scope
+            wider = replace(
+                self.retriever, query=replace(query, keywords=replace(query.keywords, scope=scope))
+            )
+            self._matching[without] = self._rank(wider, of_chunks=False).matching
+        return self._matching[without]
+
+    def _filter(self, without: frozenset[str]) -> Filter:
+        asked = all_of(
             self._catalogue.filter(self._selection.filter, "filter", without),
             self._catalogue.filter(self._narrowing.filter, "data_store_specs.filter", without),
-            *self._imposed,
         )
+        return all_of(self._view.index.prepare(asked), self._imposed)

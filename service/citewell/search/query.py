@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from citewell.search.synonyms import expand
 from citewell_indexer.engines.protocol import WHOLE_STORE, KeywordQuery, Phrase, Scope, Snapshot, Term
@@ -38,6 +38,13 @@ class Query:
         """A quoted phrase, or an identifier by itself, asks for those very characters."""
         return not (self.keywords.phrases or (self.exact_identifiers and len(self.text.split()) == 1))
 
+    def spelt_out(self) -> "Query":
+        """For finding in a text: its synonyms are plain stems and identifiers."""
+        own = self.keywords
+        terms = tuple(Term(t.stems | t.synonyms, t.boost, t.admits) for t in own.terms if t.stems)
+        phrases = [*own.identifiers, *(phrase for t in own.terms for phrase in sorted(t.synonym_phrases))]
+        return replace(self, keywords=replace(own, terms=terms, identifiers=_unique(phrases)))
+
 
 def parse_query(
     text: str, index: Snapshot, scope: Scope = WHOLE_STORE, synonyms: Sequence[Sequence[str]] = ()
@@ -47,11 +54,10 @@ def parse_query(
     terms = _terms(words(text), languages)
     weights = tuple(index.idf(term) * term.boost for term in terms)
     phrases = [phrase for quote in QUOTED.findall(text) if (phrase := _folded(quote))]
-    identifiers = list(_identifiers(text, _IDENTIFIER_MARK))
+    identifiers = _unique(_identifiers(text, _IDENTIFIER_MARK))
     for group in synonyms:
-        terms, others = expand(terms, words(QUOTED.sub(" ", text)), group, languages)
-        identifiers += others
-    return Query(text, KeywordQuery(terms, _unique(phrases), _unique(identifiers), scope), weights)
+        terms = expand(terms, words(QUOTED.sub(" ", text)), group, languages)
+    return Query(text, KeywordQuery(terms, _unique(phrases), identifiers, scope), weights)
 
 
 def parse_unindexed(text: str, languages: Collection[str]) -> Query:

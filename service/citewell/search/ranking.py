@@ -22,7 +22,7 @@ DEPTH = 100
 SIMILARITY_FLOOR = 0.6
 _SHARE_OF_NEAREST = 0.6  # And this much of the best similarity, so that it is no mere afterthought.
 _CHUNKS_SCANNED = 4 * DEPTH  # Several of the nearest chunks may belong to one document.
-_THRESHOLD_DEPTH = 1000
+THRESHOLD_DEPTH = 1000
 _MOST_EXACT = 20  # An identifier that more texts have is a topic.
 
 
@@ -75,12 +75,21 @@ class Ranking(Generic[K]):
             return _keyword_relevance(self.query, bm25)
         return self._head.scores.get(key, bm25 * self._head.scale)
 
+    @property
+    def is_capped(self) -> bool:
+        """Whether it leaves out results that pass the threshold."""
+        return len(self._passing or ()) > THRESHOLD_DEPTH
+
     @cached_property
     def _kept(self) -> list[tuple[K, float]] | None:
         """The whole ranking, if it is cut short."""
+        return self._passing and self._passing[:THRESHOLD_DEPTH]
+
+    @cached_property
+    def _passing(self) -> list[tuple[K, float]] | None:
         if self.query.browses or (self.query.keywords.terms and not self.threshold):
             return None
-        top = self._unlimited(range(_THRESHOLD_DEPTH)).hits if self.query.keywords.terms else []
+        top = self._unlimited(range(THRESHOLD_DEPTH + 1)).hits if self.query.keywords.terms else []
         return [hit for hit in top if hit[1] >= self.threshold]
 
     @cached_property

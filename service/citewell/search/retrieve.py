@@ -17,6 +17,8 @@ from citewell_indexer.readers import may_read
 from citewell_indexer.records import Chunk, ChunkKey, Document
 from citewell_indexer.store import chunks, documents
 
+_BATCH = 500
+
 
 @dataclass(frozen=True)
 class Hit:
@@ -40,7 +42,9 @@ class Retriever:
         return Ranking(unit, self.query, self.semantic, threshold)
 
     def attributes(self, keys: Collection[int]) -> dict[int, Attributes]:
-        return {key: attributes_of(document) for key, document in self._documents(keys).items()}
+        listed = list(keys)
+        batches = (self._documents(listed[at : at + _BATCH]) for at in range(0, len(listed), _BATCH))
+        return {key: attributes_of(document) for batch in batches for key, document in batch.items()}
 
     def documents(self, relevances: Mapping[int, float], counts: Mapping[int, int]) -> dict[int, Hit]:
         """Those that are still there. `counts` says how many of its best chunks each comes with."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from citewell_indexer.engines.protocol import KeywordQuery, Phrase, Scope, Snapshot
-from citewell_indexer.filters import Has
+from citewell_indexer.ingest.attributes import having
 from citewell_indexer.records import DataStore
 
 
@@ -18,4 +18,4 @@ class View:
         return self.index.documents(KeywordQuery(phrases=(phrase,), scope=self.scope), 0, 1).total
 
     def has_field(self, name: str) -> bool:
-        return self.index.has_match(KeywordQuery(scope=self.scope).where(Has(name)))
+        return self.index.has_match(KeywordQuery(scope=self.scope).where(having(name)))

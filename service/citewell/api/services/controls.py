@@ -20,7 +20,7 @@ def create_control(call: Call, request: pb.CreateControlRequest) -> pb.Control:
     owner = names.owner(request.parent, "parent")
     rule = read_rule(request.control)
     return control_message(
-        owner, controls.create_control(call.installation, owner.target, request.control_id, rule)
+        owner, controls.create_control(call.installation, owner.target, request.control_id, rule, call.warn)
     )
 
 
@@ -46,7 +46,8 @@ def update_control(call: Call, request: pb.UpdateControlRequest) -> pb.Control:
             return read_rule(request.control)
         return read_rule(updated(control_message(name, old), request.control, paths, _MUTABLE))
 
-    return control_message(name, controls.update_control(call.installation, name.target, name.leaf, change))
+    control = controls.update_control(call.installation, name.target, name.leaf, change, call.warn)
+    return control_message(name, control)
 
 
 def delete_control(call: Call, request: pb.DeleteControlRequest) -> Empty:

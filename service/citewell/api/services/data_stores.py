@@ -26,7 +26,7 @@ _FIXED = {
 def create_data_store(call: Call, request: pb.CreateDataStoreRequest) -> Operation:
     parent = names.collection(request.parent, "parent")
     config, starting = read_config(request.data_store), request.data_store.starting_schema
-    schema = read_schema(starting) if starting.WhichOneof("schema") else None
+    schema = read_schema(starting, call.warn) if starting.WhichOneof("schema") else None
     operation = data_stores.create_data_store(
         call.installation, request.data_store_id, config, call.package, call.warn, schema
     )

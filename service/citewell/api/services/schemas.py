@@ -18,7 +18,7 @@ def create_schema(call: Call, request: pb.CreateSchemaRequest) -> Operation:
     name = names.store(request.parent, "parent")
     if request.schema_id not in ("", names.SCHEMA_ID):
         raise InvalidArgumentError(f"schema_id is {quoted(request.schema_id)}. Use {names.SCHEMA_ID}.")
-    return _set(call, name, read_schema(request.schema), OperationKind.CREATE_SCHEMA)
+    return _set(call, name, read_schema(request.schema, call.warn), OperationKind.CREATE_SCHEMA)
 
 
 def get_schema(call: Call, request: pb.GetSchemaRequest) -> pb.Schema:
@@ -35,7 +35,7 @@ def list_schemas(call: Call, request: pb.ListSchemasRequest) -> pb.ListSchemasRe
 
 def update_schema(call: Call, request: pb.UpdateSchemaRequest) -> Operation:
     name = names.schema(request.schema.name, "schema.name")
-    return _set(call, name, read_schema(request.schema), OperationKind.UPDATE_SCHEMA)
+    return _set(call, name, read_schema(request.schema, call.warn), OperationKind.UPDATE_SCHEMA)
 
 
 def delete_schema(call: Call, request: pb.DeleteSchemaRequest) -> Operation:
