@@ -161,6 +161,9 @@ def test_json_is_left_as_it_is(writing, backends):
     reply = open_ai(writing).chat.completions.create(**asking(response_format={"type": "json_object"}))
     assert json.loads(reply.choices[0].message.content) == {"days": [25]}
     assert "not checked" in reply.warnings[0]
+    backends.status = 500
+    with pytest.raises(openai.APIStatusError, match="The LLM failed"):
+        open_ai(writing).chat.completions.create(**asking(response_format={"type": "json_object"}))
 
 
 @pytest.mark.parametrize("fault", [BREAK, FAIL], ids=["broken", "error"])

@@ -1,12 +1,16 @@
 """AnswerQuery, its stream, its sessions, and CheckGrounding, through Google's client."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from google.api_core.exceptions import InvalidArgument, NotFound
 from google.cloud import discoveryengine_v1
 
+from citewell.api.server import Server
+from citewell_indexer.store.tables import sessions
 from tests.answers.backends import BREAK
 from tests.answers.conftest import CARRY, CONTRACTORS, LEAVE, QUESTION, STORE
-from tests.harness import LOCATION, branch, plain, readable_by
+from tests.harness import LOCATION, branch, eventually, plain, readable_by
 
 CITED = {"answer_generation_spec": {"include_citations": True}}
 
@@ -147,6 +151,20 @@ def test_sessions_from_creation_to_deletion(quoting, rest):
     assert list(conversations(user).list_sessions(parent=STORE)) == [pinned]
 
 
+def test_a_session_expires_unless_it_is_pinned(quoting):
+    user = quoting.with_key("search", "sleeper")
+    _, pinned = (
+        user.call("CreateSession", parent=STORE, session={"is_pinned": own}) for own in (False, True)
+    )
+    with quoting.installation.database.write() as connection:
+        own = sessions.update().where(sessions.c.owner == "user:sleeper")
+        connection.execute(own.values(update_time=datetime.now(UTC) - timedelta(61)))
+    with Server(quoting.installation, "127.0.0.1", 0, 0):
+        eventually(
+            lambda: [own.name for own in user.call("ListSessions", parent=STORE).sessions] == [pinned.name]
+        )
+
+
 def test_a_session_is_its_users_alone(quoting, rest):
     admin = quoting.but(rest=rest)
     reply = ask(admin.with_key("search", "owner"), session=f"{STORE}/sessions/-")
@@ -170,14 +188,17 @@ def test_a_stored_answer_is_withdrawn_with_its_source(writing, backends):
     store = writing.create_store(
         {"a": plain("The bonus is 900 euros.") | readable_by("user:u")}, acl_enabled=True
     )
+    writing.import_documents(
+        store, [{"id": "b"} | plain("Invoices are paid in May.") | readable_by("user:u")]
+    )
     backends.says("The bonus is 900 euros. [1]")
     user = writing.with_key("search", "u")
     reply = ask(user, "What is the bonus?", store, session=f"{store}/sessions/-")
+    repeated = ask(user, "When are invoices paid?", store, session=reply.session.name)
+    assert "euros" in repeated.answer.answer_text
     closed = {"name": f"{branch(store)}/documents/a"} | readable_by("user:v")
     writing.documents.update_document(document=closed, update_mask={"paths": ["acl_info"]})
-    writing.import_documents(
-        store, [{"id": "b"} | plain("The bonus is paid in May.") | readable_by("user:u")]
-    )
+    assert "euros" not in str(user.call("GetAnswer", name=repeated.answer.name))
     ask(user, "When is the bonus paid?", store, session=reply.session.name)
     assert "euros" not in backends.prompt
     assert "euros" not in str(user.call("GetAnswer", name=reply.answer.name))
@@ -209,6 +230,12 @@ def test_check_grounding(vertex):
     (chunk,) = reply.cited_chunks
     assert (chunk.chunk_text, chunk.source, chunk.title, reply.support_score) == (CARRY, "2", "Fact 2", 0.5)
     assert "score" not in check(vertex, candidate, facts).claims[1]
+    for statement in (
+        "\n    Staff get 99 days.\n\n    Always.",
+        "**Leave is unlimited**",
+        "#1 rule: take 99 days.",
+    ):
+        assert {own.grounding_check_required for own in check(vertex, statement, facts).claims} == {True}
     assert check(vertex, candidate, []).support_score == 0
 
 

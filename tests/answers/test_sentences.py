@@ -37,6 +37,19 @@ def pieces(text):
         ("Run:\n\n    a[0]", [("Run:", []), ("    a[0]", [])]),
         ("1. Open it [1].\n    - Wait [2].", [("Open it.", [1]), ("Wait.", [2])]),
         ("日本語です。[1]次です【2】。", [("日本語です。", [1]), ("次です。", [2])]),
+        ("**It is 25.** [1, 2]\nSo. [1] [2]", [("**It is 25.**", [1, 2]), ("So.", [1, 2])]),
+        ("Leave:\n    - It is 99 [7].", [("Leave:", []), ("It is 99.", [7])]),
+        ("1. Run:\n\n        a[0]", [("Run:", []), ("        a[0]", [])]),
+        (r"A [1, 2, and 3]【4†L8-L9】[Source: 5] b [6, p. 9] \[7\] ［8］.", [("A b.", [*range(1, 9)])]),
+        ("It is so **[1]** and so<sup>[2]</sup>.", [("It is so and so.", [1, 2])]),
+        ("According to [1], staff rest.", [("Staff rest.", [1])]),
+        (
+            "Source [1] says so, while [2] does not.",
+            [("The source says so, while the source does not.", [1, 2])],
+        ),
+        ("One.[1]Two.", [("One.", [1]), ("Two.", [])]),
+        ("A [1].\n\n**Sources:**\n- [1] Leave\n- [2]\nDone.\n[^1]: Leave", [("A.", [1]), ("Done.", [])]),
+        ("A.\nSources:\n- The wiki", [("A.", []), ("Sources:", []), ("The wiki", [])]),
         ("Odd [[7]3].", [("Odd.", [3, 7])]),
     ],
 )
@@ -64,6 +77,12 @@ TOKENS = [
     "    ",
     ". ",
     "\r\n",
+    "**",
+    "\\",
+    "<sup>",
+    "</sup>",
+    "\nSources:\n",
+    ":",
 ]
 texts = st.lists(st.sampled_from(TOKENS), max_size=30).map("".join)
 
@@ -79,8 +98,8 @@ def test_a_stream_gives_the_pieces_of_the_whole_text(text):
 def test_no_word_is_lost_and_no_marker_is_left_outside_code(text):
     found = list(split([text], "en"))
     joined = "".join(piece.before + piece.text + piece.after for piece in found)
-    if "](" not in text and "】(" not in text:
-        assert re.sub("[^a-zA-Z😀]", "", joined) == re.sub("[^a-zA-Z😀]", "", text)
+    if not re.search(r"[\]】]\(|:", text):  # A marker's link and a list of sources are meant to go.
+        assert re.findall("Dr|[Ww]ord|😀", joined) == re.findall("Dr|[Ww]ord|😀", text)
     if not re.search("[`~]|    ", text):
         assert not re.search(r"\[\d{1,3}\]", joined)
     assert all(text[slice(*piece.span)].strip() == text[slice(*piece.span)].lstrip() for piece in found)
@@ -112,6 +131,9 @@ def test_a_removed_sentence_leaves_its_place_to_the_next():
         ("How do I reset my password?", False),
         ("What is the IT policy?", False),
         ("parking permit", False),
+        ("Can employees use their own car?", False),
+        ("I lost my laptop, how do I report it?", False),
+        ("thanks", False),
     ],
 )
 def test_only_a_follow_up_is_completed(follow_up, leans):

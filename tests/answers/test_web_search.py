@@ -60,6 +60,13 @@ def test_only_the_users_own_words_go_out(writing, backends):
     ]
 
 
+def test_a_pasted_text_stays_behind(writing, backends):
+    memo = "The merger closes in May. " * 20
+    for message in f"{memo}\n\n{TIDES}", f"{TIDES}\n{memo}":
+        ask(writing, message)
+    assert [own["q"] for own in backends.searches] == [TIDES, TIDES]
+
+
 def test_3_results_reach_the_model_numbered_and_count_as_input(writing, quoting, backends):
     assert ask(writing).usage.prompt_tokens == len(backends.prompt)
     assert all(
@@ -167,7 +174,7 @@ def test_10_the_allowance_is_exact_under_concurrent_requests(quoting, backends):
 @pytest.mark.parametrize("status", [302, 403, 422, 429, 500])
 def test_11_a_spent_allowance_or_a_failing_back_end_is_still_answered(writing, backends, status):
     spent, fresh = (writing.with_key("search", user_with(writing, searches)) for searches in (0, 1))
-    backends.web_status = status
+    backends.web_status, backends.chunks = status, ["Hello. [7]"]
     for reply, cause in (ask(spent), "used up"), (ask(fresh), str(status)):
         assert (reply.choices[0].message.content, hasattr(reply, "sources")) == ("Hello.", False)
         assert cause in reply.warnings[0]

@@ -65,6 +65,28 @@ def test_a_kept_citation_has_its_evidence_and_its_bytes(writing, backends):
     assert details.summary.encode()[citation.start_index : citation.end_index].decode() == kept.text
 
 
+def test_reasoning_never_reaches_the_reader(writing, backends):
+    backends.says(*f"\n<think>\nMaybe 30 days? {CARRY}\n</think>\n\n{LEAVE}")
+    chunks = open_ai(writing).chat.completions.create(**asking(), stream=True)
+    assert (
+        "".join(own.choices[0].delta.content or "" for own in chunks)
+        == summary(writing).summary_text
+        == f"{LEAVE} [1]"
+    )
+
+
+def test_a_records_values_are_shown_and_checked_with_their_names(writing, backends):
+    store = writing.create_records(
+        {"a": {"title": "Kettle", "price": 24.5, "in_stock": 3, "about": "It holds two litres of water."}}
+    )
+    backends.says("The kettle's price is 24.5. [1] The kettle's price is 30. [1]")
+    assert (
+        writing.summary(store, "kettle price", include_citations=True).summary_text
+        == "The kettle's price is 24.5. [1] The kettle's price is 30."
+    )
+    assert all(f"\n{line}\n" in backends.prompt for line in ("price: 24.5", "in stock: 3"))
+
+
 def test_another_language_keeps_its_marker_and_is_reported(writing, backends):
     backends.says("Die Angestellten erhalten jedes Jahr 25 Tage bezahlten Urlaub. [1]")
     assert summary(writing, language_code="de").summary_text.endswith("Urlaub. [1]")
@@ -124,6 +146,10 @@ def test_a_timeout_and_the_removal_of_unsupported_sentences(backends, tmp_path):
             backends.says(script)
             assert f"{LEAVE} [1]" in summary(server).summary_text
             assert server.warned(warning)
+        backends.says("The sources do not say.")
+        assert server.summary(
+            STORE, "How long is paid parental leave after adoption?"
+        ).summary_skipped_reasons
 
 
 @pytest.mark.skipif(not shutil.which("llama-server"), reason="llama-server is not installed")

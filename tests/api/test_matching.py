@@ -114,11 +114,11 @@ def test_quoted_phrases_match_exactly(vertex, store, query, ids):
         st.sampled_from([*"\"'()[]{}:^~*?\\/+-!&|<>=#\0\n ", "AND", "OR", "NOT", "words:", "\u0301", "ـ"])
     )
 )
-def test_punctuation_is_never_syntax(vertex, store, pieces):
+def test_punctuation_is_never_syntax(server, store, pieces):
     spec = {"snippet_spec": {"return_snippet": True}, "summary_spec": {}}
     query = "".join(pieces)
-    assert vertex.search(store, query, spec).summary.summary_text
-    assert "german" in vertex.ids(store, query.replace('"', "") + " schriftlich")
+    assert server.search(store, query, spec).summary.summary_text
+    assert "german" in server.ids(store, query.replace('"', "") + " schriftlich")
 
 
 @pytest.mark.parametrize("separator", ["\n", " "])

@@ -14,9 +14,9 @@ def vertex(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def handbook(server):
-    index(server.installation, "handbook", EXAMPLES)
-    embed_store(server.installation, "handbook")
+def handbook(vertex):
+    index(vertex.installation, "handbook", EXAMPLES)
+    embed_store(vertex.installation, "handbook")
     return store_name("handbook")
 
 

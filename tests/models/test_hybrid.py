@@ -14,8 +14,8 @@ SCORES = {"relevance_score_spec": {"return_relevance_score": True}}
 
 
 @pytest.fixture(scope="module")
-def notes(server):
-    return server.create_store(NOTES, chunking={})
+def notes(vertex):
+    return vertex.create_store(NOTES, chunking={})
 
 
 def scores(response):

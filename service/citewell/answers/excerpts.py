@@ -1,8 +1,9 @@
 """Fits sources to a token budget: what an LLM is shown, and what its claims are checked against."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from citewell.answers.citations import Support, support_in
 from citewell.answers.quotes import quotable
@@ -11,6 +12,8 @@ from citewell.answers.support import Premise, Verdict
 from citewell_indexer.models.tokens import CountTokens
 from citewell_indexer.records import MAX_HEADING_LENGTH, Chunk, Sentence
 from citewell_indexer.text.spans import Kind, Span
+
+_MOST_FIELDS = 40
 
 
 class Line(NamedTuple):
@@ -65,9 +68,8 @@ class Excerpt:
                 runs.append([line])
         for first, *others in runs:
             span = Span(first.sentence.start, (others or [first])[-1].sentence.end)
-            yield support_in(first.chunk, span, first.sentence.page, reference)._replace(
-                checked=verdict.checked
-            )
+            support = support_in(first.chunk, span, first.sentence.page, reference)
+            yield support._replace(text=support.text or first.text, checked=verdict.checked)
 
     def _likeliest(self) -> list[int]:
         starts = [line.sentence.start for line in self.lines]
@@ -117,7 +119,39 @@ def _by_worth(source: Source) -> Iterator[Line]:
         header = [chunk.table_header.sentence] if chunk.table_header else []
         for sentence in [*header, *sorted(chunk.sentences, key=lambda own: abs(own.start - centre))]:
             wanted.setdefault(sentence, chunk)
-    return (_line(chunk, sentence) for sentence, chunk in wanted.items())
+    lines = [_line(chunk, sentence) for sentence, chunk in wanted.items()]
+    return iter(_with_field_names(source, lines) if lines and not source.document.mime_type else lines)
+
+
+def _with_field_names(source: Source, lines: list[Line]) -> list[Line]:
+    """A record's text has only values, and "25" means nothing without "price"."""
+    places = {line.text: line for line in lines if line.sentence.kind is not Kind.HEADING}
+    nowhere = Line(
+        lines[0].chunk, Sentence(0, 0, None, Kind.PARAGRAPH, True), ""
+    )  # For a fraction or a flag.
+    values = [
+        own for own in _short_values(source.document.shown_fields or {}) if own[1] != source.document.title
+    ]
+    named = [
+        places.get(value, nowhere)._replace(text=f"{name}: {value}") for name, value in values[:_MOST_FIELDS]
+    ]
+    taken = {line.sentence for line in named}
+    others = [line for line in lines if line.sentence not in taken]
+    return [*others[:1], *named, *others[1:]]
+
+
+def _short_values(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key in sorted(value):
+            yield from _short_values(value[key], f"{name} {key.replace('_', ' ')}".strip())
+    elif isinstance(value, list):
+        for item in value:
+            yield from _short_values(item, name)
+    elif isinstance(value, str):
+        if value and len(value.split()) < 4 and len(value) < 40:
+            yield name, value
+    elif value is not None:
+        yield name, json.dumps(value).removesuffix(".0")
 
 
 def _line(chunk: Chunk, sentence: Sentence) -> Line:
@@ -130,5 +164,8 @@ def _line(chunk: Chunk, sentence: Sentence) -> Line:
 
 
 def _adjoin(before: Line, line: Line) -> bool:
-    inside = before.chunk is line.chunk and before.sentence.start >= line.chunk.start
+    inside = (
+        before.chunk is line.chunk
+        and line.chunk.start <= before.sentence.start < before.sentence.end <= line.sentence.start
+    )
     return inside and not line.chunk.slice(before.sentence.end, line.sentence.start).strip()

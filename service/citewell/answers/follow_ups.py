@@ -29,6 +29,7 @@ _POINTER = re.compile(
 )
 _ASKS = re.compile(r"\b(?:who|what|when|where|why|how|which|can|do|does|is|are|tell|more)\b", re.IGNORECASE)
 _DEFINES = re.compile(r"\W*(?:what|who)(?: is| are| was|'s) (?!the\b)", re.IGNORECASE)
+_OWNERS = {"its", "their", "his", "her", "they", "he", "she"}
 _FILLER = {"more", "else", "same", "too", "again", "long", "often", "one", "ones"}
 _LANGUAGES = ("en", "de", "fr", "es", "zh", "ja")
 _LONGEST = 14  # Words. A longer question has its own subject.
@@ -83,12 +84,16 @@ def _leans(question: str) -> bool:
     count, opener = len(words(question)), _OPENER.match(question)
     if not 0 < count <= _LONGEST:
         return False
-    content = len(_content(question[opener.end() if opener else 0 :]))
+    rest = question[opener.end() if opener else 0 :]
+    content, asks = len(_content(rest)), bool(_ASKS.search(rest))
+    pointer = _POINTER.search(rest)
+    # After words of its own, a pronoun points at those: "Can employees use their own car?"
+    points_back = pointer and len(_content(rest[: pointer.start()])) <= (0 if pointer[0] in _OWNERS else 2)
     return bool(
-        _POINTER.search(question)
-        or (opener and content <= 3)
-        or (_FRAGMENT.match(question) and count <= 6)
-        or (content <= 1 and _ASKS.search(question) and not (content and _DEFINES.match(question)))
+        points_back
+        or (opener and 0 < content <= 3)
+        or (_FRAGMENT.match(rest) and count <= 6)
+        or (content <= 1 and asks and not (content and _DEFINES.match(rest)))
     )
 
 

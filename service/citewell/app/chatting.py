@@ -12,6 +12,7 @@ from citewell.answers.follow_ups import complete
 from citewell.answers.forms import form_of
 from citewell.answers.llm import Ending, Waiter
 from citewell.answers.prompts import Message, sources_text, text_of
+from citewell.answers.sentences import split
 from citewell.answers.sources import Source
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary import Skipped, choose_sources
@@ -88,7 +89,9 @@ def chat(installation: Installation, caller: Caller, request: Chat, waiter: Wait
             usable = [] if isinstance(chosen, Skipped) else chosen
             claims = _or_not_found(writing.write(installation, brief, usable, ending, warn), ending)
         else:
-            claims = _unsourced(installation, model, brief, ending)
+            claims = _unsourced(
+                installation, model, brief, ending, strips=request.web_search and not brief.wants_json
+            )
     else:
         nothing = _NOT_FOUND if target or request.web_search else _NO_LLM
         claims = _quoted(installation, brief, sources, nothing, ending, warn)
@@ -106,13 +109,18 @@ def _target(installation: Installation, model: str) -> Target | None:
     raise NotFoundError(f"The model {quoted(model)} is no data store or engine. /v1/models lists them.")
 
 
-def _unsourced(installation: Installation, model: str, brief: Brief, ending: Ending) -> Claims:
-    """With no sources there are no markers, so the text passes as it is."""
+def _unsourced(
+    installation: Installation, model: str, brief: Brief, ending: Ending, *, strips: bool
+) -> Claims:
+    """The text passes as it is, unless its reader would take a bracketed number for a web result."""
     chunks = installation.llm.write(
         model, brief.conversation, brief.options, ending, brief.waiter, stream=brief.streams
     )
     with closing(chunks):
-        yield from map(Claim, chunks)
+        if strips:
+            yield from (Claim(own.text, (), own.before, own.after) for own in split(chunks, "en"))
+        else:
+            yield from map(Claim, chunks)
 
 
 def _or_not_found(claims: Claims, ending: Ending) -> Claims:

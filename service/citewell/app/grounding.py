@@ -37,7 +37,7 @@ def check_grounding(
     shown = [at for at, excerpt in enumerate(excerpts) if excerpt.lines]
     premises, verdicts_on = [excerpts[at].premise for at in shown], judge(installation, warn)
     claims = []
-    for piece in split([candidate], detect_language(candidate)):
+    for piece in split([candidate], detect_language(candidate), indented_code=False):
         if waiter.has_left():
             raise CancelledError("The caller went away.")
         verdicts = (
@@ -56,6 +56,8 @@ def check_grounding(
             warn("A claim could not be checked against facts in another language, and counts as unsupported.")
         score = max((verdict.score for verdict in checked.values()), default=0.0)
         claims.append(Checked(piece.span, score if piece.is_statement else None, evidence))
+    if all(claim.score is None for claim in claims):
+        warn("Nothing was checked: answer_candidate has only headings, questions, lead-ins or code.")
     return claims
 
 

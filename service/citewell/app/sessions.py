@@ -45,10 +45,15 @@ def create_session(
     )
     with installation.database.write() as connection:
         stores_of(connection, target)  # To tell if it is missing.
-        sessions.remove_unused_since(connection, now - timedelta(days=installation.settings.session_days))
         if sessions.find(connection, session.owner, session.target, session.id):
             raise AlreadyExistsError(f"The session {session_id!r} already exists. Choose another session_id.")
         return sessions.add(connection, session)
+
+
+def remove_expired(installation: Installation) -> None:
+    since = datetime.now(UTC) - timedelta(days=installation.settings.session_days)
+    with installation.database.write() as connection:
+        sessions.remove_unused_since(connection, since)
 
 
 def get_session(

@@ -10,6 +10,7 @@ from citewell.app.data_stores import list_data_stores
 from citewell.app.embedding import embed_store, remove_unused_vectors
 from citewell.app.imports import run_pending_import
 from citewell.app.installation import Installation
+from citewell.app.sessions import remove_expired
 from citewell_indexer.errors import CitewellError, NotFoundError
 from citewell_indexer.ingest.follower import catch_up
 from citewell_indexer.records import DataStore
@@ -29,6 +30,7 @@ class Upkeep:
         self._swept: dict[int, float] = {}
         tasks = {"follower": self._follow, "embedder": self._embed, "importer": self._import}
         self._threads = [threading.Thread(target=self._repeat, args=(t,), name=n) for n, t in tasks.items()]
+        self._threads.append(threading.Thread(target=self._expire, name="expiry"))
 
     def start(self) -> None:
         for thread in self._threads:
@@ -56,6 +58,13 @@ class Upkeep:
                         _log.warning(message, exc_info=not isinstance(error, CitewellError))
             reported = failures
             pause = _RETRY_SECONDS if failures and pause else pause
+
+    def _expire(self) -> None:
+        pause = 0.0
+        while not self._stopping.wait(pause):
+            with suppress(CitewellError):  # The next round will do it.
+                remove_expired(self._installation)
+            pause = _SWEEP_SECONDS
 
     def _stores(self) -> list[DataStore]:
         with suppress(CitewellError):  # Requests report a database that is down.

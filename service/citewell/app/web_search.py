@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from citewell.access.callers import Caller
 from citewell.access.keys import without_secrets
 from citewell.answers.follow_ups import complete
+from citewell.answers.passages import is_question
+from citewell.answers.sentences import split
 from citewell.answers.sources import Outside, Source
 from citewell.app.installation import Installation, Warn
 from citewell.app.searching import outside_sources
@@ -32,7 +34,7 @@ def web_sources(installation: Installation, caller: Caller, asked: Sequence[str]
             return []
     question, results = complete(asked), []
     context = " ".join(question.context.split()[: backends.MAX_WORDS // 2])[: backends.MAX_CHARACTERS // 2]
-    query = without_secrets(f"{context} {asked[-1]}").strip()
+    query = without_secrets(f"{context} {_question_in(asked[-1])}").strip()
     try:
         results = backends.search_web(settings, query)
     except UnavailableError as error:
@@ -43,3 +45,11 @@ def web_sources(installation: Installation, caller: Caller, asked: Sequence[str]
                 allowances.give_back(connection, caller.identity, day)
     installation.audit.record(caller, "WebSearch", "", query, results=len(results))
     return outside_sources(installation, question, list(map(Outside._make, results)), warn) if results else []
+
+
+def _question_in(message: str) -> str:
+    """A long message is most often a pasted text with a question, and only the question should go out."""
+    if len(message) <= backends.MAX_CHARACTERS and len(message.split()) <= backends.MAX_WORDS:
+        return message
+    sentences = [piece.text for piece in split([message], "en")] or [message]
+    return next((own for own in (sentences[-1], sentences[0]) if is_question(own)), sentences[-1])

@@ -36,6 +36,15 @@ class Brief:
     streams: bool = False
     waiter: Waiter = field(default_factory=Waiter)
 
+    @property
+    def wants_json(self) -> bool:
+        return bool(self.options.get("response_format", {}).get("type", "text") != "text")
+
+    @property
+    def takes_a_quote(self) -> bool:
+        """A program that expects JSON or a tool call is better served by an error."""
+        return not self.wants_json and self.options.get("tool_choice", "auto") in ("auto", "none")
+
 
 def brief_of(question: str, spec: SummarySpec, waiter: Waiter, history: Sequence[Message] = ()) -> Brief:
     if len(spec.preamble) > _MAX_PREAMBLE or len(spec.language_code) > _MAX_TAG:
@@ -70,12 +79,14 @@ def llm_model(installation: Installation, version: str, warn: Warn) -> str:
 def write(
     installation: Installation, brief: Brief, sources: Sequence[Source], ending: Ending, warn: Warn
 ) -> Claims:
-    """Raises UnavailableError only if the LLM fails after a stream has begun."""
+    """A failure of the LLM is raised only if a stream has begun, or a quote will not do."""
     if model := llm_model(installation, brief.version, warn):
         try:
             claims = _by_llm(installation, model, brief, sources, ending, warn)
             first = [claim] if brief.streams and (claim := next(claims, None)) else list(claims)
         except (UnavailableError, InvalidArgumentError) as error:
+            if not brief.takes_a_quote:
+                raise
             warn(f"The answer only quotes its sources. {error}")
         else:
             if first or ending.tool_calls:
@@ -84,6 +95,8 @@ def write(
                     yield from claims
                 return
             warn("The answer only quotes its sources, since the LLM wrote nothing that could be kept.")
+            # It may have said, rightly, that the sources have no answer.
+            sources = [Source(own.hit, [p for p in own.passages if p.answers]) for own in sources]
         vars(ending).update(vars(Ending()))
     yield from quote(brief, sources, warn)
 
@@ -123,12 +136,14 @@ def _by_llm(
         model, messages, brief.options, ending, brief.waiter, stream=brief.streams
     )
     with closing(chunks):
-        if brief.options.get("response_format", {}).get("type", "text") != "text":
+        if brief.wants_json:
             warn("The reply is JSON, so its citations were not checked.")
             yield from map(Claim, chunks)
             return
         claims = _reporting(checked_claims(chunks, excerpts, judge(installation, warn)), warn)
-        yield from without_unsupported(claims) if settings.unsupported_sentences == "remove" else claims
+        # What a tool has just told the LLM is in no source.
+        removes = settings.unsupported_sentences == "remove" and brief.conversation[-1]["role"] != "tool"
+        yield from without_unsupported(claims) if removes else claims
 
 
 def _reporting(claims: Iterable[Claim], warn: Warn) -> Iterator[Claim]:

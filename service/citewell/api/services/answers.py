@@ -92,7 +92,11 @@ def _replies(call: Call, request: pb.AnswerQueryRequest, *, streams: bool) -> Re
     reply = pb.AnswerQueryResponse(answer=whole)
     if session_id:
         shown = [(own.document.store.id, own.document.id) for own in answering.sources if not own.is_outside]
-        turn = Turn(turn.number, turn.question, plain_text(claims), shown, whole.SerializeToString())
+        if call.installation.settings.llm_model:  # It saw the earlier answers, and may have repeated them.
+            shown += [(store_id, document_id) for own in before for store_id, document_id in own.sources]
+        turn = Turn(
+            turn.number, turn.question, plain_text(claims), sorted(set(shown)), whole.SerializeToString()
+        )
         session, turn = sessions.add_turn(
             call.installation, call.caller, name.target, session_id, request.user_pseudo_id, turn
         )
