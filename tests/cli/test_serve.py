@@ -12,10 +12,11 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from citewell.api.server import Server
 from citewell.app import searching
 from citewell.app.indexing import ensure_store, get_access_map, index_paths
-from citewell.app.watching import MapWatcher
+from citewell.app.watching import MapWatcher, Watcher
 from citewell_indexer.ingest.access_files import read_access_map
 from citewell_indexer.ingest.importing import Import
-from tests.harness import EXAMPLES, Vertex, eventually, run, start, store_name
+from citewell_indexer.ingest.report import Outcome
+from tests.harness import EXAMPLES, Vertex, eventually, index, run, start, store_name
 
 QUESTION = "How much annual leave do I get?"
 
@@ -95,6 +96,20 @@ def test_serve_keeps_its_paths_in_sync(tmp_path):
             eventually(lambda: len(vertex.ids(store, "cherries")) == 2)
         finally:
             process.terminate()
+
+
+def test_a_busy_data_directory_among_the_paths_holds_up_no_pass(installation, tmp_path):
+    (tmp_path / "a.txt").write_text("Apples.")
+    index(installation, "s", tmp_path)
+    (tmp_path / "b.txt").write_text("Bananas, from before the watch began.")
+    reports = []
+
+    def write_and_look():
+        (installation.settings.data_dir / "busy").write_text("As each search writes to the audit log.")
+        return reports
+
+    with Watcher(installation, "s", Import((str(tmp_path),)), (), reports.append):
+        assert eventually(write_and_look)[0].counts[Outcome.ADDED] == 1
 
 
 def test_serve_applies_an_edit_of_its_map(tmp_path):

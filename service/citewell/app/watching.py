@@ -88,7 +88,7 @@ class Watcher:
         folders = {path if path.is_dir() else path.parent for path in paths}
         data_dir = self._installation.settings.data_dir.resolve()
 
-        def matters(_: object, name: str) -> bool:
+        def matters(name: str) -> bool:
             path = Path(name)
             ours = any(path.is_relative_to(p) or name.startswith(f"{p}.") for p in paths)
             return ours and not path.is_relative_to(data_dir)
@@ -98,7 +98,7 @@ class Watcher:
             for changes in (
                 watchfiles.watch(
                     *folders,
-                    watch_filter=matters,
+                    watch_filter=None,  # Filtered events would put off the timeout without end.
                     stop_event=self._stopping,
                     recursive=any(path.is_dir() for path in paths),
                     rust_timeout=1000,
@@ -108,11 +108,12 @@ class Watcher:
                 if folders
                 else ()
             ):
-                if changes or time.monotonic() >= due:
+                if time.monotonic() >= due or any(matters(name) for _, name in changes):
                     yield
                     due = time.monotonic() + _RESCAN_SECONDS
         except (OSError, RuntimeError) as error:
             _log.warning("The paths cannot be watched (%s), so they are read every few minutes.", error)
+            yield
         while not self._stopping.wait(_RESCAN_SECONDS):
             yield
 
