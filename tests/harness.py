@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from functools import reduce
+from functools import cache, reduce
 from pathlib import Path
 
 import grpc
@@ -26,6 +26,7 @@ from citewell.app.accounts import create_key
 from citewell.app.indexing import index_paths
 from citewell.app.installation import Installation
 from citewell_indexer.ingest.importing import Import
+from citewell_indexer.ingest.workers import Workers
 from citewell_indexer.settings import Settings
 from citewell_indexer.store.accounts import Role
 
@@ -244,8 +245,21 @@ def pdf(*pages):
     return content(bytes(document.output()), "application/pdf")
 
 
-def install(data_dir, **settings):
-    return Installation(Settings(data_dir=data_dir, **{"profile": "keyword"} | settings))
+class _SharedWorkers(Workers):
+    def close(self):
+        """They end with the test process."""
+
+
+@cache
+def _shared_workers():
+    return _SharedWorkers(Settings())
+
+
+def install(data_dir, *, own_workers=False, **settings):
+    installation = Installation(Settings(data_dir=data_dir, **{"profile": "keyword"} | settings))
+    if not own_workers:  # A parsing process takes longer to start than most tests take to run.
+        installation._workers = _shared_workers()
+    return installation
 
 
 def index(installation, store_id, *paths, warn=print, **options):

@@ -40,7 +40,7 @@ plain.parse = parse
 def test_a_file_that_brings_its_parser_down_costs_only_itself(tmp_path, monkeypatch, fault, settings, cause):
     (tmp_path / "sitecustomize.py").write_text(FAULTS)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    with install(tmp_path / "data", **settings) as installation:
+    with install(tmp_path / "data", own_workers=True, **settings) as installation:
         drive = Drive(installation, tmp_path / "drive")
         for name, text in {"a.txt": "Text.", "b.txt": fault, "c.txt": "Text."}.items():
             drive.write(name, text)
