@@ -5,6 +5,7 @@ import requests
 from google.api_core.exceptions import FailedPrecondition, InvalidArgument
 
 from tests.harness import EXAMPLES, branch, index, store_name
+from tests.ingest.test_source_options import packed
 
 
 def upload(vertex, store, file_name, data, **document):
@@ -85,3 +86,14 @@ def test_status_and_a_file_that_has_changed(vertex, tmp_path):
     (tmp_path / "a.txt").write_text("Salaries.")
     with pytest.raises(FailedPrecondition, match="changed since it was indexed"):
         vertex.call("GetOriginal", name=vertex.search(store_name(store_id), "").results[0].document.name)
+
+
+def test_the_original_of_a_file_in_an_archive(server, tmp_path):
+    inner = packed({"b.txt": "Beans.", "c.txt": "Cherries."})
+    (tmp_path / "e.zip").write_bytes(packed({"a.txt": "Apples.", "old/in.zip": inner}))
+    index(server.installation, "packed", tmp_path)
+    name = server.search(store_name("packed"), "cherries").results[0].document.name
+    assert server.call("GetOriginal", name=name).data == b"Cherries."
+    (tmp_path / "e.zip").write_bytes(packed({"a.txt": "Apples."}))
+    with pytest.raises(FailedPrecondition, match="no longer in its archive"):
+        server.call("GetOriginal", name=name)

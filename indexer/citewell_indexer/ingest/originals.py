@@ -30,9 +30,9 @@ def read_original(document: Document, settings: Settings) -> bytes:
 def _member(archive: bytes, wanted: str, settings: Settings) -> bytes:
     from citewell_indexer.parsers.archive import members
 
-    for name, member in members(archive, Options((), settings.max_unpacked_mb * 10**6)):
-        if name == wanted:
-            if isinstance(member, UnreadableError):
-                raise member
-            return member
+    options = Options((), settings.max_unpacked_mb * 10**6)
+    for _, member in members(archive, options, lambda name: name == wanted):
+        if isinstance(member, UnreadableError):
+            raise member
+        return member
     raise UnreadableError("It is no longer in its archive.")
