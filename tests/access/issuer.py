@@ -1,26 +1,19 @@
 """An OpenID Connect issuer on a loopback port."""
 
 import json
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from tests.loopback import Loopback
 
-class Issuer(ThreadingHTTPServer):
+
+class Issuer(Loopback):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url, self.key = f"http://127.0.0.1:{self.server_port}", self.new_key()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
+        super().__init__(_Handler)
+        self.key = self.new_key()
 
     def token(self, **changes):
         """A claim that is None is left out."""

@@ -2,8 +2,10 @@
 
 import json
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
+
+from tests.loopback import Loopback
 
 HANG, BREAK, FAIL = object(), object(), object()  # In place of a chunk.
 PAGES = [
@@ -13,21 +15,10 @@ PAGES = [
 ]
 
 
-class Backends(ThreadingHTTPServer):
-    request_queue_size = 64
-
+class Backends(Loopback):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.reset()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     def reset(self):
         self.chunks, self.tool_calls, self.status, self.prompts = ["Hello."], [], 200, []

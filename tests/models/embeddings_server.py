@@ -1,9 +1,10 @@
 """An OpenAI-compatible /v1/embeddings server on loopback."""
 
 import json
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.loopback import Loopback
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -30,15 +31,11 @@ class _Handler(BaseHTTPRequestHandler):
 @contextmanager
 def embeddings_server(embedder):
     """`texts` is what it has embedded. `fault` is a status and a body to answer with instead."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+    with Loopback(_Handler) as server:
         server.embedder, server.texts, server.keys = embedder, [], set()
         server.fault = server.dimensions = None
         server.settings = {
             "embedder": "gpu-model",
-            "embeddings_base_url": f"http://127.0.0.1:{server.server_port}/v1",
+            "embeddings_base_url": f"{server.url}/v1",
         }
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        yield server

@@ -60,7 +60,7 @@ def phrases_first(query: KeywordQuery, searcher: tantivy.Searcher) -> Query:
     """No phrase is required, but a row that has one comes before any that has none."""
     loose = compile_query(KeywordQuery(query.terms, identifiers=query.identifiers), searcher)
     phrases = [Query.const_score_query(_phrase(words), _PHRASE_SCORE) for words in query.phrases]
-    return Query.boolean_query([(Occur.Should, clause) for clause in [loose, *phrases]])
+    return any_of(loose, *phrases)
 
 
 def of_documents(keys: Sequence[int]) -> Query:

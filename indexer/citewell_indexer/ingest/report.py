@@ -38,6 +38,10 @@ class Report:
         return sum(self.counts[outcome] for outcome in (Outcome.ADDED, Outcome.UPDATED, Outcome.UNCHANGED))
 
     @property
+    def changed(self) -> int:
+        return sum(self.counts[outcome] for outcome in (Outcome.ADDED, Outcome.UPDATED, Outcome.REMOVED))
+
+    @property
     def failures(self) -> list[Remark]:
         return [remark for remark in self.remarks if remark.outcome is Outcome.FAILED]
 

@@ -52,6 +52,10 @@ def words(text: str) -> list[str]:
     return [word for run in runs for word in _break_run(run)] if UNSPACED.search(text) else runs
 
 
+def folded_words(text: str) -> tuple[str, ...]:
+    return tuple(map(fold, words(text)))
+
+
 def _break_run(run: str) -> list[str]:
     # ICU's offsets count UTF-16 units, so only its strings are used.
     return list(WordBreaker(run, "")) if not run.isascii() and UNSPACED.search(run) else [run]

@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from citewell.access.callers import OPERATOR
 from citewell.api.gate import only_known_errors
-from citewell.api.http_calls import STATUSES, check_local
+from citewell.api.http_calls import HEADERS, STATUSES, check_local
 from citewell.app import access, originals
 from citewell.app.installation import Installation
 from citewell_indexer.errors import CitewellError, UnauthenticatedError
@@ -19,11 +19,7 @@ _SHOWN = {
     **{own: own for own in (_PDF, "image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp")},
     **dict.fromkeys(("text/plain", "text/markdown", "application/json"), "text/plain"),
 }
-_HEADERS = {
-    "cache-control": "no-store",
-    "referrer-policy": "no-referrer",
-    "x-content-type-options": "nosniff",
-}
+_HEADERS = HEADERS | {"referrer-policy": "no-referrer"}
 
 
 def link_url(http_url: str, document: Document, link: originals.Link) -> str:

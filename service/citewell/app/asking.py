@@ -23,7 +23,7 @@ from citewell.app.answering import classifier
 from citewell.app.engines import what_to_search
 from citewell.app.installation import Installation, Warn
 from citewell.app.searching import Search, check_query, find, outside_sources
-from citewell.app.writing import Claims, brief_of, write
+from citewell.app.writing import Claims, brief_of, first_claims, write
 from citewell_indexer.errors import InvalidArgumentError
 
 _MAX_OWN_SOURCES, _MAX_OWN_LENGTH = 100, 500_000
@@ -63,7 +63,7 @@ def answer(installation: Installation, asking: Asking, warn: Warn) -> Answering:
     brief = brief_of(search.query if asking.history else searched, spec, search.waiter, asking.history)
     brief = replace(brief, form=form_of(searched), streams=asking.streams and not asking.least_score)
     claims = write(installation, brief, chosen, Ending(), warn)
-    first = [claim] if brief.streams and (claim := next(claims, None)) else list(claims)
+    first = first_claims(brief, claims)
     if not first:
         return Answering(searched, sources, skipped=NOTHING_TO_SAY)
     if (score := grounding_score(first)) is not None and score < asking.least_score:

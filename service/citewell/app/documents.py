@@ -1,6 +1,5 @@
 """Writing and reading documents one at a time, or as a list."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,6 +18,7 @@ from citewell_indexer.errors import (
     UnreadableError,
     quoted,
 )
+from citewell_indexer.ingest import files
 from citewell_indexer.ingest.checks import check_readers, check_submission
 from citewell_indexer.ingest.importing import item_of
 from citewell_indexer.ingest.jobs import job_for
@@ -108,7 +108,7 @@ def upload_file(
     folder, _, name = file_name.replace("\\", "/").rpartition("/")
     submission = replace(
         submission,
-        id=submission.id or hashlib.sha256(file_name.encode()).hexdigest()[:32],
+        id=submission.id or files.document_id(file_name),
         content=replace(submission.content, mime_type=mime_type),
         origin=Origin(folder=folder, name=name),
         # A new version of a file must not lose its restrictions because the uploader left them out.

@@ -16,7 +16,7 @@ from citewell_indexer.errors import (
 from citewell_indexer.ingest.importing import Import, Importer, first_document
 from citewell_indexer.ingest.jobs import job_for
 from citewell_indexer.ingest.locations import Locator
-from citewell_indexer.ingest.report import Outcome, Report
+from citewell_indexer.ingest.report import Report
 from citewell_indexer.ingest.roots import roots_of
 from citewell_indexer.ingest.sync import Sync
 from citewell_indexer.readers import AccessMap
@@ -50,7 +50,7 @@ def index_paths(
     check_schema_fits(store, request)
     with syncing(installation, store, warn, progress, passwords) as sync:
         Importer(sync, request, locator).run()
-    if any(sync.report.counts[outcome] for outcome in (Outcome.ADDED, Outcome.UPDATED, Outcome.REMOVED)):
+    if sync.report.changed:
         roots = ", ".join(root.uri for root in roots_of(request.names))
         record_command(installation, "Index", f"dataStores/{store.id}", f"{sync.report}: {roots}")
     warn_of_other_embedder(installation, store, warn)

@@ -38,7 +38,7 @@ from citewell_indexer.models.tokens import BYTES
 from citewell_indexer.records import ChunkKey, DataStore
 from citewell_indexer.serving import Control, Target
 from citewell_indexer.store import data_stores
-from citewell_indexer.text.words import fold, words
+from citewell_indexer.text.words import fold, folded_words
 
 MAX_QUERY_LENGTH = 4096
 _CHUNKS_READ = 3  # Of each document. The chunk with the best BM25 does not always have the best sentence.
@@ -170,7 +170,7 @@ def _corrected(
 ) -> str:
     def is_common(word: str) -> bool:
         named = (text for c in controls for text in (*c.rule.synonyms, *(t for t, _ in c.rule.query_terms)))
-        if any(fold(word) in map(fold, words(text)) for text in named):
+        if any(fold(word) in folded_words(text) for text in named):
             return True
         # A tokenizer's vocabulary is a list of some thirty thousand everyday words and names.
         name, count = installation.tokenizer(views[0].store.tokenizer, lambda _: None)

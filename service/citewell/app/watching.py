@@ -33,7 +33,23 @@ _MAX_REST_SECONDS = 30
 _MAP_SECONDS = 1
 
 
-class Watcher:
+class _Background:
+    """A thread that runs for the length of a `with` block."""
+
+    def __init__(self, name: str, run: Callable[[], None]) -> None:
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=run, name=name)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._thread.join()
+
+
+class Watcher(_Background):
     def __init__(
         self,
         installation: Installation,
@@ -45,16 +61,7 @@ class Watcher:
         self._installation, self._store_id, self._passwords = installation, store_id, passwords
         self._request = replace(request, removes="gone")
         self._on_report = on_report
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="watcher")
-
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stopping.set()
-        self._thread.join()
+        super().__init__("watcher", self._run)
 
     def _run(self) -> None:
         for _ in self._changes():
@@ -118,7 +125,7 @@ class Watcher:
             yield
 
 
-class MapWatcher:
+class MapWatcher(_Background):
     """Applies each edit of an access map. It has its own thread, so that no long pass holds one up."""
 
     def __init__(
@@ -135,16 +142,7 @@ class MapWatcher:
         self._before_edit = applied  # The store's map when the file was last seen unchanged.
         self._seen: str | None = None  # The file's stamp at the last look.
         self._handled: str | None = None
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="map-watcher")
-
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stopping.set()
-        self._thread.join()
+        super().__init__("map-watcher", self._run)
 
     def look(self) -> None:
         # In this order, a map that is set after an edit is never taken for one from before it.

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from citewell.answers import writer
@@ -83,7 +84,7 @@ def write(
     if model := llm_model(installation, brief.version, warn):
         try:
             claims = _by_llm(installation, model, brief, sources, ending, warn)
-            first = [claim] if brief.streams and (claim := next(claims, None)) else list(claims)
+            first = first_claims(brief, claims)
         except (UnavailableError, InvalidArgumentError) as error:
             if not brief.takes_a_quote:
                 raise
@@ -99,6 +100,11 @@ def write(
             sources = [Source(own.hit, [p for p in own.passages if p.answers]) for own in sources]
         vars(ending).update(vars(Ending()))
     yield from quote(brief, sources, warn)
+
+
+def first_claims(brief: Brief, claims: Claims) -> list[Claim]:
+    """Those to have in hand before anything is sent: one of a stream, or else all."""
+    return list(islice(claims, 1 if brief.streams else None))
 
 
 def quote(brief: Brief, sources: Sequence[Source], warn: Warn) -> list[Claim]:

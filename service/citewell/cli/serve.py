@@ -36,7 +36,7 @@ def serve(
     from citewell.app.watching import MapWatcher, Watcher
     from citewell.cli.indexing import index_with_progress, print_report
     from citewell.cli.terminal import warn
-    from citewell_indexer.ingest.report import Outcome, Report
+    from citewell_indexer.ingest.report import Report
 
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s", force=True)
     if (map_file := flags["acl"]) and not paths:
@@ -49,11 +49,7 @@ def serve(
         """Only what is new since the last pass."""
         nonlocal told
         report.remarks, told = [r for r in report.remarks if r not in told], set(report.remarks)
-        if (
-            always
-            or report.remarks
-            or any(report.counts[o] for o in (Outcome.ADDED, Outcome.UPDATED, Outcome.REMOVED))
-        ):
+        if always or report.remarks or report.changed:
             print_report(store_id, report, to_stderr=True)
 
     with open_installation(flags) as installation:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from citewell.search.views import View
 from citewell_indexer.engines.protocol import KeywordQuery
 from citewell_indexer.filters import is_shortened
-from citewell_indexer.text.words import fold, word_spans, words
+from citewell_indexer.text.words import fold, folded_words, word_spans
 
 SUGGESTIONS = 10
 _CANDIDATES = 50
@@ -54,4 +54,4 @@ def complete_values(view: View, typed: str) -> list[Completion]:
 
 
 def _folded(text: str) -> str:
-    return " " + " ".join(map(fold, words(text)))
+    return " " + " ".join(folded_words(text))

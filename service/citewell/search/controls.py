@@ -8,7 +8,7 @@ from citewell.search.catalogue import Catalogue
 from citewell_indexer.schema import Field
 from citewell_indexer.serving import Boost, Rule
 from citewell_indexer.text.times import microseconds
-from citewell_indexer.text.words import fold, words
+from citewell_indexer.text.words import folded_words
 
 _BROWSE = "SEARCH_USE_CASE_BROWSE"
 
@@ -37,4 +37,4 @@ def meaning_of(rule: Rule, fields: Mapping[str, Field]) -> tuple[Lift, set[str]]
 
 
 def _folded(text: str) -> str:
-    return f" {' '.join(map(fold, words(text)))} "
+    return f" {' '.join(folded_words(text))} "

@@ -9,7 +9,7 @@ from citewell.search.synonyms import expand
 from citewell_indexer.engines.protocol import WHOLE_STORE, KeywordQuery, Phrase, Scope, Snapshot, Term
 from citewell_indexer.text.analysis import Stem, han_pairs, parts, query_stems
 from citewell_indexer.text.stopwords import is_stopword
-from citewell_indexer.text.words import fold, words
+from citewell_indexer.text.words import fold, folded_words, words
 
 QUOTED = re.compile(r'(?<![A-Za-z0-9])["“„«「]([^"“”„«»「」]+)["”“»」]')
 # What tells an address, a path or a part number from a hyphenated word or an abbreviation.
@@ -53,7 +53,7 @@ def parse_query(
     languages = index.languages(scope.reader) or frozenset([""])
     terms = _terms(words(text), languages)
     weights = tuple(index.idf(term) * term.boost for term in terms)
-    phrases = [phrase for quote in QUOTED.findall(text) if (phrase := _folded(quote))]
+    phrases = [phrase for quote in QUOTED.findall(text) if (phrase := folded_words(quote))]
     identifiers = _unique(_identifiers(text, _IDENTIFIER_MARK))
     for group in synonyms:
         terms = expand(terms, words(QUOTED.sub(" ", text)), group, languages)
@@ -102,15 +102,11 @@ def _identifiers(text: str, mark: re.Pattern[str]) -> Iterator[Phrase]:
     for token in re.findall(r"[!-~\u00c0-\u024f\u2010-\u2015]+", text):
         if not mark.search(token):
             continue
-        folded = _folded(token)
+        folded = folded_words(token)
         # "XK4471" and "XK-4471" are one part number.
         apart = tuple(part for word in folded for part in parts(word) or [word])
         if len(apart) > 1:
             yield from (folded, apart, ("".join(folded),))
-
-
-def _folded(text: str) -> Phrase:
-    return tuple(map(fold, words(text)))
 
 
 def _unique(phrases: Iterator[Phrase] | list[Phrase]) -> tuple[Phrase, ...]:

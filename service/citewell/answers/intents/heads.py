@@ -19,7 +19,7 @@ from citewell_indexer.models.cache import cached
 from citewell_indexer.models.embedders import Embedder
 from citewell_indexer.models.runtime import Floats
 from citewell_indexer.parsers.decoding import decode
-from citewell_indexer.text.words import fold, words
+from citewell_indexer.text.words import folded_words, words
 
 ORDINARY = "ordinary"
 LABELS = (ORDINARY, *Intent)
@@ -75,7 +75,7 @@ def read_examples(own_folder: Path | None) -> Examples:
 
 
 def _key(query: str) -> str:
-    return " ".join(map(fold, words(query)))
+    return " ".join(folded_words(query))
 
 
 def _features(query: str, embedding: Floats) -> Floats:

@@ -8,7 +8,7 @@ from citewell.answers.support.negation import Clause, find_clauses
 from citewell.answers.support.numbers import Number, find_numbers
 from citewell.answers.support.terms import find_terms
 from citewell_indexer.text.language import detect_language
-from citewell_indexer.text.words import fold, words
+from citewell_indexer.text.words import folded_words
 
 
 class Statement:
@@ -42,4 +42,4 @@ class Source:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(map(fold, words(self.text)))
+        return frozenset(folded_words(self.text))
