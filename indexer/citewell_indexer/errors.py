@@ -43,6 +43,10 @@ class CancelledError(CitewellError):
     code = "CANCELLED"
 
 
+class DeadlineExceededError(CitewellError):
+    code = "DEADLINE_EXCEEDED"
+
+
 class FailedPreconditionError(CitewellError):
     code = "FAILED_PRECONDITION"
 
@@ -55,6 +59,10 @@ class UnavailableError(CitewellError):
     """Something that Citewell depends on is down or busy. The same call may succeed later."""
 
     code = "UNAVAILABLE"
+
+
+class IndexGoneError(UnavailableError):
+    """An index was removed while it was being read. Its successor is worth trying at once."""
 
 
 class InternalError(CitewellError):

@@ -43,6 +43,15 @@ class Settings(BaseSettings):
     )
 
     data_dir: Path = Path("citewell-data")
+    database_url: SecretStr = SecretStr("")
+    change_log_days: PositiveFloat = 7
+    opensearch_url: CommaList = ()
+    opensearch_user: str | None = None
+    opensearch_password: SecretStr = SecretStr("")
+    opensearch_ca_cert: FilePath | None = None
+    opensearch_shards: PositiveInt = 1
+    opensearch_replicas: NonNegativeInt = 1
+    opensearch_seconds: PositiveFloat = 10
     profile: Literal["english", "multilingual", "keyword"] = "english"
     models_dir: Path | None = None
     tokenizer: str = "gpt2"
@@ -84,6 +93,27 @@ class Settings(BaseSettings):
     brave_url: str = "https://api.search.brave.com"
     daily_searches: NonNegativeInt = 100
 
+    # These two raise errors of their own, since the usual one repeats the value, password and all.
+    @field_validator("database_url")
+    @classmethod
+    def _is_postgresql(cls, url: SecretStr) -> SecretStr:
+        if url and not re.match(r"postgres(ql)?(\+psycopg)?://", url.get_secret_value()):
+            raise InvalidArgumentError(
+                "CITEWELL_DATABASE_URL must be like postgresql://user:password@host/database. For SQLite, "
+                "leave it unset."
+            )
+        return url
+
+    @field_validator("opensearch_url")
+    @classmethod
+    def _are_nodes(cls, urls: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(re.fullmatch(r"https?://[^@/\s]+(/[^@\s]*)?", url) for url in urls):
+            raise InvalidArgumentError(
+                "Each entry of CITEWELL_OPENSEARCH_URL must be like https://host:9200. Credentials go in "
+                "CITEWELL_OPENSEARCH_USER and CITEWELL_OPENSEARCH_PASSWORD."
+            )
+        return urls
+
     @field_validator("cors_origins")
     @classmethod
     def _are_origins(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
@@ -102,6 +132,7 @@ class Settings(BaseSettings):
     def _has_both_of_each_pair(self) -> Self:
         for first, second in (
             ("tls_cert", "tls_key"),
+            ("opensearch_user", "opensearch_password"),
             ("oidc_issuer", "oidc_audience"),
             ("llm_base_url", "llm_model"),
         ):

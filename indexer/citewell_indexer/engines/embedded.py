@@ -4,7 +4,7 @@ import json
 import logging
 import shutil
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,8 @@ import tantivy
 from filelock import FileLock
 
 from citewell_indexer.engines.embedded_snapshot import EmbeddedSnapshot
-from citewell_indexer.engines.protocol import Cursor, Entry
+from citewell_indexer.engines.protocol import Batch, Cursor, Entry
+from citewell_indexer.engines.tantivy_checksums import Checksums
 from citewell_indexer.engines.tantivy_labels import label_fields
 from citewell_indexer.engines.tantivy_schema import (
     SCHEMA,
@@ -22,10 +23,24 @@ from citewell_indexer.engines.tantivy_schema import (
     of_documents,
 )
 from citewell_indexer.errors import UnavailableError
-from citewell_indexer.records import ChunkKey
+from citewell_indexer.records import ChunkKey, VectorSpace
 
 _log = logging.getLogger(__name__)
 _WRITER_HEAP_BYTES = 64_000_000
+
+
+class EmbeddedHost:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def engine(self, name: str) -> "EmbeddedEngine":
+        return EmbeddedEngine(self._folder / name)
+
+    def names(self) -> set[str]:
+        return {folder.name for folder in self._folder.glob("*/")}
+
+    def close(self) -> None:
+        pass
 
 
 class EmbeddedEngine:
@@ -33,24 +48,30 @@ class EmbeddedEngine:
         self._folder = folder
         self._snapshot: EmbeddedSnapshot | None = None
         self._reloading = threading.Lock()
+        self._checksums = Checksums(folder)
 
     def snapshot(self, *, reload: bool = False) -> EmbeddedSnapshot:
-        if self._snapshot is not None and not reload:
-            return self._snapshot
+        if (last := self._snapshot) is not None and not reload:
+            return last
         with self._reloading:
             try:
-                self._snapshot = EmbeddedSnapshot(self._searcher("documents"), self._searcher("chunks"))
+                latest = EmbeddedSnapshot(self._searcher("documents"), self._searcher("chunks"))
             except (ValueError, OSError) as error:
                 # Missing or damaged, it reads as unwritten, and the follower builds it anew.
                 _log.debug("The index in %s cannot be opened: %s", self._folder, error)
                 empty = tantivy.Index(SCHEMA).searcher()
-                self._snapshot = EmbeddedSnapshot(empty, empty)
-            return self._snapshot
+                latest = EmbeddedSnapshot(empty, empty)
+            self._snapshot = latest
+            return latest
 
     def lock(self, timeout: float) -> AbstractContextManager[object]:
         return FileLock(self._folder.with_suffix(".lock"), timeout=timeout)
 
-    def apply(self, removed: Collection[int], added: Sequence[Entry], cursor: Cursor) -> None:
+    def vectors(self, space: VectorSpace) -> None:
+        return None
+
+    def apply(self, batch: Batch) -> None:
+        removed, added, cursor = batch.removed, batch.added, batch.cursor
         try:
             self._write("chunks", removed, (row for entry in added for row in _chunk_rows(entry)), cursor)
             self._write("documents", removed, map(_document_row, added), cursor)
@@ -59,7 +80,11 @@ class EmbeddedEngine:
                 f"The search index could not be written: {error}. Check the data directory's disk."
             ) from error
 
+    def is_damaged(self) -> bool:
+        return not self._checksums.hold()
+
     def clear(self) -> None:
+        self._snapshot = None
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _searcher(self, name: str) -> tantivy.Searcher:

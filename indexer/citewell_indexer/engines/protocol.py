@@ -3,14 +3,18 @@
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
 
 from citewell_indexer.filters import EVERYTHING, Attributes, Between, Filter, SortKey, Value, all_of
 from citewell_indexer.readers import Principals, Readers
-from citewell_indexer.records import ChunkKey
+from citewell_indexer.records import ChunkKey, VectorSpace
 from citewell_indexer.text.analysis import Stem, Tokens
 
+if TYPE_CHECKING:
+    from citewell_indexer.models.runtime import Floats
+
 K = TypeVar("K")
+Scored = list[tuple[ChunkKey, float]]  # Chunks with their cosines.
 Phrase = tuple[str, ...]  # Folded words that must stand side by side.
 
 
@@ -69,6 +73,7 @@ class Cursor(NamedTuple):
     # A new index first copies the documents that are older than its position. This is the last key that it
     # copied, or None once it has them all.
     copied: int | None = None
+    embedded: int = 0  # The store's vector_head, as far as an engine that holds vectors has followed it.
 
     def has_reached(self, position: int) -> bool:
         return self.copied is None and self.position >= position
@@ -85,6 +90,19 @@ class Entry:
     chunks: Sequence[tuple[Tokens, Tokens]]  # The headings above each chunk, and its text.
     attributes: Attributes
     readers: Readers | None
+    # For an engine that holds vectors, once the document has them: each chunk's, as little-endian float16.
+    vectors: Sequence[bytes] = ()
+    space: VectorSpace | None = None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One step of a follower."""
+
+    removed: Collection[int]  # Keys. One that is also added is replaced, and keeps its number of chunks.
+    added: Sequence[Entry]
+    cursor: Cursor  # Once it is applied.
+    version: int  # Never lower in a batch that was read from SQL later.
 
 
 class Snapshot(Protocol):
@@ -133,17 +151,45 @@ class Snapshot(Protocol):
         """Quicker than `words`, but it takes no notice of access or of deletions."""
 
 
+class Vectors(Protocol):
+    """The vectors of one store, in one space."""
+
+    def nearest(self, query: "Floats", limit: int, scope: Scope) -> Scored:
+        """The closest chunks of the documents in scope, best first."""
+
+    def cosines(self, query: "Floats", documents: Collection[int]) -> Scored:
+        """Of every chunk of these documents. One that is not embedded has none."""
+
+
 class Engine(Protocol):
-    """The index of one data store."""
+    """The index of one data store. Its methods, and those of what they return, may raise UnavailableError."""
 
     def snapshot(self, *, reload: bool = False) -> Snapshot:
         """The last one that this process saw, or with `reload` the latest."""
 
+    def vectors(self, space: VectorSpace) -> Vectors | None:
+        """None if the engine holds none, and leaves each process to scan a copy of its own."""
+
     def lock(self, timeout: float) -> AbstractContextManager[object]:
         """Exclude other writers, in any process. Raises TimeoutError."""
 
-    def apply(self, removed: Collection[int], added: Sequence[Entry], cursor: Cursor) -> None:
+    def apply(self, batch: Batch) -> None:
         """Remove, then add, then record the cursor. Needs the lock. Doing it twice does no harm."""
 
+    def is_damaged(self) -> bool:
+        """Whether it must be cleared, though it opens. After the first call, this is cheap."""
+
     def clear(self) -> None:
-        """Forget everything. Needs the lock."""
+        """Forget everything, and free its space. Needs the lock."""
+
+
+class Host(Protocol):
+    """A place that holds indexes: a folder, or a cluster. A name has a-z, 0-9, _ and - only."""
+
+    def engine(self, name: str) -> Engine:
+        """Nothing is read or made until it is used."""
+
+    def names(self) -> set[str]:
+        """Of the indexes of which any part exists."""
+
+    def close(self) -> None: ...

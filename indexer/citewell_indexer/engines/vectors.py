@@ -8,10 +8,12 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
+from citewell_indexer.engines.protocol import WHOLE_STORE, KeywordQuery, Scope, Scored, Snapshot
 from citewell_indexer.records import ChunkKey
 
-Scored = list[tuple[ChunkKey, float]]
 _LARGEST_MERGE = 100_000  # Rows. It bounds the time and memory that one merge takes from a search.
+_FEW_DOCUMENTS = 2000
+_FURTHER = 8
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,32 @@ class VectorIndex:
         ):
             segments[-2:] = [_merged(segments[-2:])]
         return VectorIndex(tuple(segments))
+
+
+@dataclass(frozen=True)
+class ScannedVectors:
+    """A vector index, with the keyword index that knows which documents are in a scope."""
+
+    index: VectorIndex
+    keywords: Snapshot
+
+    def nearest(self, query: NDArray[np.float32], limit: int, scope: Scope) -> Scored:
+        if scope == WHOLE_STORE:
+            return self.index.nearest(query, limit)
+        allowed = self.keywords.documents(KeywordQuery(scope=scope), 0, _FEW_DOCUMENTS)
+        if allowed.total > _FEW_DOCUMENTS:
+            # Listing a wide scope costs more than looking further and sifting, which usually finds enough.
+            near = self.index.nearest(query, _FURTHER * limit)
+            among = KeywordQuery(scope=scope, only=frozenset(key.document for key, _ in near))
+            passed = dict(self.keywords.documents(among, 0, max(1, len(near))).hits)
+            kept = [hit for hit in near if hit[0].document in passed]
+            if len(kept) >= limit or len(near) < _FURTHER * limit:
+                return kept[:limit]
+            allowed = self.keywords.documents(KeywordQuery(scope=scope), 0, allowed.total)
+        return self.index.nearest(query, limit, [key for key, _ in allowed.hits])
+
+    def cosines(self, query: NDArray[np.float32], documents: Collection[int]) -> Scored:
+        return self.index.cosines(query, documents)
 
 
 def _segment(keys: NDArray[np.int64], matrix: NDArray[np.float32]) -> _Segment:

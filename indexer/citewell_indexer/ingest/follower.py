@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from sqlalchemy import Connection
 
-from citewell_indexer.engines.protocol import Cursor, Engine, Entry, Snapshot
+from citewell_indexer.engines.protocol import Batch, Cursor, Engine, Entry, Snapshot
 from citewell_indexer.ingest.attributes import indexed_attributes
 from citewell_indexer.records import MAX_HEADING_LENGTH, Chunk, DataStore, Document, field_texts
 from citewell_indexer.store import changes, chunks, data_stores, documents
@@ -57,7 +57,7 @@ def _step(database: Database, engine: Engine, store: DataStore) -> None:
         batch = _bounded(pending, current)
         keys = sorted({key for key, _ in batch})
         texts = chunks.of_documents(connection, [key for key in keys if key in current])
-    engine.apply(keys, [_entry(current[key], found) for key, found in texts.items()], batch[-1][1])
+    engine.apply(Batch(keys, [_entry(current[key], found) for key, found in texts.items()], batch[-1][1], 0))
 
 
 def _pending(connection: Connection, store: DataStore, cursor: Cursor) -> list[tuple[int, Cursor]]:

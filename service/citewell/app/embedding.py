@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from citewell.app.data_stores import get_data_store
 from citewell.app.installation import Installation, Warn
 from citewell.search.semantic import Semantic
+from citewell.search.views import View
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.models.profiles import understands
 from citewell_indexer.records import DataStore, VectorSpace
@@ -89,9 +90,11 @@ def warn_of_languages(installation: Installation, languages: Counter[str], warn:
         )
 
 
-def understand(installation: Installation, store: DataStore, query: str, warn: Warn) -> Semantic | None:
+def understand(installation: Installation, view: View, query: str, warn: Warn) -> Semantic | None:
+    store = view.store
     if not (installation.models.roles.embedder and query.strip()):
         return None
+    from citewell_indexer.engines.vectors import ScannedVectors
     from citewell_indexer.ingest.backlog import check_dimensions
 
     try:
@@ -101,7 +104,8 @@ def understand(installation: Installation, store: DataStore, query: str, warn: W
         else:
             vector = _embedder(installation, store.space).embed_query(query)
             check_dimensions(store.space, len(vector))
-            semantic = Semantic(store.space, installation.vector_index(store, store.space), vector)
+            index = ScannedVectors(installation.vector_index(store, store.space), view.index)
+            semantic = Semantic(store.space, index, vector)
     except UnavailableError as error:
         warn(f"Results are ranked by keyword alone. {error}")
         return None

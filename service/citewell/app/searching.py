@@ -33,7 +33,7 @@ from citewell.search.request import Selection
 from citewell.search.retrieve import Hit
 from citewell.search.spelling import correct
 from citewell.search.views import View
-from citewell_indexer.errors import InvalidArgumentError
+from citewell_indexer.errors import IndexGoneError, InvalidArgumentError
 from citewell_indexer.models.tokens import BYTES
 from citewell_indexer.records import ChunkKey, DataStore
 from citewell_indexer.serving import Control, Target
@@ -109,6 +109,13 @@ def search(installation: Installation, request: Search, warn: Warn) -> Found:
 
 def find(installation: Installation, request: Search, warn: Warn) -> Found:
     """All but the writing of the summary, which may be slow, and so must hold no connection."""
+    try:
+        return _find(installation, request, warn)
+    except IndexGoneError:
+        return _find(installation, request, warn)
+
+
+def _find(installation: Installation, request: Search, warn: Warn) -> Found:
     check_query(request.query)
     question = complete([*request.earlier, request.query])
     stores, controls = what_to_search(installation, request.target, request.selection.stores)
@@ -120,7 +127,7 @@ def find(installation: Installation, request: Search, warn: Warn) -> Found:
     searched = corrected if corrected and request.spelling is Spelling.CORRECT else question.text
     controls = [c for c in controls if any(is_triggered(c.rule, q) for q in {request.query, searched})]
     text, window = subject(searched), range(request.offset, request.offset + request.limit)
-    meanings = [understand(installation, store, text, warn) for store in stores]
+    meanings = [understand(installation, view, text, warn) for view in views]
     for attempt in range(1, _ATTEMPTS + 1):
         with installation.database.read() as connection:
             sources = list(zip(views, meanings, strict=True))

@@ -124,7 +124,7 @@ def _fused(
 ) -> tuple[list[tuple[K, float]], int]:
     """The head of the ranking, and how many of its hits match by meaning alone."""
     near: dict[K, float] = {}
-    for chunk, score in semantic.nearest(_CHUNKS_SCANNED, unit.index, query.keywords.scope):
+    for chunk, score in semantic.nearest(_CHUNKS_SCANNED, query.keywords.scope):
         if len(near) < DEPTH:
             near.setdefault(unit.of_chunk(chunk), score)
     if len(bm25) == DEPTH and (unscored := [key for key in near if key not in bm25]):
