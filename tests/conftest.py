@@ -4,6 +4,8 @@ import pytest
 from hypothesis import settings
 
 from tests.harness import EXAMPLES, index, install, serving, store_name
+from tests.servers.opensearch_fixture import opensearch  # noqa: F401
+from tests.servers.postgresql import postgresql_server, programs
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -36,3 +38,15 @@ def handbook(server):
 def installation(tmp_path):
     with install(tmp_path / "data") as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """The URL of a server. Others may be using it, so make a database of your own."""
+    if url := os.environ.get("TEST_POSTGRESQL_URL"):
+        yield url
+    elif programs():
+        with postgresql_server() as started:
+            yield started.url
+    else:
+        pytest.skip("needs PostgreSQL: put initdb on the PATH, or set SERVERS_PREFIX or TEST_POSTGRESQL_URL")

@@ -29,6 +29,7 @@ from citewell_indexer.ingest.importing import Import
 from citewell_indexer.ingest.workers import Workers
 from citewell_indexer.settings import Settings
 from citewell_indexer.store.accounts import Role
+from tests.servers.postgresql import new_database
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -255,8 +256,19 @@ def _shared_workers():
     return _SharedWorkers(Settings())
 
 
+@cache
+def _backend(data_dir):
+    """With TEST_BACKEND=postgresql,opensearch, or either, any test runs on those servers."""
+    wanted, settings = os.environ.get("TEST_BACKEND", ""), {"profile": "keyword"}
+    if "postgresql" in wanted:
+        settings["database_url"] = new_database(os.environ["TEST_POSTGRESQL_URL"])
+    if "opensearch" in wanted:
+        settings["opensearch_url"] = os.environ["TEST_OPENSEARCH_URL"]
+    return settings
+
+
 def install(data_dir, *, own_workers=False, **settings):
-    installation = Installation(Settings(data_dir=data_dir, **{"profile": "keyword"} | settings))
+    installation = Installation(Settings(data_dir=data_dir, **_backend(data_dir) | settings))
     if not own_workers:  # A parsing process takes longer to start than most tests take to run.
         installation._workers = _shared_workers()
     return installation
@@ -277,11 +289,13 @@ def serving(data_dir, **settings):
 
 def start(*arguments, cwd, **variables):
     """The citewell command, in a process of its own. Keywords are environment variables."""
+    named = arguments[arguments.index("--data-dir") + 1] if "--data-dir" in arguments else "citewell-data"
+    backend = _backend(Path(cwd, variables.get("CITEWELL_DATA_DIR", named)))
     return subprocess.Popen(
         [sys.executable, "-m", "citewell", *map(str, arguments)],
         cwd=cwd,
         env=os.environ
-        | {"CITEWELL_PROFILE": "keyword"}
+        | {f"CITEWELL_{name.upper()}": value for name, value in backend.items()}
         | {name: str(value) for name, value in variables.items()},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

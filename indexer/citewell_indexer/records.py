@@ -53,6 +53,18 @@ class VectorSpace:
         )
 
 
+class EngineKind(StrEnum):
+    EMBEDDED = "embedded"
+    OPENSEARCH = "opensearch"
+
+
+class Build(NamedTuple):
+    """One making of a store's index."""
+
+    engine: EngineKind
+    number: int = 0
+
+
 @dataclass(frozen=True)
 class DataStore:
     key: int
@@ -60,12 +72,15 @@ class DataStore:
     config: StoreConfig
     tokenizer: str  # What its chunk sizes are counted in.
     create_time: datetime
-    generation: str  # Names its index. Random, so that a store made again under one id starts afresh.
+    generation: str  # Names its indexes. Random, so that a store made again under one id starts afresh.
     head: int  # The last position in its change log.
     awaited: int  # The position that searches wait for. A bulk import moves it only when it ends.
     space: VectorSpace | None
     vector_head: int  # Counts the documents that have left the embedding backlog.
     schema: Schema
+    build: Build = Build(EngineKind.EMBEDDED)  # noqa: RUF009 (it is a tuple)
+    successor: Build | None = None  # It is being made, and will take the other's place.
+    trimmed: int = 0  # The change log has lost its entries up to this position.
 
 
 @dataclass(frozen=True)

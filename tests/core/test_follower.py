@@ -30,7 +30,7 @@ def put(installation, id, text):
 
 def follow(installation):
     store = ensure_store(installation, "s", print)
-    follower.catch_up(installation.database, installation.engine(store), store, store.head)
+    installation.indexes.follow(store)
 
 
 def find(installation, query, **options):
@@ -84,7 +84,7 @@ def test_a_stale_index_may_miss_but_never_leaks_or_counts_what_is_gone(installat
     for id in "abc":
         put(installation, id, "secret")
     follow(installation)
-    with installation.engine(ensure_store(installation, "s", print)).lock(1):
+    with installation.indexes.engine(ensure_store(installation, "s", print)).lock(1):
         documents.delete_document(installation, "s", "a")
         put(installation, "b", "public")
         ids, total, warnings = find(installation, "secret", chunks=chunks, patience=0.01)
@@ -115,8 +115,8 @@ def test_searches_do_not_wait_for_a_bulk_import_until_it_ends(installation, monk
     put(installation, "a", "apple")
     follow(installation)
     store = ensure_store(installation, "s", print)
-    engine = installation.engine(store)
-    with batches.BatchWriter(installation.database, engine, store) as writer, engine.lock(1):
+    engine = installation.indexes.engine(store)
+    with batches.BatchWriter(installation.indexes, store) as writer, engine.lock(1):
         writer.add(prepare(note("b", "apple"), store.config, len))
         assert find(installation, "apple", patience=0.01) == (["a"], 1, [])
     assert find(installation, "apple") == (["a", "b"], 2, [])

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import tantivy
-from filelock import FileLock
 
 from citewell_indexer.engines.embedded_snapshot import EmbeddedSnapshot
 from citewell_indexer.engines.protocol import Batch, Cursor, Entry
@@ -23,6 +22,7 @@ from citewell_indexer.engines.tantivy_schema import (
     of_documents,
 )
 from citewell_indexer.errors import UnavailableError
+from citewell_indexer.locks import file_lock
 from citewell_indexer.records import ChunkKey, VectorSpace
 
 _log = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ class EmbeddedEngine:
             return latest
 
     def lock(self, timeout: float) -> AbstractContextManager[object]:
-        return FileLock(self._folder.with_suffix(".lock"), timeout=timeout)
+        return file_lock(self._folder.with_suffix(".lock"), timeout)
 
     def vectors(self, space: VectorSpace) -> None:
         return None
@@ -81,7 +81,10 @@ class EmbeddedEngine:
             ) from error
 
     def is_damaged(self) -> bool:
-        return not self._checksums.hold()
+        known, sound = self._checksums.sound, self._checksums.hold()
+        if self._checksums.sound != known:  # The snapshot may hold files that have since been discarded.
+            self._snapshot = None
+        return not sound
 
     def clear(self) -> None:
         self._snapshot = None

@@ -17,7 +17,7 @@ class Checksums:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._sound: set[tuple[Path, int, int]] = set()
+        self.sound: set[tuple[Path, int, int]] = set()
 
     def hold(self) -> bool:
         sound = set()
@@ -26,12 +26,12 @@ class Checksums:
                 with suppress(FileNotFoundError):
                     status = path.stat()
                     state = path, status.st_size, status.st_ctime_ns
-                    if state in self._sound or _matches(path, status.st_size):
+                    if state in self.sound or _matches(path, status.st_size):
                         sound.add(state)
                         continue
                 if path in _committed(meta):  # Or else it was merged away meanwhile.
                     return False
-        self._sound = sound
+        self.sound = sound
         return True
 
 

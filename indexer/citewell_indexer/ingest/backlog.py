@@ -20,7 +20,7 @@ def embed_backlog(
 ) -> Iterator[int]:
     """Yields how many chunks each batch dealt with, until none wait or the store changes embedder."""
     while True:
-        with database.write() as connection:
+        with database.write(store.id) as connection:
             if data_stores.refresh(connection, store).space != space:
                 return
             keys = vectors.claim(connection, store, _BATCH_CHUNKS)
@@ -44,7 +44,7 @@ def embed_backlog(
             if embedded and start + len(batch) < len(inputs):
                 unreported -= embedded
                 yield embedded
-        with database.write() as connection:
+        with database.write(store.id) as connection:
             if data_stores.refresh(connection, store).space == space:
                 vectors.finish(connection, store, links)
         yield unreported
@@ -76,7 +76,7 @@ def _vector_keys(
             digest: row.tobytes()
             for digest, row in zip(missing, embedded.astype(np.dtype("<f2")), strict=True)
         }
-        with database.write() as connection:
+        with database.write(store.id) as connection:
             keys |= vectors.add(connection, data_stores.refresh(connection, store), space, new)
     return [keys[digest] for digest in hashes], len(missing)
 

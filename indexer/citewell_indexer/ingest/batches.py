@@ -4,11 +4,9 @@ import time
 from types import TracebackType
 from typing import Self
 
-from citewell_indexer.engines.protocol import Engine
-from citewell_indexer.ingest.follower import catch_up
+from citewell_indexer.ingest.indexes import Indexes
 from citewell_indexer.records import DataStore, Prepared, Submission
 from citewell_indexer.store import changes, data_stores, documents
-from citewell_indexer.store.database import Database
 
 _COMMIT_ROWS = 1000
 _COMMIT_SECONDS = 2.0  # The most work that a crash can cost.
@@ -18,8 +16,8 @@ _FOLLOW_ROWS = 10_000
 class BatchWriter:
     """Until it is left, searches do not wait for what it writes."""
 
-    def __init__(self, database: Database, engine: Engine, store: DataStore) -> None:
-        self._database, self._engine, self._store = database, engine, store
+    def __init__(self, indexes: Indexes, store: DataStore) -> None:
+        self._database, self._indexes, self._store = indexes.database, indexes, store
         self._batch: list[Prepared] = []
         self._relabelled: list[Submission] = []
         self._uncommitted = self._unfollowed = 0
@@ -36,7 +34,7 @@ class BatchWriter:
             with self._database.read() as connection:  # An earlier run may have been cut short.
                 self._store = data_stores.refresh(connection, self._store)
             self._follow()
-            with self._database.write() as connection:
+            with self._database.write(self._store.id) as connection:
                 changes.end_bulk(connection, self._store)
 
     def add(self, prepared: Prepared) -> None:
@@ -57,7 +55,7 @@ class BatchWriter:
 
     def commit(self) -> None:
         if self._uncommitted:
-            with self._database.write() as connection:
+            with self._database.write(self._store.id) as connection:
                 store = data_stores.refresh(connection, self._store)
                 documents.relabel(connection, store, self._relabelled, bulk=True)
                 documents.put(connection, store, self._batch, bulk=True)
@@ -68,5 +66,5 @@ class BatchWriter:
         self._committed_at = time.monotonic()
 
     def _follow(self) -> None:
-        catch_up(self._database, self._engine, self._store, self._store.head)
+        self._indexes.follow(self._store)
         self._unfollowed = 0

@@ -75,7 +75,7 @@ class Importer:
 
     def _save_failures(self, roots: list[Root]) -> None:
         sync, now = self._sync, datetime.now(UTC)
-        with sync.database.write() as connection:
+        with sync.database.write(sync.store.id) as connection:
             # Nobody names a mistyped path again, so its failure belongs to no source and lasts for one run.
             typos = {uri for uri in self._not_found if not sources.holds_any(connection, sync.store, uri)}
             typos |= {root.label for root in roots if root.glob}
@@ -178,7 +178,7 @@ class Importer:
             return
         sync.flush()
         remarks, self_contained, given = sync.report.problems, bool(file.entry.stamp), 0
-        with sync.database.write() as connection:
+        with sync.database.write(sync.store.id) as connection:
             sources.remember_bundle(connection, sync.store, file.uri, None)
         for item in items(files.read(file.entry.location, sync.job.max_file_bytes)):
             self_contained &= not item.location
@@ -186,7 +186,7 @@ class Importer:
             sync.add(item)
         sync.flush()
         if self_contained and sync.report.problems == remarks:  # So no id was given twice.
-            with sync.database.write() as connection:
+            with sync.database.write(sync.store.id) as connection:
                 # Skipping it would spare those that it no longer gives, should their removal not come about.
                 if not removes or sources.count(connection, sync.store, file.uri) == given:
                     sources.remember_bundle(connection, sync.store, file.uri, stamp)

@@ -43,7 +43,7 @@ class Pruner:
             known = self._targets.get(link, [])
             if known or root.given != root.uri:
                 former = [uri for uri in known if uri != root.uri]
-                with sync.database.write() as connection:
+                with sync.database.write(sync.store.id) as connection:
                     in_use = [uri for uri in former if sources.holds_any(connection, sync.store, uri)]
                     # What failed there will never be read again.
                     sources.forget_failures(connection, sync.store, former)

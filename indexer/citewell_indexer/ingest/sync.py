@@ -11,17 +11,16 @@ from functools import cache
 from types import TracebackType
 from typing import NamedTuple, Self
 
-from citewell_indexer.engines.protocol import Engine
 from citewell_indexer.errors import CitewellError, MissingToolError
 from citewell_indexer.ingest.batches import BatchWriter
 from citewell_indexer.ingest.checks import check_submission
+from citewell_indexer.ingest.indexes import Indexes
 from citewell_indexer.ingest.prepare import content_hash
 from citewell_indexer.ingest.report import Outcome, Remark, Report
 from citewell_indexer.ingest.worker import Answer, Job, Task
 from citewell_indexer.ingest.workers import Workers
 from citewell_indexer.records import DataStore, Document, Fields, Submission
 from citewell_indexer.store import data_stores, documents, sources
-from citewell_indexer.store.database import Database
 
 _LOOKUP_ITEMS, _LOOKUP_BYTES = 500, 32_000_000
 _GROUP_ITEMS, _GROUP_BYTES = 64, 200_000  # Small documents travel to a worker together.
@@ -47,8 +46,7 @@ class Sync:
 
     def __init__(
         self,
-        database: Database,
-        engine: Engine,
+        indexes: Indexes,
         store: DataStore,
         workers: Workers,
         job: Job,
@@ -59,11 +57,11 @@ class Sync:
 
         `progress` is called at least every second or so, and may raise to end the run.
         """
-        self.report, self.database, self.store, self.job = Report(), database, store, job
+        self.report, self.database, self.store, self.job = Report(), indexes.database, store, job
         self.lost_track = False  # Whether something failed before its id was known.
         self.began = datetime.now(UTC)
         self._workers, self._tokenizer, self._progress = workers, cache(tokenizer), progress
-        self._writer = BatchWriter(database, engine, store)
+        self._writer = BatchWriter(indexes, store)
         self._waiting: list[tuple[Item, bool]] = []
         self._waiting_bytes = 0
         self._groups: deque[_Group] = deque()
@@ -124,7 +122,7 @@ class Sync:
 
     def remove_unseen(self, root: str | None, covers: Callable[[str], bool]) -> None:
         for batch in self.unseen(root, covers):
-            with self.database.write() as connection:
+            with self.database.write(self.store.id) as connection:
                 removed = documents.remove(connection, self.store, [held.key for held in batch])
             self.report.counts[Outcome.REMOVED] += removed
 
@@ -145,7 +143,7 @@ class Sync:
 
     def _admit(self, fields: Fields | None) -> None:
         if fields and self.store.schema.admitting(fields) is not self.store.schema:
-            with self.database.write() as connection:
+            with self.database.write(self.store.id) as connection:
                 self.store = data_stores.admit(connection, self.store, fields)
 
     def _dispatch(self) -> None:

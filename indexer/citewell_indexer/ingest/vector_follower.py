@@ -30,9 +30,11 @@ class VectorFollower:
             store = data_stores.refresh(connection, store)
             if store.space != self.space:
                 return
-            index = self._index
+            index, position = self._index, self._vector_head
+            if self._head < store.trimmed:  # There is no telling what was removed meanwhile.
+                index, position = VectorIndex(), -1
             if index.segments:
                 index = index.without(documents.removed_after(connection, store, self._head))
-            for batch in vectors.after(connection, store, self._vector_head, _BATCH_ROWS):
+            for batch in vectors.after(connection, store, position, _BATCH_ROWS):
                 index = index.adding(batch)
         self._index, self._head, self._vector_head = index, store.head, store.vector_head

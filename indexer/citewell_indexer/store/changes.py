@@ -1,12 +1,16 @@
 """The change log: which documents an index has yet to look at again."""
 
+import time
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from citewell_indexer.records import DataStore
 from citewell_indexer.store.tables import changes, data_stores
+
+_TRIM_BATCH = 10_000
 
 
 class Change(NamedTuple):
@@ -27,8 +31,9 @@ def append(
     head = data_stores.c.head + len(entries)
     counter = update(data_stores).where(data_stores.c.key == store.key).returning(data_stores.c.head)
     last = connection.execute(counter.values(head=head, awaited=data_stores.c.awaited if bulk else head))
+    now = int(time.time())
     rows = [
-        {"store": store.key, "position": position, **entry._asdict()}
+        {"store": store.key, "position": position, "time": now, **entry._asdict()}
         for position, entry in enumerate(entries, last.scalar_one() - len(entries) + 1)
     ]
     connection.execute(insert(changes), rows)
@@ -57,3 +62,17 @@ def retracted_after(connection: Connection, store: DataStore, position: int) -> 
         changes.c.store == store.key, changes.c.position > position, changes.c.retracts
     )
     return frozenset(connection.scalars(query))
+
+
+def last_expired(connection: Connection, store: DataStore, before: float) -> int | None:
+    """The position that ends the next batch of entries from before a time."""
+    query = select(changes.c.position, changes.c.time).where(changes.c.store == store.key)
+    oldest = connection.execute(query.order_by(changes.c.position).limit(_TRIM_BATCH)).all()
+    return max((row.position for row in takewhile(lambda row: row.time < before, oldest)), default=None)
+
+
+def trim(connection: Connection, store: DataStore, position: int) -> None:
+    """An index that has not reached `position` must then be made anew."""
+    connection.execute(delete(changes).where(changes.c.store == store.key, changes.c.position <= position))
+    behind = data_stores.c.key == store.key, data_stores.c.trimmed < position
+    connection.execute(update(data_stores).where(*behind).values(trimmed=position))

@@ -1,7 +1,6 @@
 """Data stores."""
 
 import secrets
-from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
@@ -9,14 +8,16 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from citewell_indexer.errors import AlreadyExistsError, NotFoundError, quoted
-from citewell_indexer.records import Chunking, DataStore, StoreConfig, VectorSpace
+from citewell_indexer.records import Build, Chunking, DataStore, EngineKind, StoreConfig, VectorSpace
 from citewell_indexer.schema import Fields, Schema, schema_of
-from citewell_indexer.store.tables import data_stores
+from citewell_indexer.store.tables import data_stores, retired
 
 _BY_ID = select(data_stores).where(data_stores.c.id == bindparam("id"))
 
 
-def create(connection: Connection, store_id: str, config: StoreConfig, tokenizer: str) -> DataStore:
+def create(
+    connection: Connection, store_id: str, config: StoreConfig, tokenizer: str, engine: EngineKind
+) -> DataStore:
     if find(connection, store_id):
         raise AlreadyExistsError(
             f"The data store {store_id!r} already exists. Choose another data_store_id, or delete it first."
@@ -27,12 +28,17 @@ def create(connection: Connection, store_id: str, config: StoreConfig, tokenizer
             config=asdict(config),
             tokenizer=tokenizer,
             create_time=datetime.now(UTC),
-            generation=secrets.token_hex(8),
+            generation=new_generation(),
+            engine=engine,
             head=0,
             awaited=0,
         )
     )
     return get(connection, store_id)
+
+
+def new_generation() -> str:
+    return secrets.token_hex(8)
 
 
 def find(connection: Connection, store_id: str) -> DataStore | None:
@@ -78,8 +84,19 @@ def admit(connection: Connection, store: DataStore, fields: Fields | None) -> Da
     return store if schema is store.schema else set_schema(connection, store, schema)
 
 
+def set_builds(connection: Connection, store: DataStore, build: Build, successor: Build | None) -> DataStore:
+    own = update(data_stores).where(data_stores.c.key == store.key)
+    connection.execute(own.values(engine=build.engine, build=build.number, successor=successor))
+    return get(connection, store.id)
+
+
 def remove(connection: Connection, store: DataStore) -> None:
     connection.execute(delete(data_stores).where(data_stores.c.key == store.key))
+    connection.execute(insert(retired).values(generation=store.generation))
+
+
+def is_retired(connection: Connection, generation: str) -> bool:
+    return connection.scalar(select(retired).where(retired.c.generation == generation)) is not None
 
 
 def _missing(store_id: str) -> NotFoundError:
@@ -89,7 +106,7 @@ def _missing(store_id: str) -> NotFoundError:
     )
 
 
-def _data_store(row: Mapping[str, Any]) -> DataStore:
+def _data_store(row: dict[str, Any]) -> DataStore:
     config = row["config"]
     typed = {
         "chunking": config["chunking"] and Chunking(**config["chunking"]),
@@ -97,4 +114,6 @@ def _data_store(row: Mapping[str, Any]) -> DataStore:
     }
     space = row["space"] and VectorSpace(**row["space"])
     read = {"config": StoreConfig(**config | typed), "space": space, "schema": schema_of(row["schema"])}
-    return DataStore(**{**row, **read})
+    build = Build(EngineKind(row.pop("engine")), row["build"])
+    successor = row["successor"] and Build(EngineKind(row["successor"][0]), row["successor"][1])
+    return DataStore(**{**row, **read, "build": build, "successor": successor})

@@ -1,90 +1,93 @@
 """Opens the database, brings its schema up to date, and hands out transactions."""
 
-import json
-import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
 from pathlib import Path
 
-from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event, inspect
-from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy import Connection, inspect
 
-from citewell_indexer.errors import FailedPreconditionError, UnavailableError
+from citewell_indexer.errors import FailedPreconditionError
+from citewell_indexer.settings import Settings
+from citewell_indexer.store.backend import Backend, explained
+from citewell_indexer.store.sqlite import Sqlite
 from citewell_migrations import HEAD
 
-_BUSY_TIMEOUT_SECONDS = 60
+FILE_NAME = "citewell.db"
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            # The driver's own BEGIN would come too late to give a read one snapshot.
-            connect_args={"timeout": _BUSY_TIMEOUT_SECONDS, "isolation_level": None},
-            json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
-            pool_size=8,
-            max_overflow=-1,
-        )
-        event.listen(self._engine, "connect", _configure)
-        # SQLite does not wait for a lock while it switches a new file to WAL, so first runs take turns.
-        with FileLock(path.with_suffix(".lock")):
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self.label = backend.label
+        try:
             self._migrate()
+        except BaseException:
+            self.close()
+            raise
 
     def read(self) -> AbstractContextManager[Connection]:
         """One snapshot of the database. It neither waits for writers nor holds them up."""
-        return self._transaction("BEGIN")
+        return self._transaction(self._backend.begin_read)
 
-    def write(self) -> AbstractContextManager[Connection]:
-        """A transaction that holds the write lock from its start, so keep slow work outside it."""
-        return self._transaction("BEGIN IMMEDIATE")
+    def write(self, scope: str = "") -> AbstractContextManager[Connection]:
+        """A transaction that holds a write lock from its start, so keep slow work outside it.
+
+        Writes with different scopes may run side by side. One without a scope runs alone. The scope of what
+        belongs to a data store is its id.
+        """
+        return self._transaction(self._backend.begin_write(scope))
 
     def lock(self, name: str, timeout: float) -> AbstractContextManager[object]:
-        """Excludes every other thread and process, and ends with its holder. Raises TimeoutError."""
-        return FileLock(self._path.with_name("locks") / f"{name}.lock", timeout=timeout)
+        """Excludes every other thread and process, and ends with its holder. Raises TimeoutError.
+
+        It also ends if the database restarts, so it can spare double work, but must not be what keeps data
+        right.
+        """
+        return self._backend.lock(name, timeout)
 
     def close(self) -> None:
-        self._engine.dispose()
+        self._backend.engine.dispose()
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
-        try:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql(begin)
-                yield connection
-        except IntegrityError:
-            raise
-        except DatabaseError as error:
-            raise UnavailableError(
-                f"The database {self._path.name} could not be used: {error.orig}. "
-                "Check the data directory's disk and permissions, then try again."
-            ) from error
+        with explained(self._backend), self._backend.engine.begin() as connection:
+            connection.exec_driver_sql(begin)
+            yield connection
 
     def _migrate(self) -> None:
-        with self.read() as connection:
-            versioned = inspect(connection).has_table("alembic_version")
-            query = "SELECT version_num FROM alembic_version"
-            current = connection.exec_driver_sql(query).scalar() if versioned else None
-        if current == HEAD:
-            return
-        if current and current > HEAD:
-            raise FailedPreconditionError(
-                f"{self._path} was written by a newer Citewell (schema {current}). Upgrade Citewell "
-                "to open it."
-            )
-        from alembic import command
-        from alembic.config import Config
+        with self._backend.opening():
+            with self.read() as connection:
+                versioned = inspect(connection).has_table("alembic_version")
+                query = "SELECT version_num FROM alembic_version"
+                current = connection.exec_driver_sql(query).scalar() if versioned else None
+            if current == HEAD:
+                return
+            if current and current > HEAD:
+                raise FailedPreconditionError(
+                    f"{self.label} was written by a newer Citewell: its format is {current}, and this one "
+                    f"reads up to {HEAD}. Nothing was changed. Upgrade Citewell to open it."
+                )
+            from alembic import command
+            from alembic.config import Config
 
-        config = Config()
-        config.set_main_option("script_location", "citewell_migrations:.")
-        with self.write() as connection:
-            config.attributes["connection"] = connection
-            command.upgrade(config, HEAD)
+            config = Config()
+            config.set_main_option("script_location", "citewell_migrations:.")
+            with self.write() as connection:
+                config.attributes["connection"] = connection
+                command.upgrade(config, HEAD)
 
 
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA synchronous = FULL")  # An acknowledged write survives a power cut.
-    connection.execute("PRAGMA foreign_keys = ON")
+def open_file(path: Path) -> Database:
+    return Database(Sqlite(path))
+
+
+def open_database(settings: Settings) -> Database:
+    if not settings.database_url:
+        return open_file(settings.data_dir / FILE_NAME)
+    try:
+        from citewell_indexer.store.postgresql import PostgreSql
+    except ImportError as error:
+        raise FailedPreconditionError(
+            "CITEWELL_DATABASE_URL needs the PostgreSQL driver. Install Citewell with its postgres extra."
+        ) from error
+    return Database(PostgreSql(settings.database_url.get_secret_value()))

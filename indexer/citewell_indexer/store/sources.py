@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, or_, select
+from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, literal, or_, select
 
 from citewell_indexer.records import DataStore
-from citewell_indexer.store.tables import bundles, documents, failures
-
-_LINK = "link:"  # Starts the source of a row of `bundles` that holds a link's targets in place of a stamp.
+from citewell_indexer.store.tables import bundles, documents, failures, links, start_of
 
 
 class FailedFile(NamedTuple):
@@ -41,22 +39,20 @@ def holds_any(connection: Connection, store: DataStore, root: str) -> bool:
 
 
 def count(connection: Connection, store: DataStore, source: str) -> int:
-    query = select(func.count()).where(documents.c.store == store.key, documents.c.source == source)
+    query = select(func.count()).where(*_from(documents, store, source))
     return connection.scalar(query) or 0
 
 
 def unchanged_bundle(connection: Connection, store: DataStore, source: str, stamp: str) -> int | None:
     """How many documents it gave, if it had this stamp and they are all still there."""
-    query = select(bundles.c.documents).where(
-        bundles.c.store == store.key, bundles.c.source == source, bundles.c.stamp == stamp
-    )
+    query = select(bundles.c.documents).where(*_from(bundles, store, source), bundles.c.stamp == stamp)
     given: int | None = connection.scalar(query)
     return given if given is not None and given == count(connection, store, source) else None
 
 
 def remember_bundle(connection: Connection, store: DataStore, source: str, stamp: str | None) -> None:
     """With no stamp, it is forgotten."""
-    connection.execute(delete(bundles).where(bundles.c.store == store.key, bundles.c.source == source))
+    connection.execute(delete(bundles).where(*_from(bundles, store, source)))
     if stamp is not None:
         given = count(connection, store, source)
         connection.execute(
@@ -66,14 +62,13 @@ def remember_bundle(connection: Connection, store: DataStore, source: str, stamp
 
 def link_targets(connection: Connection, store: DataStore) -> dict[str, list[str]]:
     """The URIs that each path with a link in it has led to, the latest last."""
-    query = select(bundles.c.source, bundles.c.stamp).where(
-        bundles.c.store == store.key, bundles.c.source.startswith(_LINK)
-    )
-    return {source.removeprefix(_LINK): stamp.split("\n") for source, stamp in connection.execute(query)}
+    query = select(links.c.path, links.c.targets).where(links.c.store == store.key)
+    return {path: targets.split("\n") for path, targets in connection.execute(query)}
 
 
 def remember_link(connection: Connection, store: DataStore, link: str, targets: Sequence[str]) -> None:
-    remember_bundle(connection, store, _LINK + link, "\n".join(targets))
+    connection.execute(delete(links).where(links.c.store == store.key, links.c.path == link))
+    connection.execute(insert(links).values(store=store.key, path=link, targets="\n".join(targets)))
 
 
 def forget_failures(connection: Connection, store: DataStore, roots: Sequence[str]) -> None:
@@ -98,10 +93,19 @@ def failed_files(connection: Connection, store: DataStore, limit: int) -> tuple[
     return [FailedFile(*row) for row in connection.execute(query.limit(limit))], total
 
 
+def _from(table: Table, store: DataStore, source: str) -> list[ColumnElement[bool]]:
+    wanted = literal(source, table.c.source.type)
+    return [
+        table.c.store == store.key,
+        start_of(table.c.source) == start_of(wanted),
+        table.c.source == wanted,
+    ]
+
+
 def _under(table: Table, store: DataStore, root: str | None) -> list[ColumnElement[bool]]:
     if root is None:
         return [table.c.store == store.key]
     # Not LIKE, which ignores case in SQLite.
-    folder = root.rstrip("/") + "/"
-    inside = func.substr(table.c.source, 1, len(folder)) == folder
+    folder = literal(root.rstrip("/") + "/", table.c.source.type)
+    inside = func.substr(table.c.source, 1, func.length(folder)) == folder
     return [table.c.store == store.key, or_(table.c.source == root, inside)]

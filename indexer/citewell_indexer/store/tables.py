@@ -1,74 +1,68 @@
 """The schema as it is today. A change here needs a migration; a test compares the two."""
 
-from datetime import UTC, datetime
-
 from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Date,
-    DateTime,
-    Dialect,
     ForeignKey,
     Index,
     Integer,
     LargeBinary,
     MetaData,
-    String,
     Table,
-    Text,
-    TypeDecorator,
     false,
+    func,
+    literal_column,
 )
 
-
-class UtcTime(TypeDecorator[datetime]):
-    """SQLite keeps no time zone, so times are stored in UTC without one."""
-
-    impl = DateTime
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.astimezone(UTC).replace(tzinfo=None)
-
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.replace(tzinfo=UTC)
-
-
-# SQLite generates keys only for a column that is declared INTEGER, which has 64 bits there.
-Key = BigInteger().with_variant(Integer, "sqlite")
+from citewell_indexer.store.columns import Key, Text, UtcTime, string
 
 metadata = MetaData()
+
+
+def start_of(source: ColumnElement[str]) -> ColumnElement[str]:
+    """What is indexed of a source's URI, since the whole may be too long for PostgreSQL."""
+    return func.substr(source, literal_column("1"), literal_column("400"))
+
 
 data_stores = Table(
     "data_stores",
     metadata,
     Column("key", Key, primary_key=True),
-    Column("id", String(63), nullable=False, unique=True),
+    Column("id", string(63), nullable=False, unique=True),
     Column("config", JSON, nullable=False),
-    Column("tokenizer", String(64), nullable=False),
+    Column("tokenizer", string(64), nullable=False),
     Column("create_time", UtcTime, nullable=False),
-    Column("generation", String(32), nullable=False),
+    Column("generation", string(32), nullable=False),
     Column("head", BigInteger, nullable=False),
     Column("awaited", BigInteger, nullable=False),
     Column("space", JSON(none_as_null=True)),
     Column("vector_head", BigInteger, nullable=False, server_default="0"),
     Column("schema", Text),
+    Column("engine", string(16), nullable=False, server_default="embedded"),
+    Column("build", Integer, nullable=False, server_default="0"),
+    Column("successor", JSON(none_as_null=True)),
+    Column("trimmed", BigInteger, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
+
+# Deleted stores, so that a machine or a cluster that was away at the time still gets rid of their indexes.
+retired = Table("retired", metadata, Column("generation", string(32), primary_key=True))
 
 documents = Table(
     "documents",
     metadata,
     Column("key", Key, primary_key=True),
     Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), nullable=False),
-    Column("id", String(128), nullable=False),
+    Column("id", string(128), nullable=False),
     Column("parsed_title", Text, nullable=False),
     Column("uri", Text, nullable=False),
     Column("mime_type", Text, nullable=False),
-    Column("content_hash", String(64), nullable=False),
-    Column("language", String(8), nullable=False),
+    Column("content_hash", string(64), nullable=False),
+    Column("language", string(8), nullable=False),
     Column("fields", JSON(none_as_null=True)),
     Column("fields_json", Text),
     Column("chunk_count", Integer, nullable=False),
@@ -80,11 +74,11 @@ documents = Table(
     Column("origin", JSON(none_as_null=True)),
     Column("gaps", JSON(none_as_null=True)),
     Column("mapped", Boolean, nullable=False, server_default=false()),
-    Index("documents_by_source", "store", "source", "key"),
     Index("documents_by_id", "store", "id", unique=True),
     Index("documents_by_key", "store", "key"),
     sqlite_autoincrement=True,
 )
+Index("documents_by_source", documents.c.store, start_of(documents.c.source))
 
 # Uploaded bytes, apart from `documents` so that a search never pages through them.
 originals = Table(
@@ -116,15 +110,16 @@ changes = Table(
     Column("document", Key, nullable=False),
     # Whether an index that has not seen this change would show something that it must not.
     Column("retracts", Boolean, nullable=False),
+    Column("time", BigInteger, nullable=False, server_default="0"),  # In seconds since 1970.
 )
 
 operations = Table(
     "operations",
     metadata,
-    Column("id", String(64), primary_key=True),
-    Column("kind", String(32), nullable=False),
-    Column("store_id", String(63), nullable=False),
-    Column("api_version", String(64), nullable=False),
+    Column("id", string(64), primary_key=True),
+    Column("kind", string(32), nullable=False),
+    Column("store_id", string(63), nullable=False),
+    Column("api_version", string(64), nullable=False),
     Column("create_time", UtcTime, nullable=False),
     Column("update_time", UtcTime, nullable=False),
     Column("success_count", Integer, nullable=False),
@@ -140,10 +135,22 @@ operations = Table(
 bundles = Table(
     "bundles",
     metadata,
-    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), primary_key=True),
-    Column("source", Text, primary_key=True),
+    Column("key", Key, primary_key=True),
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), nullable=False),
+    Column("source", Text, nullable=False),
     Column("stamp", Text, nullable=False),
     Column("documents", Integer, nullable=False),
+)
+Index("bundles_by_source", bundles.c.store, start_of(bundles.c.source))
+
+# Indexed paths with a symbolic link in them.
+links = Table(
+    "links",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), nullable=False),
+    Column("path", Text, nullable=False),
+    Column("targets", Text, nullable=False),  # URIs, one to a line.
 )
 
 # What failed when its source was last read.
@@ -156,7 +163,7 @@ failures = Table(
     Column("name", Text, nullable=False),
     Column("cause", Text, nullable=False),
     Column("time", UtcTime, nullable=False),
-    Index("failures_by_source", "store", "source"),
+    Index("failures_by_store", "store", "key"),
 )
 
 embeddings = Table(
@@ -201,7 +208,7 @@ access_maps = Table(
 engines = Table(
     "engines",
     metadata,
-    Column("id", String(63), primary_key=True),
+    Column("id", string(63), primary_key=True),
     Column("config", JSON, nullable=False),
     Column("create_time", UtcTime, nullable=False),
     Column("update_time", UtcTime, nullable=False),
@@ -210,8 +217,8 @@ engines = Table(
 controls = Table(
     "controls",
     metadata,
-    Column("owner", String(80), primary_key=True),
-    Column("id", String(63), primary_key=True),
+    Column("owner", string(80), primary_key=True),
+    Column("id", string(63), primary_key=True),
     Column("rule", JSON, nullable=False),
     Column("active", Boolean, nullable=False),
 )
@@ -219,10 +226,10 @@ controls = Table(
 api_keys = Table(
     "api_keys",
     metadata,
-    Column("id", String(16), primary_key=True),
-    Column("hash", String(64), nullable=False, unique=True),
-    Column("role", String(16), nullable=False),
-    Column("user_id", String(128), nullable=False),
+    Column("id", string(16), primary_key=True),
+    Column("hash", string(64), nullable=False, unique=True),
+    Column("role", string(16), nullable=False),
+    Column("user_id", string(128), nullable=False),
     Column("rate", Integer),
     Column("create_time", UtcTime, nullable=False),
     Column("revoke_time", UtcTime),
@@ -231,7 +238,7 @@ api_keys = Table(
 users = Table(
     "users",
     metadata,
-    Column("id", String(128), primary_key=True),
+    Column("id", string(128), primary_key=True),
     Column("groups", JSON, nullable=False),
     Column("daily_searches", Integer),
 )
@@ -239,7 +246,7 @@ users = Table(
 secrets = Table(
     "secrets",
     metadata,
-    Column("name", String(32), primary_key=True),
+    Column("name", string(32), primary_key=True),
     Column("value", LargeBinary, nullable=False),
 )
 
@@ -253,7 +260,7 @@ audit = Table(
     Column("action", Text, nullable=False),
     Column("resource", Text, nullable=False),
     Column("detail", Text, nullable=False),
-    Column("outcome", String(32), nullable=False),
+    Column("outcome", string(32), nullable=False),
     Column("results", Integer),
     Index("audit_by_time", "time"),
 )
@@ -262,9 +269,9 @@ sessions = Table(
     "sessions",
     metadata,
     Column("key", Key, primary_key=True),
-    Column("owner", String(160), nullable=False),
-    Column("target", String(80), nullable=False),
-    Column("id", String(63), nullable=False),
+    Column("owner", string(160), nullable=False),
+    Column("target", string(80), nullable=False),
+    Column("id", string(63), nullable=False),
     Column("display_name", Text, nullable=False),
     Column("label", Text, nullable=False),
     Column("pinned", Boolean, nullable=False),
@@ -288,7 +295,29 @@ turns = Table(
 web_searches = Table(
     "web_searches",
     metadata,
-    Column("owner", String(160), primary_key=True),
+    Column("owner", string(160), primary_key=True),
     Column("day", Date, primary_key=True),
     Column("used", Integer, nullable=False),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", string(32), primary_key=True),
+    Column("abilities", Text, nullable=False),
+    Column("slots", Integer, nullable=False),
+    Column("seen", BigInteger, nullable=False),  # In seconds since 1970.
+)
+
+# Parsing that an indexer offers to workers.
+errands = Table(
+    "errands",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("abilities", Text, nullable=False),
+    Column("time", BigInteger, nullable=False),
+    Column("worker", string(32)),
+    Column("done", Boolean, nullable=False),
+    Column("data", LargeBinary, nullable=False),  # The tasks, and once it is done their answers.
+    sqlite_autoincrement=True,
 )

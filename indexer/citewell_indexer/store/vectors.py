@@ -127,8 +127,33 @@ def after(
         .join(vectors, vectors.c.key == chunk_vectors.c.vector)
         .where(embeddings.c.store == store.key, embeddings.c.position > position)
     )
-    for rows in connection.execute(query).partitions(size):
+    for rows in connection.execute(query.execution_options(yield_per=size)).partitions():
         yield [(ChunkKey(document, ordinal), data) for document, ordinal, data in rows]
+
+
+def finished_after(
+    connection: Connection, store: DataStore, position: int, limit: int
+) -> list[tuple[int, int]]:
+    """The next documents that got their vectors, each as its position and its key."""
+    query = select(embeddings.c.position, embeddings.c.document).where(
+        embeddings.c.store == store.key, embeddings.c.position > position
+    )
+    rows = connection.execute(query.order_by(embeddings.c.position).limit(limit))
+    return [(row.position, row.document) for row in rows]
+
+
+def of_documents(connection: Connection, documents: Collection[int]) -> dict[int, list[bytes]]:
+    """The vector of each chunk, in order, for those that have them."""
+    query = (
+        select(chunk_vectors.c.document, vectors.c.data)
+        .join(vectors, vectors.c.key == chunk_vectors.c.vector)
+        .where(chunk_vectors.c.document.in_(documents))
+        .order_by(chunk_vectors.c.document, chunk_vectors.c.ordinal)
+    )
+    found: dict[int, list[bytes]] = {}
+    for document, data in connection.execute(query):
+        found.setdefault(document, []).append(data)
+    return found
 
 
 def remove_unused(connection: Connection, store: DataStore) -> None:

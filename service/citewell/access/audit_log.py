@@ -53,7 +53,7 @@ class AuditLog:
             if not (events := [self._queue.popleft() for _ in range(len(self._queue))]):
                 return
             try:
-                with self._database.write() as connection:
+                with self._database.write("/audit") as connection:
                     audit.add(connection, events)
                     audit.remove_before(connection, datetime.now(UTC) - timedelta(days=self._days))
             except UnavailableError as error:

@@ -1,11 +1,12 @@
 """Creating, reading, changing and deleting data stores."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from citewell.app.installation import Installation, Warn
 from citewell.app.operations import new_operation
-from citewell_indexer.errors import FailedPreconditionError, InvalidArgumentError, quoted
+from citewell_indexer.errors import CitewellError, FailedPreconditionError, InvalidArgumentError, quoted
 from citewell_indexer.records import DataStore, Failure, Operation, OperationKind, StoreConfig
 from citewell_indexer.schema import Schema
 from citewell_indexer.serving import Target
@@ -33,7 +34,7 @@ def create_data_store(
     tokenizer, _ = installation.tokenizer(installation.settings.tokenizer, warn)
     operation = new_operation(OperationKind.CREATE_DATA_STORE, store_id, api_version)
     with installation.database.write() as connection:
-        store = data_stores.create(connection, store_id, config, tokenizer)
+        store = data_stores.create(connection, store_id, config, tokenizer, installation.indexes.configured)
         if schema:
             data_stores.set_schema(connection, store, schema)
         operations.add(connection, operation)
@@ -74,7 +75,8 @@ def delete_data_store(installation: Installation, store_id: str, api_version: st
         sessions.remove_of(connection, str(Target(store_id)))
         operations.end_pending(connection, store_id, Failure("NOT_FOUND", "The data store was deleted."))
         operations.add(connection, operation)
-    installation.drop_index(store)
+    with suppress(CitewellError):  # The store is gone all the same, and a server sweeps again later.
+        installation.indexes.sweep()
     return operation
 
 

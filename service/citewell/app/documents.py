@@ -48,7 +48,7 @@ def create_document(
 ) -> Document:
     store = get_data_store(installation, store_id)
     prepared = _prepare(installation, store, submission, warn)
-    with installation.database.write() as connection:
+    with installation.database.write(store_id) as connection:
         store = data_stores.admit(connection, store, submission.fields)
         if documents.find(connection, store, submission.id):
             raise AlreadyExistsError(
@@ -82,7 +82,7 @@ def update_document(
             "update_mask names content, which a NO_CONTENT store lacks. Name struct_data."
         )
     prepared = None if in_place else _prepare(installation, store, submission, warn)
-    with installation.database.write() as connection:
+    with installation.database.write(store_id) as connection:
         store = data_stores.admit(connection, store, None if submission.keep_fields else submission.fields)
         if prepared:
             if not allow_missing:
@@ -152,7 +152,7 @@ def list_documents(
 
 
 def delete_document(installation: Installation, store_id: str, document_id: str) -> None:
-    with installation.database.write() as connection:
+    with installation.database.write(store_id) as connection:
         store = data_stores.get(connection, store_id)
         documents.remove(connection, store, [documents.get(connection, store, document_id).key])
 
@@ -165,7 +165,7 @@ def purge_documents(
     wanted = None if ids is None else sorted(set(ids))
     count, samples, last, offset = 0, list[str](), "", 0
     while offset < len(wanted) if wanted is not None else offset == count:
-        with (installation.database.write if force else installation.database.read)() as connection:
+        with installation.database.write(store_id) if force else installation.database.read() as connection:
             if wanted is None:
                 found = documents.page(connection, store, last, _PURGE_BATCH)
             else:
@@ -182,7 +182,7 @@ def purge_documents(
         failure_count=len(wanted) - count if wanted else 0,
         id_samples=tuple(samples),
     )
-    with installation.database.write() as connection:
+    with installation.database.write(store_id) as connection:
         operations.add(connection, operation)
     return operation
 

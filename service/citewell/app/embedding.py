@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # The keyword profile never pays for importing the runtime.
 
 Progress = Callable[[int, int], None]  # Chunks done, and chunks in all.
 _FOREIGN_SHARE = 0.1
+_VECTORS_SECONDS = 1.0  # For an engine to take in the last of them.
 
 
 def embed_store(
@@ -63,7 +64,7 @@ def change_embedder(installation: Installation, store_id: str) -> VectorSpace:
 
 
 def remove_unused_vectors(installation: Installation, store_id: str) -> None:
-    with installation.database.write() as connection:
+    with installation.database.write(store_id) as connection:
         vectors.remove_unused(connection, data_stores.get(connection, store_id))
 
 
@@ -94,7 +95,6 @@ def understand(installation: Installation, view: View, query: str, warn: Warn) -
     store = view.store
     if not (installation.models.roles.embedder and query.strip()):
         return None
-    from citewell_indexer.engines.vectors import ScannedVectors
     from citewell_indexer.ingest.backlog import check_dimensions
 
     try:
@@ -104,17 +104,18 @@ def understand(installation: Installation, view: View, query: str, warn: Warn) -
         else:
             vector = _embedder(installation, store.space).embed_query(query)
             check_dimensions(store.space, len(vector))
-            index = ScannedVectors(installation.vector_index(store, store.space), view.index)
-            semantic = Semantic(store.space, index, vector)
+            semantic = Semantic(
+                store.space, installation.indexes.vectors(store, store.space, view.index), vector
+            )
     except UnavailableError as error:
         warn(f"Results are ranked by keyword alone. {error}")
         return None
     with installation.database.read() as connection:
-        if vectors.has_backlog(connection, store):
-            warn(
-                "Some documents are found by keyword alone, until a server or `citewell index` has "
-                "embedded them."
-            )
+        waiting = vectors.has_backlog(connection, store)
+    if waiting or not installation.indexes.has_vectors(store, _VECTORS_SECONDS):
+        warn(
+            "Some documents are found by keyword alone, until a server or `citewell index` has embedded them."
+        )
     return semantic
 
 
@@ -133,7 +134,7 @@ def _take_up_embedder(installation: Installation, store: DataStore, *, replacing
     name = installation.models.roles.embedder
     embedder = installation.models.embedder(name)
     space = VectorSpace(name, embedder.revision, *calibrate(embedder))
-    with installation.database.write() as connection:
+    with installation.database.write(store.id) as connection:
         current = data_stores.refresh(connection, store)
         if current.space is None or (replacing and not current.space.is_like(space)):
             vectors.set_space(connection, current, space)

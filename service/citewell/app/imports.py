@@ -59,7 +59,7 @@ def import_documents(
             warn(f"{remark.name}: {remark.text}")
     sync.report.remarks.sort(key=lambda remark: int(remark.name.partition("[")[2].partition("]")[0]))
     operation = _finished(installation, store, _counted(operation, sync.report), warn)
-    with installation.database.write() as connection:
+    with installation.database.write(store_id) as connection:
         operations.add(connection, operation)
     return operation
 
@@ -72,7 +72,7 @@ def begin_import(installation: Installation, store_id: str, request: Import, api
         locator.locate(root.name)
     operation = new_operation(OperationKind.IMPORT_DOCUMENTS, store_id, api_version)
     operation = replace(operation, pending=asdict(request))
-    with installation.database.write() as connection:
+    with installation.database.write(store_id) as connection:
         operations.add(connection, operation)
     return operation
 
@@ -103,7 +103,7 @@ def _run(
     saved_at = time.monotonic()
 
     def save(state: Operation) -> None:
-        with installation.database.write() as connection:
+        with installation.database.write(store.id) as connection:
             if not operations.save(connection, state):
                 raise CancelledError("The import was cancelled.")
 

@@ -50,6 +50,7 @@ def index_paths(
     check_schema_fits(store, request)
     with syncing(installation, store, warn, progress, passwords) as sync:
         Importer(sync, request, locator).run()
+    installation.indexes.trim_log(store)  # There may be no server to do it.
     if sync.report.changed:
         roots = ", ".join(root.uri for root in roots_of(request.names))
         record_command(installation, "Index", f"dataStores/{store.id}", f"{sync.report}: {roots}")
@@ -66,8 +67,7 @@ def syncing(
     passwords: Sequence[str] = (),
 ) -> Iterator[Sync]:
     with Sync(
-        installation.database,
-        installation.engine(store),
+        installation.indexes,
         store,
         installation.workers,
         job_for(store, installation.settings, passwords),
@@ -124,7 +124,7 @@ def set_access_map(
     installation: Installation, store: DataStore, access: AccessMap, *, replacing: AccessMap | None = None
 ) -> DataStore:
     """It acts on the whole store at once. With `replacing`, only if the store still has that map."""
-    with installation.database.write() as connection:
+    with installation.database.write(store.id) as connection:
         store = data_stores.refresh(connection, store)
         if (current := access_maps.of(connection, store)) == access:
             return store

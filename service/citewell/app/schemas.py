@@ -1,6 +1,5 @@
 """Changing a store's schema."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +8,6 @@ from citewell.app.data_stores import get_data_store
 from citewell.app.installation import Installation, Warn
 from citewell.app.operations import new_operation
 from citewell_indexer.errors import AlreadyExistsError, InvalidArgumentError
-from citewell_indexer.ingest.follower import catch_up
 from citewell_indexer.ingest.prepare import prepare
 from citewell_indexer.models.tokens import CountTokens
 from citewell_indexer.records import Document, Operation, OperationKind, Prepared, Submission
@@ -29,7 +27,7 @@ def set_schema(
     """All or nothing, in one transaction. It returns once the index has followed."""
     operation = new_operation(kind, store_id, api_version)
     _, count = installation.tokenizer(get_data_store(installation, store_id).tokenizer, warn)
-    with installation.database.write() as connection:
+    with installation.database.write(store_id) as connection:
         old = data_stores.get(connection, store_id)
         if kind is OperationKind.CREATE_SCHEMA and old.schema.fields:
             raise AlreadyExistsError(f"The data store {store_id!r} already has a schema. Use UpdateSchema.")
@@ -43,7 +41,7 @@ def set_schema(
             changes.append(connection, store, [Change(document.key, retracts=True) for document in batch])
         operations.add(connection, operation)
         store = data_stores.refresh(connection, store)
-    catch_up(installation.database, installation.engine(store), store, store.head, math.inf)
+    installation.indexes.follow(store)
     return operation
 
 

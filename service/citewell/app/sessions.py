@@ -43,7 +43,7 @@ def create_session(
     session = _checked(
         Session(0, caller.identity, str(target), session_id, display_name, label, pinned, now, now)
     )
-    with installation.database.write() as connection:
+    with installation.database.write(f"/{caller.identity}") as connection:
         stores_of(connection, target)  # To tell if it is missing.
         if sessions.find(connection, session.owner, session.target, session.id):
             raise AlreadyExistsError(f"The session {session_id!r} already exists. Choose another session_id.")
@@ -95,12 +95,12 @@ def update_session(
     session_id: str,
     change: Callable[[Session], Session],
 ) -> None:
-    with installation.database.write() as connection:
+    with installation.database.write(f"/{caller.identity}") as connection:
         sessions.save(connection, _checked(change(_get(connection, caller, target, session_id))))
 
 
 def delete_session(installation: Installation, caller: Caller, target: Target, session_id: str) -> None:
-    with installation.database.write() as connection:
+    with installation.database.write(f"/{caller.identity}") as connection:
         sessions.remove(connection, _get(connection, caller, target, session_id))
 
 
@@ -117,7 +117,7 @@ def add_turn(
     """A new session is made only now, so that a request that fails leaves none behind."""
     if session_id == NEW:
         session_id = create_session(installation, caller, target, label=label).id
-    with installation.database.write() as connection:
+    with installation.database.write(f"/{caller.identity}") as connection:
         session = _get(connection, caller, target, session_id)
         name = session.display_name or turn.question[:_MAX_NAME]
         sessions.save(

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from citewell.app.data_stores import list_data_stores
 from citewell.app.installation import Installation
+from citewell_indexer.errors import CitewellError
+from citewell_indexer.ingest.indexes import is_whole
 from citewell_indexer.records import DataStore, Document
 from citewell_indexer.store import data_stores, documents, operations, sources, vectors
 from citewell_indexer.store.sources import FailedFile
@@ -44,3 +47,28 @@ def store_status(installation: Installation, store_id: str, limit: int) -> Statu
             failures,
             documents.with_gaps(connection, store, limit),
         )
+
+
+def index_lag(installation: Installation, store: DataStore) -> int:
+    """The entries of the change log that the index lacks. All of them, while it is being made."""
+    cursor = installation.indexes.engine(store).snapshot(reload=True).cursor
+    return max(0, store.head - cursor.position) if cursor and is_whole(cursor) else store.head
+
+
+def why_not_ready(installation: Installation) -> str:
+    """Empty if it is. Anyone may ask, so it names nothing.
+
+    Indexes count only at the start. Later, one store's trouble is no reason to stop serving the others.
+    """
+    try:
+        stores = list_data_stores(installation)
+    except CitewellError:
+        return "the database does not answer"
+    try:
+        for store in () if installation.was_ready else stores:
+            if store.head and not is_whole(installation.indexes.searched(store).snapshot(reload=True).cursor):
+                return "an index is being built"
+    except CitewellError:
+        return "an index cannot be reached"
+    installation.was_ready = True
+    return ""

@@ -1,10 +1,11 @@
-"""What a server does between requests, for every store."""
+"""What a server or a worker does in the background."""
 
 import logging
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
 from citewell.app.data_stores import list_data_stores
 from citewell.app.embedding import embed_store, remove_unused_vectors
@@ -12,25 +13,34 @@ from citewell.app.imports import run_pending_import
 from citewell.app.installation import Installation
 from citewell.app.sessions import remove_expired
 from citewell_indexer.errors import CitewellError, NotFoundError
-from citewell_indexer.ingest.follower import catch_up
 from citewell_indexer.records import DataStore
 
 _log = logging.getLogger(__name__)
 _TURN_SECONDS = 1.0  # The pause between rounds, and each store's share of one.
-_RETRY_SECONDS = 10.0
-_SWEEP_SECONDS = 3600.0
+_RETRY_SECONDS = 5.0
+_SWEEP_SECONDS = 60.0
+_TIDY_SECONDS = 3600.0
+
+Chore = Callable[[], bool | None]  # False if it has more to do at once.
+Round = Callable[[], dict[str, Chore]]  # By what each is about.
 
 
 class Upkeep:
-    """Following, embedding and importing have a thread each, so that none holds up another."""
+    """Each kind of chore has a thread, so that none holds up another."""
 
-    def __init__(self, installation: Installation) -> None:
+    def __init__(self, installation: Installation, *, only_embedding: bool = False) -> None:
         self._installation = installation
         self._stopping = threading.Event()
-        self._swept: dict[int, float] = {}
-        tasks = {"follower": self._follow, "embedder": self._embed, "importer": self._import}
-        self._threads = [threading.Thread(target=self._repeat, args=(t,), name=n) for n, t in tasks.items()]
-        self._threads.append(threading.Thread(target=self._expire, name="expiry"))
+        self._started = time.monotonic()
+        rounds: dict[str, tuple[Round, float]] = {"embedder": (self._for_stores(self._embed), _TURN_SECONDS)}
+        if not only_embedding:
+            rounds |= {
+                "follower": (self._for_stores(self._follow), _TURN_SECONDS),
+                "importer": (self._for_stores(self._import), _TURN_SECONDS),
+                "sweeper": (lambda: {"old indexes": installation.indexes.sweep}, _SWEEP_SECONDS),
+                "tidier": (self._tidying, _TIDY_SECONDS),
+            }
+        self._threads = [threading.Thread(target=self._repeat, args=own, name=n) for n, own in rounds.items()]
 
     def start(self) -> None:
         for thread in self._threads:
@@ -41,50 +51,54 @@ class Upkeep:
         for thread in self._threads:
             thread.join()
 
-    def _repeat(self, task: Callable[[DataStore], bool]) -> None:
-        """`task` says whether it is finished for now."""
-        pause, reported = _TURN_SECONDS, set()
+    def _repeat(self, chores_of: Round, interval: float) -> None:
+        pause, reported = 0.0, set[str]()
         while not self._stopping.wait(pause):
-            pause, failures = _TURN_SECONDS, set()
-            for store in self._stores():
-                try:
-                    if not (self._stopping.is_set() or task(store)):
+            pause, failures, chores = interval, set[str](), {}
+            with _surviving("everything", reported, failures):
+                chores = chores_of()
+            for subject, chore in chores.items():
+                with _surviving(subject, reported, failures):
+                    if not self._stopping.is_set() and chore() is False:
                         pause = 0
-                except NotFoundError:
-                    pass  # Deleted meanwhile.
-                except Exception as error:  # Whatever it was may pass, and the other stores must go on.
-                    failures.add(message := f"Upkeep of the data store {store.id!r} is held up. {error}")
-                    if message not in reported:
-                        _log.warning(message, exc_info=not isinstance(error, CitewellError))
             reported = failures
-            pause = _RETRY_SECONDS if failures and pause else pause
+            pause = max(pause, _RETRY_SECONDS) if failures and pause else pause
 
-    def _expire(self) -> None:
-        pause = 0.0
-        while not self._stopping.wait(pause):
-            with suppress(CitewellError):  # The next round will do it.
-                remove_expired(self._installation)
-            pause = _SWEEP_SECONDS
-
-    def _stores(self) -> list[DataStore]:
-        with suppress(CitewellError):  # Requests report a database that is down.
-            return list_data_stores(self._installation)
-        return []
+    def _for_stores(self, task: Callable[[DataStore], bool | None]) -> Round:
+        return lambda: {
+            f"the data store {store.id!r}": partial(task, store)
+            for store in list_data_stores(self._installation)
+        }
 
     def _follow(self, store: DataStore) -> bool:
-        installation = self._installation
-        index = catch_up(installation.database, installation.engine(store), store, store.head, _TURN_SECONDS)
-        return bool(index.cursor and index.cursor.has_reached(store.head))
+        self._installation.indexes.discard_if_damaged(store)
+        return self._installation.indexes.follow(store, _TURN_SECONDS)
 
     def _import(self, store: DataStore) -> bool:
         return run_pending_import(self._installation, store, self._stopping)
 
     def _embed(self, store: DataStore) -> bool:
-        finished = embed_store(self._installation, store.id, patience=_TURN_SECONDS)
-        if (
-            finished
-            and time.monotonic() >= self._swept.setdefault(store.key, time.monotonic()) + _SWEEP_SECONDS
-        ):
-            remove_unused_vectors(self._installation, store.id)
-            self._swept[store.key] = time.monotonic()
-        return finished
+        return embed_store(self._installation, store.id, patience=_TURN_SECONDS)
+
+    def _tidying(self) -> dict[str, Chore]:
+        # Not at the start, when an index may be about to catch up with the oldest changes.
+        settled = time.monotonic() - self._started >= _TIDY_SECONDS
+        of_stores = self._for_stores(self._tidy)() if settled else {}
+        return {"sessions": partial(remove_expired, self._installation), **of_stores}
+
+    def _tidy(self, store: DataStore) -> None:
+        self._installation.indexes.trim_log(store)
+        remove_unused_vectors(self._installation, store.id)
+
+
+@contextmanager
+def _surviving(subject: str, reported: set[str], failures: set[str]) -> Iterator[None]:
+    """Whatever went wrong may pass, and the other chores must go on. It is logged once while it lasts."""
+    try:
+        yield
+    except NotFoundError:
+        pass  # Deleted meanwhile.
+    except BaseException as error:  # A panic of tantivy's is no Exception.
+        failures.add(message := f"Upkeep of {subject} is held up. {error}")
+        if message not in reported:
+            _log.warning(message, exc_info=not isinstance(error, CitewellError))

@@ -24,7 +24,7 @@ def web_sources(installation: Installation, caller: Caller, asked: Sequence[str]
         return []
     if not asked[-1].strip():
         return []
-    with installation.database.write() as connection:
+    with installation.database.write(f"/{caller.identity}") as connection:
         user = accounts.find_user(connection, caller.user_id)
         allowance = (
             settings.daily_searches if user is None or user.daily_searches is None else user.daily_searches
@@ -41,7 +41,7 @@ def web_sources(installation: Installation, caller: Caller, asked: Sequence[str]
         warn(f"The web could not be searched. {error}")
     finally:
         if not results:
-            with installation.database.write() as connection:
+            with installation.database.write(f"/{caller.identity}") as connection:
                 allowances.give_back(connection, caller.identity, day)
     installation.audit.record(caller, "WebSearch", "", query, results=len(results))
     return outside_sources(installation, question, list(map(Outside._make, results)), warn) if results else []

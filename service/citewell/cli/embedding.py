@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from rich.progress import MofNCompleteColumn, Progress
 
+from citewell.app.data_stores import get_data_store
 from citewell.app.embedding import embed_store, remove_unused_vectors
 from citewell.app.installation import Installation
 from citewell.cli.terminal import err
@@ -38,4 +39,5 @@ def embed_with_progress(installation: Installation, store_id: str) -> None:
         embed_store(installation, store_id, show)
     finally:
         bar.stop()
+    installation.indexes.follow(get_data_store(installation, store_id))
     remove_unused_vectors(installation, store_id)

@@ -44,12 +44,13 @@ settings_options = with_options(
 
 
 def open_installation(flags: dict[str, Any], *, create: bool = True) -> "Installation":
-    from citewell.app.installation import DATABASE_NAME, Installation
+    from citewell.app.installation import Installation
     from citewell_indexer.errors import NotFoundError
     from citewell_indexer.settings import load_settings
+    from citewell_indexer.store.database import FILE_NAME
 
     settings = load_settings(**flags)
-    if not create and not (settings.data_dir / DATABASE_NAME).exists():
+    if not (create or settings.database_url or (settings.data_dir / FILE_NAME).exists()):
         raise NotFoundError(
             f"Nothing has been indexed in {settings.data_dir}. Run `citewell index PATH` first, "
             "or name another --data-dir."

@@ -1,0 +1,27 @@
+"""Locks among the processes of one machine."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from citewell_indexer.errors import UnavailableError
+
+
+@contextmanager
+def file_lock(path: Path, timeout: float) -> Iterator[None]:
+    """It ends with its holder. Raises TimeoutError."""
+    lock = FileLock(path, timeout=timeout)
+    try:
+        lock.acquire()
+    except TimeoutError:
+        raise
+    except OSError as error:
+        raise UnavailableError(
+            f"The lock file {path.name} cannot be written: {error.strerror}. Check its disk and permissions."
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()

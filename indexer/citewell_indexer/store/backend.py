@@ -1,0 +1,48 @@
+"""What differs between the databases that can hold a store."""
+
+import json
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from typing import Protocol
+
+from sqlalchemy import Engine
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
+
+from citewell_indexer.errors import InvalidArgumentError, UnavailableError
+
+LOCK_SECONDS = 60  # How long a write waits for its turn.
+to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
+
+
+class Backend(Protocol):
+    engine: Engine  # Its connections begin no transaction by themselves.
+    label: str  # For messages, so it holds no password.
+    remedy: str
+    begin_read: str  # SQL.
+
+    def begin_write(self, scope: str) -> str: ...
+
+    def lock(self, name: str, timeout: float) -> AbstractContextManager[object]: ...
+
+    def opening(self) -> AbstractContextManager[object]:
+        """Held while the schema is checked and migrated."""
+
+
+@contextmanager
+def explained(backend: Backend) -> Iterator[None]:
+    try:
+        yield
+    except IntegrityError:
+        raise
+    except DataError as error:
+        raise InvalidArgumentError(f"A value is too large for the database: {_cause(error)}.") from error
+    except DBAPIError as error:
+        raise UnavailableError(
+            f"{backend.label} could not be used: {_cause(error)}. {backend.remedy}"
+        ) from error
+
+
+def _cause(error: DBAPIError) -> str:
+    """Further lines may quote a statement, and the values in it."""
+    return str(error.orig).partition("\n")[0].rstrip(".")

@@ -1,0 +1,93 @@
+"""PostgreSQL, which many machines share. Its advisory locks stand in for SQLite's one write lock."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from sqlalchemy import create_engine
+
+from citewell_indexer.errors import FailedPreconditionError, InvalidArgumentError
+from citewell_indexer.store.backend import LOCK_SECONDS, explained, to_json
+
+# A machine that vanishes is noticed within half a minute: by us, and by the server, which frees its locks.
+_DEFAULTS = {
+    "application_name": "citewell",
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 25_000,
+}
+_SESSION = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
+# READ COMMITTED, so that each statement sees what the lock's last holder wrote.
+_BEGIN_WRITE = f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{LOCK_SECONDS}s'"
+_KEPT_CONNECTIONS = 12
+_POLL_SECONDS = 0.02
+
+
+class PostgreSql:
+    label = "The PostgreSQL database"
+    remedy = "Check the server and CITEWELL_DATABASE_URL, then try again."
+    begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+
+    def __init__(self, url: str) -> None:
+        try:
+            given = conninfo_to_dict(url.replace("+psycopg://", "://", 1))
+        except psycopg.Error:  # Its message may quote the password.
+            raise InvalidArgumentError(
+                "CITEWELL_DATABASE_URL cannot be read. Check the names of its parameters, and "
+                "percent-encode any %, @ or / in its password."
+            ) from None
+        self._parameters: dict[str, Any] = _DEFAULTS | given | {"client_encoding": "UTF8"}
+        self.engine = create_engine(
+            "postgresql+psycopg://",
+            creator=self._connect,
+            json_serializer=to_json,
+            hide_parameters=True,
+            use_native_hstore=False,
+            pool_size=_KEPT_CONNECTIONS,
+            pool_use_lifo=True,
+            max_overflow=-1,
+        )
+
+    def begin_write(self, scope: str) -> str:
+        whole, own = _number("write"), _number("write", scope)
+        locks = f"pg_advisory_xact_lock_shared({whole}), pg_advisory_xact_lock({own})"
+        return f"{_BEGIN_WRITE}; SELECT {locks if scope else f'pg_advisory_xact_lock({whole})'}"
+
+    @contextmanager
+    def lock(self, name: str, timeout: float) -> Iterator[None]:
+        """Held by a transaction, so that no connection can go back to the pool with it."""
+        deadline, attempt = time.monotonic() + timeout, f"SELECT pg_try_advisory_xact_lock({_number(name)})"
+        with explained(self), self.engine.begin() as connection:
+            connection.exec_driver_sql(
+                "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0"
+            )
+            while not connection.exec_driver_sql(attempt).scalar():
+                if time.monotonic() >= deadline:
+                    raise TimeoutError(name)
+                time.sleep(_POLL_SECONDS)
+            yield
+
+    def opening(self) -> AbstractContextManager[object]:
+        return self.lock("opening", float("inf"))
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        connection = psycopg.connect(autocommit=True, **self._parameters)
+        if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+            connection.close()
+            raise FailedPreconditionError(
+                f"{self.label} has the encoding {encoding}, which cannot hold every document. Make one with "
+                "`createdb --encoding UTF8 --template template0`."
+            )
+        connection.execute(_SESSION)
+        return connection
+
+
+def _number(*name: str) -> int:
+    digest = hashlib.sha256(repr(("citewell", *name)).encode()).digest()
+    return int.from_bytes(digest[:8]) >> 1
