@@ -74,6 +74,10 @@ class Settings(BaseSettings):
     cors_origins: CommaList = ()
     public_url: str | None = None
     rate_limit: PositiveInt | None = None
+    read_slots: PositiveInt | None = None
+    model_slots: PositiveInt | None = None
+    queue_length: NonNegativeInt = 100
+    log_format: Literal["text", "json"] = "text"
     link_seconds: PositiveInt = 900
     audit_days: PositiveInt = 365
     oidc_issuer: str | None = None

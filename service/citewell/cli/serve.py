@@ -1,6 +1,5 @@
 """`citewell serve`."""
 
-import logging
 import signal
 import threading
 from collections.abc import Sequence
@@ -35,10 +34,10 @@ def serve(
     from citewell.app.answering import load_models
     from citewell.app.watching import MapWatcher, Watcher
     from citewell.cli.indexing import index_with_progress, print_report
+    from citewell.cli.logs import start_logging
     from citewell.cli.terminal import warn
     from citewell_indexer.ingest.report import Report
 
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s", force=True)
     if (map_file := flags["acl"]) and not paths:
         raise click.UsageError("--acl needs the PATHs that it applies to.")
     access = take_access_map(paths, flags)
@@ -53,6 +52,7 @@ def serve(
             print_report(store_id, report, to_stderr=True)
 
     with open_installation(flags) as installation:
+        start_logging(installation.settings)
         server = Server(installation, host, grpc_port, http_port)
         if server.sends_keys_in_clear:
             warn("Keys cross the network unencrypted. Set CITEWELL_TLS_CERT and CITEWELL_TLS_KEY.")

@@ -1,0 +1,1 @@
+"""How busy the server is, and how each call is doing."""

@@ -1,0 +1,146 @@
+"""The call that this thread works for: its deadline, its slot, and what it has spent and skipped.
+
+Outside a server there is no such call, so nothing waits, expires or is recorded.
+"""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Literal
+
+from citewell.traffic.queues import Place, Queue
+from citewell_indexer.errors import (
+    CancelledError,
+    CitewellError,
+    DeadlineExceededError,
+    ResourceExhaustedError,
+)
+
+# These are the values of a metric's label, so they are a promise.
+Stage = Literal[
+    "auth",
+    "queue",
+    "index",
+    "spell",
+    "embed",
+    "retrieve",
+    "classify",
+    "extract",
+    "read",
+    "web",
+    "llm",
+    "check",
+    "quote",
+    "rank",
+    "respond",
+]
+Skippable = Literal["index", "embed", "vectors", "classify", "read", "web", "llm", "check", "rank"]
+
+_POLL_SECONDS = 0.2  # How soon a call that waits notices that its caller has gone.
+_EARLY_SECONDS = 0.1  # A caller's clock starts before ours, so it hangs up a little before our deadline.
+
+
+@dataclass
+class Trace:
+    id: str
+    transport: str
+    method: str = ""
+    caller: str = ""
+    status: str = "OK"
+    began: float = field(default_factory=time.monotonic)
+    deadline: float = math.inf
+    has_left: Callable[[], bool] = lambda: False
+    place: Place | None = None
+    refused_by: str = ""  # A queue's name.
+    seconds: dict[Stage, float] = field(default_factory=dict)
+    skipped: set[Skippable] = field(default_factory=set)
+
+    def join(self, queue: Queue) -> None:
+        """In place of any other queue."""
+        self.leave()
+        try:
+            self.place = queue.enter(self.deadline - time.monotonic())
+        except ResourceExhaustedError:
+            self.refused_by = queue.name
+            raise
+
+    def leave(self) -> None:
+        if self.place:
+            self.place.leave()
+            self.place = None
+
+    def reason_to_stop(self) -> CitewellError | None:
+        left, remaining = self.has_left(), self.deadline - time.monotonic()
+        if remaining <= _EARLY_SECONDS * left:
+            return DeadlineExceededError("The deadline passed before the reply was ready. Allow more time.")
+        return CancelledError("The caller went away.") if left else None
+
+    def spend(self, name: Stage, since: float) -> None:
+        self.seconds[name] = self.seconds.get(name, 0.0) + time.monotonic() - since
+
+
+current: ContextVar[Trace | None] = ContextVar("trace", default=None)
+
+
+def time_left() -> float:
+    trace = current.get()
+    return max(trace.deadline - time.monotonic(), 0.0) if trace else math.inf
+
+
+def check_wanted() -> None:
+    """Raises CancelledError or DeadlineExceededError."""
+    if (trace := current.get()) and (error := trace.reason_to_stop()):
+        raise error
+
+
+def next_pause() -> float:
+    """How long a call that is still wanted may block before it asks again."""
+    check_wanted()
+    return min(_POLL_SECONDS, time_left())
+
+
+def proceed() -> None:
+    """Returns once the call has a slot, if it is still wanted."""
+    if (trace := current.get()) and trace.place and not trace.place.has_slot:
+        with timed("queue"):
+            trace.place.take_slot(next_pause)
+    check_wanted()
+
+
+def give_way() -> None:
+    """Lets another call have the slot, until this one's next stage."""
+    if (trace := current.get()) and trace.place:
+        trace.place.give_way()
+
+
+@contextmanager
+def timed(name: Stage) -> Iterator[None]:
+    since = time.monotonic()
+    try:
+        yield
+    finally:
+        if trace := current.get():
+            trace.spend(name, since)
+
+
+def stage(name: Stage) -> AbstractContextManager[None]:
+    """For work. It may stop the call, so a write must have none after its commit."""
+    proceed()
+    return timed(name)
+
+
+def waiting(name: Stage) -> AbstractContextManager[None]:
+    """For a stage in which something else does the work."""
+    check_wanted()
+    give_way()
+    return timed(name)
+
+
+def fall_back(name: Skippable, warn: Callable[[str], None], message: str) -> None:
+    """Tells the caller, and counts it for the operator."""
+    warn(message)
+    if trace := current.get():
+        trace.skipped.add(name)
