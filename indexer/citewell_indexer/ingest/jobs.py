@@ -12,14 +12,17 @@ from citewell_indexer.settings import Settings
 
 def job_for(store: DataStore, settings: Settings, passwords: Sequence[str] = ()) -> Job:
     options = Options(tuple(passwords), settings.max_unpacked_mb * 10**6)
-    at_hand = {"ocr": find_spec("rapidocr"), "libreoffice": shutil.which("soffice")}
-    tools = " ".join(name for name, found in at_hand.items() if found)
     return Job(
         store.config,
         store.tokenizer,
         settings.models_dir,
         options,
         settings.max_file_mb * 10**6,
-        tools,
+        tools_at_hand(),
         store.schema.text,
     )
+
+
+def tools_at_hand() -> str:
+    found = {"ocr": find_spec("rapidocr"), "libreoffice": shutil.which("soffice")}
+    return " ".join(name for name in found if found[name])

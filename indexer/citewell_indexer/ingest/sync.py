@@ -1,10 +1,9 @@
 """Brings a store in line with a stream of documents, doing no more for each than its changes ask for."""
 
 import sqlite3
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
@@ -14,6 +13,7 @@ from typing import NamedTuple, Self
 from citewell_indexer.errors import CitewellError, MissingToolError
 from citewell_indexer.ingest.batches import BatchWriter
 from citewell_indexer.ingest.checks import check_submission
+from citewell_indexer.ingest.crew import Crew
 from citewell_indexer.ingest.indexes import Indexes
 from citewell_indexer.ingest.prepare import content_hash
 from citewell_indexer.ingest.report import Outcome, Remark, Report
@@ -60,13 +60,11 @@ class Sync:
         self.report, self.database, self.store, self.job = Report(), indexes.database, store, job
         self.lost_track = False  # Whether something failed before its id was known.
         self.began = datetime.now(UTC)
-        self._workers, self._tokenizer, self._progress = workers, cache(tokenizer), progress
+        self._crew, self._tokenizer, self._progress = Crew(self.database, workers), cache(tokenizer), progress
         self._writer = BatchWriter(indexes, store)
         self._waiting: list[tuple[Item, bool]] = []
         self._waiting_bytes = 0
         self._groups: deque[_Group] = deque()
-        self._threads = ThreadPoolExecutor(workers.size, "parse")
-        self._stop = threading.Event()
         self._seen = sqlite3.connect("")  # A temporary file, so that memory does not grow with the run.
         self._seen.execute("CREATE TABLE seen (name TEXT PRIMARY KEY) WITHOUT ROWID")
 
@@ -81,8 +79,7 @@ class Sync:
                 self.flush()
             self._writer.__exit__(kind, error, trace)
         finally:
-            self._stop.set()
-            self._threads.shutdown(cancel_futures=True)
+            self._crew.close()
             self._seen.close()
 
     def add(self, item: Item) -> None:
@@ -190,11 +187,11 @@ class Sync:
 
     def _send(self, entries: list[tuple[Item, Document | None]], tasks: list[Task]) -> None:
         job = replace(self.job, tokenizer=self._tokenizer())
-        answers = self._threads.submit(self._workers.run, job, tasks, self._stop)
+        answers = self._crew.submit(job, tasks, sum(item.size for item, _ in entries))
         self._groups.append(_Group(entries, answers, sum(i.size for i, _ in entries if not i.location)))
         while self._groups and (
             self._groups[0].answers.done()
-            or len(self._groups) > _GROUPS_AHEAD * self._workers.size
+            or len(self._groups) > _GROUPS_AHEAD * self._crew.size
             or sum(group.held_bytes for group in self._groups) > _BYTES_AHEAD
         ):
             self._collect()

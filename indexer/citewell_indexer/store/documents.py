@@ -145,6 +145,11 @@ def last_key(connection: Connection, store: DataStore) -> int | None:
     return key
 
 
+def key_range(connection: Connection, store: DataStore) -> range:
+    (first,) = keys_after(connection, store, 0, 1) or [0]
+    return range(first, last_key(connection, store) or 0)
+
+
 def removed_after(connection: Connection, store: DataStore, position: int) -> set[int]:
     """The keys that the change log names after `position`, and that no longer exist."""
     gone = ~exists().where(documents.c.key == log.c.document)

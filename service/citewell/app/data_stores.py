@@ -46,6 +46,11 @@ def get_data_store(installation: Installation, store_id: str) -> DataStore:
         return data_stores.get(connection, store_id)
 
 
+def refreshed(installation: Installation, store: DataStore) -> DataStore:
+    with installation.database.read() as connection:
+        return data_stores.refresh(connection, store)
+
+
 def list_data_stores(
     installation: Installation, after: str = "", limit: int | None = None
 ) -> list[DataStore]:

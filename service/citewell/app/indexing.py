@@ -48,6 +48,7 @@ def index_paths(
     if access is not None:
         store = set_access_map(installation, store, access)
     check_schema_fits(store, request)
+    installation.indexes.discard_if_damaged(store)
     with syncing(installation, store, warn, progress, passwords) as sync:
         Importer(sync, request, locator).run()
     installation.indexes.trim_log(store)  # There may be no server to do it.

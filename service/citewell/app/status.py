@@ -7,7 +7,7 @@ from citewell.app.installation import Installation
 from citewell_indexer.errors import CitewellError
 from citewell_indexer.ingest.indexes import is_whole
 from citewell_indexer.records import DataStore, Document
-from citewell_indexer.store import data_stores, documents, operations, sources, vectors
+from citewell_indexer.store import data_stores, documents, errands, operations, sources, vectors
 from citewell_indexer.store.sources import FailedFile
 
 
@@ -47,6 +47,11 @@ def store_status(installation: Installation, store_id: str, limit: int) -> Statu
             failures,
             documents.with_gaps(connection, store, limit),
         )
+
+
+def worker_slots(installation: Installation) -> int:
+    with installation.database.read() as connection:
+        return errands.slots(connection)
 
 
 def index_lag(installation: Installation, store: DataStore) -> int:

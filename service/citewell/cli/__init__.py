@@ -10,10 +10,12 @@ import click
 from citewell.cli.accounts import audit, keys, users
 from citewell.cli.evaluate import evaluate
 from citewell.cli.index import index
-from citewell.cli.models import models, reindex
+from citewell.cli.maintenance import backup, reindex, restore
+from citewell.cli.models import models
 from citewell.cli.search import search
 from citewell.cli.serve import serve
 from citewell.cli.status import status
+from citewell.cli.worker import worker
 from citewell_indexer.errors import CitewellError
 
 
@@ -30,7 +32,8 @@ def citewell() -> None:
     """
 
 
-for _command in (index, search, serve, status, keys, users, audit, evaluate, reindex, models):
+_EVERYDAY = index, search, serve, status, keys, users, audit, evaluate, models
+for _command in (*_EVERYDAY, reindex, backup, restore, worker):
     citewell.add_command(_command)
 
 

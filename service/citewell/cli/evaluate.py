@@ -3,14 +3,18 @@
 import hashlib
 import json
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from citewell.cli.options import EXISTING_PATH, open_installation, settings_options
+
+if TYPE_CHECKING:
+    from citewell.app.installation import Installation
 
 
 @click.command("eval")
@@ -63,10 +67,7 @@ def evaluate(
         else []
     )
     rows: list[dict[str, Any]] = []
-    with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
-        open_installation(flags | {"data_dir": flags["data_dir"] or Path(scratch)}) as installation,
-    ):
+    with _workbench(flags) as installation:
         for path, data in sets.items():
             identity = repr((data, installation.models.roles.embedder)).encode()
             run = measures.Run(
@@ -98,3 +99,21 @@ def evaluate(
         value = f"{row['value']:.3f}" if isinstance(row["value"], float) else str(row["value"])
         table.add_row(text(row["set"]), text(row["measure"]), value, f"{row['cases']:,}")
     out.print(table)
+
+
+@contextmanager
+def _workbench(flags: dict[str, Any]) -> Iterator["Installation"]:
+    """Never the configured database. A configured OpenSearch is used, and left as it was found."""
+    from citewell.app.data_stores import delete_data_store, list_data_stores
+
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        open_installation(
+            flags | {"data_dir": flags["data_dir"] or Path(scratch), "database_url": ""}
+        ) as own,
+    ):
+        try:
+            yield own
+        finally:
+            for store in () if flags["data_dir"] else list_data_stores(own):
+                delete_data_store(own, store.id, "")

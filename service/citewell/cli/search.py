@@ -40,6 +40,7 @@ def search(
     from citewell.app import searching
     from citewell.app.access import acting_for
     from citewell.app.accounts import command_caller
+    from citewell.app.data_stores import get_data_store
     from citewell.cli.results import print_results
     from citewell.cli.terminal import warn
     from citewell.search.request import Selection
@@ -58,6 +59,7 @@ def search(
             print_report(store_id, report, to_stderr=True)
             embed_or_warn(installation, store_id)
             succeeded = not report.failures
+        installation.indexes.discard_if_damaged(get_data_store(installation, store_id))
         caller = acting_for(installation, command_caller(), user_id)
         request = searching.Search(
             Target(store_id),

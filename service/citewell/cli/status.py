@@ -20,15 +20,19 @@ if TYPE_CHECKING:
 def status(store_id: str | None, as_json: bool, **flags: Any) -> None:
     """Show the data stores, their embedding backlogs, and the files that failed."""
     from citewell.app.data_stores import list_data_stores
-    from citewell.app.status import store_status
+    from citewell.app.status import store_status, worker_slots
 
     with open_installation(flags, create=False) as installation:
         ids = [store_id] if store_id else [store.id for store in list_data_stores(installation)]
+        slots = worker_slots(installation)
         states = [store_status(installation, own, 10_000 if as_json else 20) for own in ids]
     if as_json:
-        click.echo(json.dumps({"stores": list(map(_as_json, states))}, indent=2, ensure_ascii=False))
+        described = {"stores": list(map(_as_json, states)), "worker_processes": slots}
+        click.echo(json.dumps(described, indent=2, ensure_ascii=False))
     else:
         _print(states)
+        if slots:
+            click.echo(f"Workers offer {slots:,} parsing processes.")
 
 
 def _as_json(state: "Status") -> dict[str, Any]:
@@ -36,6 +40,8 @@ def _as_json(state: "Status") -> dict[str, Any]:
         "id": state.store.id,
         "documents": state.documents,
         "chunks": state.chunks,
+        "engine": state.store.build.engine,
+        "reindexing": state.store.successor is not None,
         "embedder": state.store.space.embedder if state.store.space else None,
         "embedding_backlog": state.backlog,
         "importing": state.importing,
@@ -50,13 +56,18 @@ def _print(states: list["Status"]) -> None:
 
     from citewell.cli.terminal import out, short_name, text
 
-    table = Table("Store", "Documents", "Chunks", "To embed", "Failed", "Embedder", box=None, pad_edge=False)
+    table = Table(
+        "Store", "Documents", "Chunks", "To embed", "Failed", "Engine", "Embedder", box=None, pad_edge=False
+    )
     for state in states:
         counts = state.documents, state.chunks, state.backlog, state.failure_count
-        name = state.store.id + " (importing)" * state.importing
+        name = (
+            state.store.id + " (importing)" * state.importing + " (reindexing)" * bool(state.store.successor)
+        )
         table.add_row(
             name,
             *(f"{n:,}" for n in counts),
+            state.store.build.engine,
             text(state.store.space.embedder if state.store.space else "none"),
         )
     out.print(

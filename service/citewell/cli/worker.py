@@ -1,0 +1,31 @@
+"""`citewell worker`."""
+
+from typing import Any
+
+import click
+
+from citewell.cli.options import open_installation, settings_options
+
+
+@click.command()
+@settings_options
+def worker(**flags: Any) -> None:
+    """Parse and embed for the servers and indexers that share this database, until stopped.
+
+    Start one on each spare machine, with the same CITEWELL_DATABASE_URL, version and extras. It needs no
+    access to the files, opens no port, and may be stopped at any moment.
+    """
+    from citewell.app.upkeep import Upkeep
+    from citewell.cli.logs import start_logging
+    from citewell.cli.signals import catch_stop
+    from citewell_indexer.ingest.helping import Helper
+
+    with open_installation(flags, create=False) as installation:
+        start_logging(installation.settings)
+        wait, upkeep = catch_stop(), Upkeep(installation, only_embedding=True)
+        with Helper(installation.database, installation.workers, installation.settings) as helper:
+            upkeep.start()
+            click.echo(f"Working with {installation.workers.size} parsing processes.")
+            wait()
+            upkeep.stop()
+    click.echo(f"Stopped, after parsing {helper.parsed:,} documents.")
