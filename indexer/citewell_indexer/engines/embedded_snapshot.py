@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import Any
 
 import tantivy
 from tantivy import Query
 
 from citewell_indexer.engines import tantivy_labels as labels
+from citewell_indexer.engines.labels import FURTHER_ENTRY, column, number_of, value_prefix
 from citewell_indexer.engines.protocol import Cursor, KeywordQuery, Matches, Scope, Term
 from citewell_indexer.engines.tantivy_schema import (
     SENTINEL,
@@ -17,6 +19,7 @@ from citewell_indexer.engines.tantivy_schema import (
     phrases_first,
     rarity,
 )
+from citewell_indexer.engines.weights import term_rarity
 from citewell_indexer.filters import EVERYTHING, Between, Filter, Prepared, SortKey, Value
 from citewell_indexer.readers import Principals
 from citewell_indexer.records import ChunkKey
@@ -34,9 +37,7 @@ class EmbeddedSnapshot:
         # The chunks are committed first, so they may be a batch ahead. Applying that again is harmless.
         self.cursor = _cursor(chunks) and _cursor(documents)
         further = (
-            term
-            for own in (documents, chunks)
-            for term, _ in own.terms_with_prefix("labels", labels.FURTHER_ENTRY)
+            term for own in (documents, chunks) for term, _ in own.terms_with_prefix("labels", FURTHER_ENTRY)
         )
         self._slots = 1 + max((int(term[1:]) for term in further), default=0)
         self._languages = frozenset(language for language, _ in documents.terms_with_prefix("language", ""))
@@ -73,8 +74,11 @@ class EmbeddedSnapshot:
         keys = map(ChunkKey, *(_values(self._chunks, name, addresses) for name in ("document", "ordinal")))
         return Matches(list(zip(keys, scores, strict=True)), total)
 
-    def has_match(self, query: KeywordQuery) -> bool:
-        return bool(self._documents.search(self._compile(query), 1, count=False).hits)
+    def have_matches(self, queries: Sequence[KeywordQuery]) -> list[bool]:
+        return [bool(self._documents.search(self._compile(query), 1, count=False).hits) for query in queries]
+
+    def totals(self, queries: Sequence[KeywordQuery]) -> list[int]:
+        return [self.documents(query, 0, 1).total for query in queries]
 
     def best_chunks(
         self, query: KeywordQuery, documents: Collection[int], limit: int
@@ -87,11 +91,11 @@ class EmbeddedSnapshot:
             best[document] = dict(zip(ordinals, (score for score, _ in hits), strict=True))
         return best
 
-    def idf(self, term: Term) -> float:
-        return min(rarity(self._chunks, "stems", stem.text) for stem in term.stems)
+    def idfs(self, terms: Sequence[Term]) -> list[float]:
+        return [term_rarity(term, partial(rarity, self._chunks)) for term in terms]
 
     def text_counts(self, query: KeywordQuery, field: str) -> dict[str, int]:
-        return self._label_counts(self._documents, query, labels.value_prefix(field, numeric=False))
+        return self._label_counts(self._documents, query, value_prefix(field, numeric=False))
 
     def range_counts(self, query: KeywordQuery, ranges: Sequence[Between]) -> list[int]:
         # A range aggregation would round the bounds, refuse overlaps, and count a list once for each value.
@@ -109,7 +113,7 @@ class EmbeddedSnapshot:
         searcher = self._chunks if of_chunks else self._documents
         if order.numeric and limit <= _MOST_BUCKETS:
             terms = {
-                "field": f"numbers.{labels.column(order.field)}",
+                "field": f"numbers.{column(order.field)}",
                 "size": limit,
                 "segment_size": limit,
                 "order": {"_key": "desc" if order.descending else "asc"},
@@ -117,9 +121,9 @@ class EmbeddedSnapshot:
             buckets = searcher.aggregate(self._compile(query), {"values": {"terms": terms}})["values"][
                 "buckets"
             ]
-            return [(labels.number_of(int(bucket["key"])), bucket["doc_count"]) for bucket in buckets]
-        counts = self._label_counts(searcher, query, labels.value_prefix(order.field, numeric=order.numeric))
-        values = [(labels.number_of(int(own)) if order.numeric else own, n) for own, n in counts.items()]
+            return [(number_of(int(bucket["key"])), bucket["doc_count"]) for bucket in buckets]
+        counts = self._label_counts(searcher, query, value_prefix(order.field, numeric=order.numeric))
+        values = [(number_of(int(own)) if order.numeric else own, n) for own, n in counts.items()]
         return sorted(values, reverse=order.descending)[:limit]
 
     def words(self, prefix: str, query: KeywordQuery, limit: int) -> list[tuple[str, int]]:

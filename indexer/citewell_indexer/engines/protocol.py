@@ -106,7 +106,10 @@ class Batch:
 
 
 class Snapshot(Protocol):
-    """An index at one moment."""
+    """An index that holds at least what its cursor says. A remote one may show later writes too.
+
+    A call may cost a round trip, so what is asked many times over is asked in lists.
+    """
 
     @property
     def cursor(self) -> Cursor | None:
@@ -122,16 +125,19 @@ class Snapshot(Protocol):
 
     def chunks(self, query: KeywordQuery, offset: int, limit: int) -> Matches[ChunkKey]: ...
 
-    def has_match(self, query: KeywordQuery) -> bool:
-        """Whether any document matches."""
+    def have_matches(self, queries: Sequence[KeywordQuery]) -> list[bool]:
+        """Whether any document matches each."""
+
+    def totals(self, queries: Sequence[KeywordQuery]) -> list[int]:
+        """How many documents match each."""
 
     def best_chunks(
         self, query: KeywordQuery, documents: Collection[int], limit: int
     ) -> dict[int, dict[int, float]]:
         """Each document's best chunks, as scores by ordinal. Those with a phrase come first."""
 
-    def idf(self, term: Term) -> float:
-        """How rare the term is among the chunks."""
+    def idfs(self, terms: Sequence[Term]) -> list[float]:
+        """How rare each term is among the chunks."""
 
     def text_counts(self, query: KeywordQuery, field: str) -> dict[str, int]:
         """How many matching documents have each value of a text field."""

@@ -3,8 +3,6 @@
 Each is a term of the field `labels`. Numbers are also in a fast JSON field, for ranges and for order.
 """
 
-import hashlib
-import struct
 from collections.abc import Collection
 from functools import cache, lru_cache
 from typing import Any, cast
@@ -13,24 +11,22 @@ import tantivy
 from tantivy import Occur, Query
 
 from citewell_indexer import filters
+from citewell_indexer.engines.labels import column, entry_label, label, labels_of, reader_label, sortable
 from citewell_indexer.engines.protocol import Entry, Scope
 from citewell_indexer.engines.tantivy_schema import SCHEMA, all_of, any_of, of_documents, unscored
-from citewell_indexer.readers import NOBODY, Principals
+from citewell_indexer.readers import Principals
 
-FURTHER_ENTRY = "s"  # Before the number of each entry of a document's readers but the first.
-_MAGNITUDE = (1 << 63) - 1
 _VALUES_IN_A_PASS = 50
 
 
 def label_fields(entry: Entry) -> dict[str, Any]:
-    labels, numbers = [], {}
-    for field, values in entry.attributes.items():
-        labels += [column(field)] * bool(values) + [_label(field, value) for value in values]
-        if own := [_sortable(value) for value in values if not isinstance(value, str)]:
-            numbers[column(field)] = own
-    for slot, principals in enumerate(entry.readers or NOBODY):
-        labels += [f"{FURTHER_ENTRY}{slot}"] * bool(slot) + [f"r{slot} {own}" for own in principals]
-    return {"labels": labels, "numbers": numbers}
+    # As integers, since in a JSON field tantivy would make 2.0 an integer, and 2.5 not.
+    numbers = {
+        column(field): own
+        for field, values in entry.attributes.items()
+        if (own := [sortable(value) for value in values if not isinstance(value, str)])
+    }
+    return {"labels": labels_of(entry), "numbers": numbers}
 
 
 def restrictions(scope: Scope, slots: int) -> list[tuple[Occur, Query]]:
@@ -52,7 +48,7 @@ def scored_by(query: Query, points: Collection[tuple[filters.Filter, int]]) -> Q
 
 def range_text(test: filters.Between) -> str:
     """Only the parser can make a range over a path of a JSON field."""
-    return f"numbers.{column(test.field)}:[{_sortable(test.low)} TO {_sortable(test.high)}]"
+    return f"numbers.{column(test.field)}:[{sortable(test.low)} TO {sortable(test.high)}]"
 
 
 def cost(test: filters.Filter) -> float:
@@ -67,48 +63,21 @@ def cost(test: filters.Filter) -> float:
     return 1
 
 
-@lru_cache(maxsize=4096)
-def column(field: str) -> str:
-    """A name of fixed length, which needs no escaping."""
-    return "f" + hashlib.sha256(field.encode()).hexdigest()[:16]
-
-
-def value_prefix(field: str, *, numeric: bool) -> str:
-    return column(field) + ("#" if numeric else "=")
-
-
-def number_of(sortable: int) -> float:
-    bits = sortable if sortable >= 0 else sortable ^ _MAGNITUDE
-    return float(struct.unpack("d", struct.pack("q", bits))[0])
-
-
-def _sortable(number: float) -> int:
-    """An integer in the same order. In a JSON field tantivy would make 2.0 an integer, and 2.5 not."""
-    bits: int = struct.unpack("q", struct.pack("d", number + 0.0))[0]
-    return bits if bits >= 0 else bits ^ _MAGNITUDE
-
-
-def _label(field: str, value: filters.Value) -> str:
-    if isinstance(value, str):
-        return value_prefix(field, numeric=False) + value
-    return value_prefix(field, numeric=True) + str(_sortable(value))
-
-
 @lru_cache(maxsize=256)
 def _readable(principals: Principals, slots: int) -> Query:
     def meets(slot: int) -> Query:
-        return _labelled([f"r{slot} {principal}" for principal in principals])
+        return _labelled([reader_label(slot, principal) for principal in principals])
 
-    failed = [_but(_labelled([f"{FURTHER_ENTRY}{slot}"]), meets(slot)) for slot in range(1, slots)]
+    failed = [_but(_labelled([entry_label(slot)]), meets(slot)) for slot in range(1, slots)]
     return unscored(_but(meets(0), *failed))
 
 
 def compile_filter(test: filters.Filter) -> Query:
     match test:
         case filters.OneOf(field, values):
-            return _labelled([_label(field, value) for value in values])
+            return _labelled([label(field, value) for value in values])
         case filters.Between(field, low, high) if low == high:
-            return _labelled([_label(field, low)])
+            return _labelled([label(field, low)])
         case filters.Between(field, low, high) if low < high:
             return _parser().parse_query(range_text(test))
         case filters.Prepared(form):

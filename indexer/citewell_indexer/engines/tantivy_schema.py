@@ -1,19 +1,17 @@
 """The fields of a tantivy row, and queries over them. No text of a user's is ever parsed."""
 
-import math
 from collections.abc import Collection, Sequence
+from functools import partial
 
 import tantivy
 from tantivy import Occur, Query
 
 from citewell_indexer.engines.protocol import KeywordQuery, Phrase, Term
+from citewell_indexer.engines.weights import IDENTIFIER_BOOST, PHRASE_SCORE, inverse_frequency, synonym_boosts
 from citewell_indexer.records import ChunkKey
 from citewell_indexer.text.analysis import Stem
 
 SENTINEL = -1  # The key of the row that holds the cursor, so that it is committed with the data.
-_IDENTIFIER_BOOST = 3.0
-_PHRASE_SCORE = 1000.0
-_SYNONYM_SHARE = 0.95  # Just short of 1, so that the word that was typed wins a tie.
 
 
 def _schema() -> tantivy.Schema:
@@ -38,7 +36,7 @@ def compile_query(
 ) -> Query:
     """`restrictions` stand for its scope."""
     admitting = [_term(term, searcher) for term in query.terms if term.admits]
-    admitting += [Query.boost_query(_phrase(words), _IDENTIFIER_BOOST) for words in query.identifiers]
+    admitting += [Query.boost_query(_phrase(words), IDENTIFIER_BOOST) for words in query.identifiers]
     optional = [_term(term, searcher) for term in query.terms if not term.admits]
     if query.phrases:
         required, optional = [_phrase(words) for words in query.phrases], admitting + optional
@@ -59,7 +57,7 @@ def compile_query(
 def phrases_first(query: KeywordQuery, searcher: tantivy.Searcher) -> Query:
     """No phrase is required, but a row that has one comes before any that has none."""
     loose = compile_query(KeywordQuery(query.terms, identifiers=query.identifiers), searcher)
-    phrases = [Query.const_score_query(_phrase(words), _PHRASE_SCORE) for words in query.phrases]
+    phrases = [Query.const_score_query(_phrase(words), PHRASE_SCORE) for words in query.phrases]
     return any_of(loose, *phrases)
 
 
@@ -93,10 +91,7 @@ def unscored(query: Query) -> Query:
 
 
 def rarity(searcher: tantivy.Searcher, field: str, token: str) -> float:
-    """BM25's inverse document frequency."""
-    rows = searcher.num_docs
-    frequency = min(rows, searcher.doc_freq(field, token))  # Deleted rows count until a merge.
-    return math.log(1 + (rows - frequency + 0.5) / (frequency + 0.5))
+    return inverse_frequency(searcher.doc_freq(field, token), searcher.num_docs)
 
 
 def _term(term: Term, searcher: tantivy.Searcher) -> Query:
@@ -106,14 +101,10 @@ def _term(term: Term, searcher: tantivy.Searcher) -> Query:
 
 
 def _synonyms(term: Term, searcher: tantivy.Searcher) -> list[Query]:
-    """Each with the term's rarity in place of its own, which for a phrase is the sum of its words'."""
-    found = [(_stem(stem), rarity(searcher, "stems", stem.text)) for stem in sorted(term.synonyms)]
-    for words in sorted(term.synonym_phrases):
-        found.append((_phrase(words), sum(rarity(searcher, "words", word) for word in words)))
-    if not found:
-        return []
-    weight = min((rarity(searcher, "stems", stem.text) for stem in term.stems), default=1.0)
-    return [Query.boost_query(query, _SYNONYM_SHARE * weight / own) for query, own in found]
+    return [
+        Query.boost_query(_stem(form) if isinstance(form, Stem) else _phrase(form), boost)
+        for form, boost in synonym_boosts(term, partial(rarity, searcher))
+    ]
 
 
 def _stem(stem: Stem) -> Query:

@@ -30,7 +30,7 @@ def complete_words(view: View, typed: str, *, tail: bool) -> tuple[list[Completi
         holders = KeywordQuery(phrases=(context,) if context else (), scope=view.scope)
         counts = dict(view.index.words(last, holders, _CANDIDATES))
         if context:
-            counts = {word: view.count_phrase((*context, word)) for word in counts}
+            counts = dict(zip(counts, view.count_phrases((*context, word) for word in counts), strict=True))
         found = sorted((word for word in counts if counts[word]), key=lambda word: (-counts[word], word))
         if found:
             # Indexed words have lost their accents, so what was typed stays as it was.

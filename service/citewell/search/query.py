@@ -52,7 +52,7 @@ def parse_query(
     """Each list of `synonyms` holds words and phrases that stand for each other."""
     languages = index.languages(scope.reader) or frozenset([""])
     terms = _terms(words(text), languages)
-    weights = tuple(index.idf(term) * term.boost for term in terms)
+    weights = tuple(idf * term.boost for idf, term in zip(index.idfs(terms), terms, strict=True))
     phrases = [phrase for quote in QUOTED.findall(text) if (phrase := folded_words(quote))]
     identifiers = _unique(_identifiers(text, _IDENTIFIER_MARK))
     for group in synonyms:

@@ -1,6 +1,7 @@
 """Corrects a query's spelling to the words of the documents that the caller may read."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from citewell.search.query import QUOTED
@@ -19,16 +20,16 @@ _MOST_CORRECTIONS = 8
 def correct(query: str, views: Sequence[View], is_common: Callable[[str], bool]) -> str:
     """Empty if it needs no correction. `is_common` knows the everyday words that a small store may lack."""
     quotes = [quote.span() for quote in QUOTED.finditer(query)]
+    unknown = list(dict.fromkeys(match[0] for match in _WORD.finditer(query) if _is_plain(match, quotes)))
+    for view in views:
+        unknown = _unknown(unknown, view)
     tried: dict[str, str] = {}
 
     def corrected(match: re.Match[str]) -> str:
         word = match[0]
-        # Capitals make it an acronym or a product's name.
-        if word[1:] != word[1:].lower() or UNSPACED.search(word) or len(tried) >= _MOST_CORRECTIONS:
+        if not _is_plain(match, quotes) or len(tried) >= _MOST_CORRECTIONS:
             return word
-        if any(start <= match.start() < end for start, end in quotes):
-            return word
-        if word not in tried and not any(_is_known(word, view) for view in views):
+        if word not in tried and word in unknown:
             nearest = _nearest(fold(word), views)
             tried[word] = "" if nearest and is_common(word) else nearest
         better = tried.get(word) or word
@@ -38,11 +39,19 @@ def correct(query: str, views: Sequence[View], is_common: Callable[[str], bool])
     return "" if result == query else result
 
 
-def _is_known(word: str, view: View) -> bool:
+def _is_plain(match: re.Match[str], quotes: Sequence[tuple[int, int]]) -> bool:
+    word = match[0]
+    # Capitals make it an acronym or a product's name.
+    if word[1:] != word[1:].lower() or UNSPACED.search(word):
+        return False
+    return not any(start <= match.start() < end for start, end in quotes)
+
+
+def _unknown(words: Sequence[str], view: View) -> list[str]:
     languages = view.index.languages(view.scope.reader) or [""]
-    if any(is_stopword(fold(word), language) for language in languages):
-        return True
-    return view.index.has_match(KeywordQuery((Term(query_stems(word, languages)),), scope=view.scope))
+    words = [word for word in words if not any(is_stopword(fold(word), language) for language in languages)]
+    queries = [KeywordQuery((Term(query_stems(word, languages)),), scope=view.scope) for word in words]
+    return [word for word, known in zip(words, view.index.have_matches(queries), strict=True) if not known]
 
 
 def _nearest(word: str, views: Sequence[View]) -> str:
@@ -56,7 +65,11 @@ def _nearest(word: str, views: Sequence[View]) -> str:
     near = [found[:2] for found in extract_iter(word, vocabulary, scorer=OSA.distance, score_cutoff=edits)]
     for distance in range(1, edits + 1):
         candidates = sorted(own for own, its in near if its == distance and own.isalpha() and len(own) > 2)
-        counts = {own: sum(view.count_phrase((own,)) for view in views) for own in candidates}
+        counts = Counter[str]()
+        for view in views:
+            counts.update(
+                dict(zip(candidates, view.count_phrases((own,) for own in candidates), strict=True))
+            )
         if any(counts.values()):
             return str(max(counts, key=lambda own: counts[own]))
     return ""

@@ -1,5 +1,6 @@
 """A store's index as one caller may see it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from citewell_indexer.engines.protocol import KeywordQuery, Phrase, Scope, Snapshot
@@ -14,8 +15,8 @@ class View:
     scope: Scope
     is_behind: bool = False  # Whether it lacks writes that have returned.
 
-    def count_phrase(self, phrase: Phrase) -> int:
-        return self.index.documents(KeywordQuery(phrases=(phrase,), scope=self.scope), 0, 1).total
+    def count_phrases(self, phrases: Iterable[Phrase]) -> list[int]:
+        return self.index.totals([KeywordQuery(phrases=(phrase,), scope=self.scope) for phrase in phrases])
 
     def has_field(self, name: str) -> bool:
-        return self.index.has_match(KeywordQuery(scope=self.scope).where(having(name)))
+        return self.index.have_matches([KeywordQuery(scope=self.scope).where(having(name))])[0]
