@@ -10,6 +10,7 @@ from google.api_core.exceptions import GoogleAPICallError, NotFound, PermissionD
 from citewell.api.http_server import http_app
 from citewell.api.rest import PREFIXES
 from citewell.api.rpcs import RPCS
+from citewell.traffic.reception import Reception
 from tests.harness import LOCATION, branch, markdown, readable_by, record
 
 SECRETS = ("zeppelin", "takeover", "classified")
@@ -167,16 +168,18 @@ def test_both_transports_give_equal_replies(guarded, store, name):
 
 
 def test_every_http_route_is_accounted_for(guarded):
-    paths = {route.path for route in http_app(guarded.installation, threading.Event()).routes}
+    app = http_app(guarded.installation, Reception(guarded.installation.settings), threading.Event())
+    paths = {route.path for route in app.routes}
     walked = {f"{prefix}/projects/{{rest:path}}" for prefix in PREFIXES}
     assert paths - walked == {
         "/healthz",
         "/readyz",
+        "/metrics",
         "/originals/{token}/{name:path}",
         *CHAT_PATHS,
         *MODEL_PATHS,
     }
-    for verb, own in ("POST", CHAT_PATHS), ("GET", MODEL_PATHS):
+    for verb, own in ("POST", CHAT_PATHS), ("GET", (*MODEL_PATHS, "/metrics")):
         assert {requests.request(verb, guarded.url + path).status_code for path in own} == {401}
     for prefix in PREFIXES:
         assert requests.get(f"{guarded.url}{prefix}/{LOCATION}/dataStores").status_code == 403

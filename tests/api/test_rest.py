@@ -97,4 +97,6 @@ def test_cors_for_configured_origins_only(tmp_path):
             200,
             "https://intranet.example",
         )
-        assert response.headers["access-control-expose-headers"] == "citewell-warning"
+        assert (
+            response.headers["access-control-expose-headers"] == "citewell-warning, x-request-id, retry-after"
+        )

@@ -1,19 +1,24 @@
 """Turns texts into unit vectors, here or on an OpenAI-compatible server."""
 
 import json
+import math
+import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
-from citewell_indexer.errors import UnavailableError
 from citewell_indexer.models.hub import model_file
+from citewell_indexer.models.outages import OutageError
 from citewell_indexer.models.runtime import Encoder, Floats
 
 POOLING_FILE = "1_Pooling/config.json"
 _REMOTE_BATCH = 32
 _QUERY_SECONDS, _BATCH_SECONDS = 5, 120
+_SILENT_SECONDS = 1.0  # A shorter wait may say more of a caller's deadline than of the server.
+_REMEDY = "Check CITEWELL_EMBEDDINGS_BASE_URL, CITEWELL_EMBEDDINGS_API_KEY and CITEWELL_EMBEDDER."
 
 
 class Embedder(Protocol):
@@ -21,8 +26,8 @@ class Embedder(Protocol):
     def revision(self) -> str:
         """Vectors can be compared only if this is the same."""
 
-    def embed_query(self, query: str) -> Floats:
-        """Raises UnavailableError, as does `embed`."""
+    def embed_query(self, query: str, seconds: float = math.inf) -> Floats:
+        """Raises UnavailableError, as does `embed`. `seconds` bounds the wait for a server."""
 
     def embed(self, texts: Sequence[str]) -> Floats: ...
 
@@ -37,7 +42,7 @@ class LocalEmbedder:
         self._encoder = Encoder(model, models_dir, precise=True)
         self.revision = self._encoder.digest()
 
-    def embed_query(self, query: str) -> Floats:
+    def embed_query(self, query: str, seconds: float = math.inf) -> Floats:
         tokens = self._encoder.run(self._encoder.encode(query))
         return _unit(tokens[0] if self._first_token else tokens.mean(axis=0))
 
@@ -46,6 +51,8 @@ class LocalEmbedder:
 
 
 class RemoteEmbedder:
+    """Once its server has gone silent, calls fail at once, and a thread asks until it answers again."""
+
     def __init__(self, model: str, base_url: str, api_key: str) -> None:
         from openai import OpenAI
 
@@ -53,9 +60,11 @@ class RemoteEmbedder:
         self._client = OpenAI(base_url=base_url, api_key=api_key or "none", max_retries=0)
         self._model = model
         self.revision = f"remote:{model}"
+        self._silent_since = math.inf
+        self._probing = threading.Lock()
 
-    def embed_query(self, query: str) -> Floats:
-        vector: Floats = self._request([query], _QUERY_SECONDS)[0]
+    def embed_query(self, query: str, seconds: float = math.inf) -> Floats:
+        vector: Floats = self._request([query], min(seconds, _QUERY_SECONDS))[0]
         return vector
 
     def embed(self, texts: Sequence[str]) -> Floats:
@@ -65,6 +74,33 @@ class RemoteEmbedder:
         )
 
     def _request(self, texts: Sequence[str], timeout: float) -> Floats:
+        began = time.monotonic()
+        if began - self._silent_since >= _SILENT_SECONDS:
+            raise OutageError(f"The embeddings server has stopped answering. {_REMEDY}")
+        try:
+            return self._send(texts, timeout)
+        except OutageError:
+            if _was_silent(began, timeout) and self._probing.acquire(blocking=False):
+                self._silent_since = began
+                threading.Thread(target=self._probe, name="embedder-probe", daemon=True).start()
+            raise
+
+    def _probe(self) -> None:
+        """A quick error ends it too, since that costs a search nothing."""
+        try:
+            while True:
+                began = time.monotonic()
+                try:
+                    self._send(["ping"], _QUERY_SECONDS)
+                    return
+                except OutageError:
+                    if not _was_silent(began, _QUERY_SECONDS):
+                        return
+        finally:
+            self._silent_since = math.inf
+            self._probing.release()
+
+    def _send(self, texts: Sequence[str], timeout: float) -> Floats:
         from openai import OpenAIError
 
         try:
@@ -76,11 +112,13 @@ class RemoteEmbedder:
             if vectors.ndim != 2 or not np.isfinite(vectors).all():
                 raise ValueError("its vectors are not lists of numbers")
         except (OpenAIError, AttributeError, LookupError, TypeError, ValueError) as error:
-            raise UnavailableError(
-                f"The embeddings server gave no vectors ({type(error).__name__}: {str(error)[:200]}). "
-                "Check CITEWELL_EMBEDDINGS_BASE_URL, CITEWELL_EMBEDDINGS_API_KEY and CITEWELL_EMBEDDER."
-            ) from error
+            cause = f"{type(error).__name__}: {str(error)[:200]}"
+            raise OutageError(f"The embeddings server gave no vectors ({cause}). {_REMEDY}") from error
         return _unit(vectors)
+
+
+def _was_silent(began: float, timeout: float) -> bool:
+    return time.monotonic() - began >= min(timeout, _SILENT_SECONDS)
 
 
 def _unit(vectors: Floats) -> Floats:

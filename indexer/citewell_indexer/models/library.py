@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from citewell_indexer.errors import CitewellError, UnavailableError
 from citewell_indexer.models.hub import model_file
+from citewell_indexer.models.outages import OutageError
 from citewell_indexer.models.profiles import REMOTE, roles_of
 from citewell_indexer.models.tokens import GPT2_FILES, GPT2_MODEL, CountTokens, token_counter
 from citewell_indexer.settings import Settings
@@ -67,6 +68,8 @@ class Library:
             if label not in self._loaded and time.monotonic() >= self._failures.get(label, (0, ""))[0]:
                 try:
                     self._loaded[label] = make()
+                except OutageError:
+                    raise
                 except UnavailableError as error:
                     self._failures[label] = time.monotonic() + _RETRY_SECONDS, str(error)
                 except CitewellError:

@@ -3,7 +3,15 @@
 import threading
 import time
 
+from citewell_indexer.errors import ResourceExhaustedError
+
 _MOST_BUCKETS = 100_000
+
+
+class RateLimitError(ResourceExhaustedError):
+    def __init__(self, per_minute: int, seconds: int) -> None:
+        super().__init__(f"The limit of {per_minute:,} calls a minute is used up. Try again in {seconds} s.")
+        self.seconds = seconds
 
 
 class RateLimiter:

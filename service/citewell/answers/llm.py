@@ -1,7 +1,6 @@
 """Any OpenAI-compatible server. Calls run on one event loop, so that a thread that waits can also cancel."""
 
 import asyncio
-import math
 import queue
 import threading
 import time
@@ -10,19 +9,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from citewell.answers.prompts import Message
-from citewell_indexer.errors import CancelledError, CitewellError, InvalidArgumentError, UnavailableError
+from citewell.traffic.trace import check_wanted, next_pause, time_left, waiting
+from citewell_indexer.errors import CitewellError, InvalidArgumentError, UnavailableError
 from citewell_indexer.settings import Settings
 
-_POLL_SECONDS = 0.05
+_SHARE = 0.8  # Of the time that a call has left. The rest is for a reply that does without the LLM.
 _MAX_CHARACTERS = 1_000_000  # A model that has begun to repeat itself may never stop.
-
-
-@dataclass(frozen=True)
-class Waiter:
-    """Whoever waits for a reply."""
-
-    has_left: Callable[[], bool] = lambda: False
-    deadline: float = math.inf  # On the monotonic clock.
 
 
 @dataclass
@@ -64,7 +56,6 @@ class Llm:
         messages: Sequence[Message],
         options: Mapping[str, Any],
         ending: Ending,
-        waiter: Waiter,
         *,
         stream: bool,
     ) -> Generator[str, None, None]:
@@ -72,12 +63,16 @@ class Llm:
         chunks: queue.SimpleQueue[str | CitewellError | None] = queue.SimpleQueue()
         request: dict[str, Any] = {"model": model, "messages": messages, "extra_body": options}
         request |= {"stream": True, "stream_options": {"include_usage": True}} if stream else {}
+        check_wanted()
+        deadline = time.monotonic() + _SHARE * time_left()
         call = asyncio.run_coroutine_threadsafe(self._run(request, ending, chunks.put), self._loop)
         try:
             heard, length = time.monotonic(), 0
-            while not waiter.has_left():
+            while True:
+                patience = min(heard + self._seconds, deadline) - time.monotonic()
                 try:
-                    chunk = chunks.get(timeout=_POLL_SECONDS)
+                    with waiting("llm"):
+                        chunk = chunks.get(timeout=max(min(next_pause(), patience), 0))
                 except queue.Empty:
                     chunk = ""
                 else:
@@ -89,13 +84,12 @@ class Llm:
                 if (length := length + len(chunk)) > _MAX_CHARACTERS:
                     ending.reason = "length"
                     return
-                if time.monotonic() > min(heard + self._seconds, waiter.deadline):
+                if time.monotonic() > min(heard + self._seconds, deadline):
                     raise UnavailableError(
                         "The LLM did not answer in time. Check it, or raise CITEWELL_LLM_SECONDS."
                     )
                 if chunk:
                     yield chunk
-            raise CancelledError("The caller went away.")
         finally:
             call.cancel()
 

@@ -14,6 +14,8 @@ from citewell.answers.forms import is_personal
 from citewell.answers.lexical import RELATED_SIMILARITY
 from citewell.answers.passages import Passage, is_question, widen
 from citewell.search.retrieve import Hit
+from citewell.traffic.trace import check_wanted, time_left
+from citewell_indexer.errors import UnavailableError
 from citewell_indexer.records import Chunk
 from citewell_indexer.text.spans import Kind
 
@@ -26,6 +28,7 @@ _SIFTING_BUDGET = 900
 _SECOND_LOOK = 130
 _WINDOW = 384  # Tokens in one pass. SQuAD readers are trained on no more, and are blind to what lies beyond.
 _MAX_QUESTION = 300  # Characters. A long query asks its question at the end.
+_PASS_SECONDS = 0.2  # About the most that one model takes of the budget. It cannot be interrupted.
 _MAX_TOPIC = 80
 _CONSIDERED = 40
 _RANK_DISCOUNT = 0.25
@@ -52,7 +55,10 @@ def read(
     passages: Sequence[Sequence[Passage]],
     readable: Sequence[bool],
 ) -> list[list[Passage]]:
-    """The passages of each hit, scored again. `readers` is one model, or a sifter and then a reader."""
+    """The passages of each hit, scored again. `readers` is one model, or a sifter and then a reader.
+
+    Raises UnavailableError if the call's deadline is too near.
+    """
     question = question[-_MAX_QUESTION:]
     known = {_Place(n, p.chunk.ordinal, p.first): p for n, found in enumerate(passages) for p in found}
     candidates = list(_candidates({place: p for place, p in known.items() if readable[place.hit]}))
@@ -123,6 +129,9 @@ def _log_odds(
 ) -> dict[_Place, float]:
     from citewell_indexer.models.readers import Window
 
+    check_wanted()
+    if time_left() < _PASS_SECONDS:
+        raise UnavailableError("The deadline left the models too little time.")
     if reader.reads_together and not is_question(question):
         question += "?"  # As in all that it was trained on.
     windows = [

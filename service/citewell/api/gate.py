@@ -10,6 +10,7 @@ from citewell.access.callers import ANONYMOUS, Caller
 from citewell.api.call import Call
 from citewell.app import access
 from citewell.app.installation import Installation
+from citewell.traffic.trace import current, timed
 from citewell_indexer.errors import CitewellError, InternalError, InvalidArgumentError
 from citewell_indexer.store.accounts import Role
 
@@ -22,13 +23,10 @@ _REFUSALS_LOGGED = 60  # A minute, so that a stranger cannot fill the disk.
 
 def admit(installation: Installation, headers: Mapping[str, str], action: str, *, admin: bool) -> Caller:
     """`headers` have lower-case names."""
-    scheme, _, token = headers.get("authorization", "").partition(" ")
-    bearer = token if scheme.lower() == "bearer" else ""
     caller = ANONYMOUS
     try:
-        with only_known_errors(action):
-            credential = headers.get(KEY_HEADER) or headers.get("x-api-key") or bearer
-            caller = access.authenticate(installation, credential.strip())
+        with only_known_errors(action), timed("auth"):
+            caller = access.authenticate(installation, credential_of(headers))
             access.check_rate(installation, caller)
             if admin:
                 access.require_admin(caller, action)
@@ -37,6 +35,24 @@ def admit(installation: Installation, headers: Mapping[str, str], action: str, *
         if not installation.rates.take(f"refused:{caller.actor}", _REFUSALS_LOGGED):
             installation.audit.record(caller, action, "", outcome=error.code)
         raise
+    finally:
+        note_caller(caller)
+
+
+def credential_of(headers: Mapping[str, str]) -> str:
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    bearer = token if scheme.lower() == "bearer" else ""
+    return (headers.get(KEY_HEADER) or headers.get("x-api-key") or bearer).strip()
+
+
+def note_caller(caller: Caller) -> None:
+    if trace := current.get():
+        trace.caller = caller.actor
+
+
+def note_failure(error: CitewellError) -> None:
+    if trace := current.get():
+        trace.status = error.code
 
 
 def for_named_user(call: Call, user_id: str, field: str) -> Call:
@@ -60,8 +76,14 @@ def check_size(caller: Caller, size: int) -> None:
 def only_known_errors(action: str) -> Iterator[None]:
     try:
         yield
-    except CitewellError:
+    except (CitewellError, GeneratorExit):
         raise
-    except Exception as error:
-        _log.exception("%s failed", action)
-        raise InternalError("The server failed on this request. Its log has the details.") from error
+    except BaseException as error:  # A panic in a Rust library is no Exception.
+        raise internal_error(action, error) from error
+
+
+def internal_error(action: str, cause: BaseException) -> InternalError:
+    _log.error("%s failed", action, exc_info=cause)
+    trace = current.get()
+    under = f", under the request id {trace.id}" if trace else ""
+    return InternalError(f"The server failed on this request. Its log has the details{under}.")

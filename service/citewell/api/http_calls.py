@@ -1,17 +1,29 @@
 """What the routes of the HTTP port share: admitting a call, and reading its body."""
 
+import asyncio
 import ipaddress
+from functools import partial
 from urllib.parse import urlsplit
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from citewell.access.callers import OPERATOR
+from citewell.access.rates import RateLimitError
 from citewell.api.call import OWN_PACKAGE, Call
-from citewell.api.gate import KEY_HEADER, admit, check_size
+from citewell.api.gate import KEY_HEADER, admit, check_size, note_failure
+from citewell.api.http_replies import in_thread
 from citewell.app.installation import Installation
-from citewell_indexer.errors import CancelledError, PermissionDeniedError, quoted
+from citewell.traffic.queues import Queue
+from citewell.traffic.reception import Reception
+from citewell.traffic.trace import current, time_left
+from citewell_indexer.errors import (
+    CancelledError,
+    CitewellError,
+    DeadlineExceededError,
+    PermissionDeniedError,
+    quoted,
+)
 from citewell_indexer.settings import Settings
 
 HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
@@ -26,29 +38,62 @@ STATUSES = {
     "CANCELLED": 499,
     "UNIMPLEMENTED": 501,
     "UNAVAILABLE": 503,
+    "DEADLINE_EXCEEDED": 504,
 }
+_STALL_SECONDS = 60  # A body that stops coming must not keep its place for ever.
 
 
-async def begin_call(request: Request, action: str, package: str = OWN_PACKAGE, *, admin: bool) -> Call:
+def reception_of(request: Request) -> Reception:
+    reception: Reception = request.app.state.reception
+    return reception
+
+
+def headers_of(request: Request) -> dict[str, str]:
+    return {KEY_HEADER: request.query_params.get("key", ""), **request.headers}
+
+
+def take_place(action: str, queue: Queue) -> None:
+    """Before any thread is asked for, so that a refusal needs none."""
+    trace = current.get()
+    assert trace
+    trace.method = action
+    trace.join(queue)
+
+
+async def begin_call(
+    request: Request, action: str, queue: Queue, package: str = OWN_PACKAGE, *, admin: bool
+) -> Call:
+    take_place(action, queue)
     installation: Installation = request.app.state.installation
-    headers = {KEY_HEADER: request.query_params.get("key", ""), **request.headers}
-    caller = await run_in_threadpool(admit, installation, headers, action, admin=admin)
+    caller = await in_thread(partial(admit, installation, headers_of(request), action, admin=admin))
     if caller.actor == OPERATOR.actor:
         check_local(request, installation.settings)
     url = installation.settings.public_url or f"{request.scope['scheme']}://{request.headers.get('host', '')}"
-    return Call(installation, caller, package, url.rstrip("/"))
+    return Call(installation, caller, package, url.rstrip("/"), reception_of(request))
 
 
 async def read_body(request: Request, call: Call) -> bytes:
     check_size(call.caller, int(request.headers.get("content-length", 0)))
     pieces, size = [], 0
     try:
-        async for piece in request.stream():
-            check_size(call.caller, size := size + len(piece))
-            pieces.append(piece)
+        async with asyncio.timeout(min(_STALL_SECONDS, time_left())) as timeout:
+            async for piece in request.stream():
+                check_size(call.caller, size := size + len(piece))
+                pieces.append(piece)
+                timeout.reschedule(asyncio.get_running_loop().time() + min(_STALL_SECONDS, time_left()))
     except ClientDisconnect as error:
         raise CancelledError("The caller went away.") from error
+    except TimeoutError as error:
+        raise DeadlineExceededError("The request's body did not arrive in time. Send it again.") from error
     return b"".join(pieces)
+
+
+def failure(error: CitewellError) -> tuple[int, dict[str, str]]:
+    """The status and the headers of the response that ends the call with this error."""
+    note_failure(error)
+    if (status := STATUSES.get(error.code, 500)) != 429:
+        return status, HEADERS
+    return status, HEADERS | {"retry-after": str(error.seconds if isinstance(error, RateLimitError) else 1)}
 
 
 def with_warnings(response: Response, call: Call) -> Response:

@@ -1,21 +1,29 @@
 """Sends what a blocking generator makes, and tells it when the client has gone."""
 
+import math
 import threading
 from collections.abc import Callable, Generator
 from contextlib import closing
-from typing import Any
+from typing import Any, TypeVar
 
 import anyio
 from anyio import from_thread, to_thread
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from citewell.answers.llm import Waiter
+from citewell.traffic.trace import current, give_way
 
 # First the response, and then, if it has no body, the pieces of that.
 Parts = Generator[Response | str, None, None]
-_THREADS = 200  # Most of them only ever wait for an LLM.
+T = TypeVar("T")
 _limiter = anyio.lowlevel.RunVar[anyio.CapacityLimiter]("threads")
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    """For a call that has a place. Those are bounded, so a limit here would only be a second queue."""
+    if _limiter.get(None) is None:
+        _limiter.set(anyio.CapacityLimiter(math.inf))
+    return await to_thread.run_sync(work, limiter=_limiter.get())
 
 
 class Streamed(Response):
@@ -29,11 +37,13 @@ class Streamed(Response):
 class Produced(Response):
     """Nothing is sent before the first part, which may still be an error. The body must have been read."""
 
-    def __init__(self, produce: Callable[[Waiter], Parts]) -> None:
+    def __init__(self, produce: Callable[[], Parts]) -> None:
         self._produce = produce
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        gone = threading.Event()
+        gone, trace = threading.Event(), current.get()
+        assert trace
+        trace.has_left = gone.is_set
 
         async def watch() -> None:
             while (await receive())["type"] != "http.disconnect":
@@ -44,9 +54,10 @@ class Produced(Response):
             await send(message)
 
         def run() -> Response | None:
-            with closing(self._produce(Waiter(gone.is_set))) as parts:
+            with closing(self._produce()) as parts:
                 head = next(parts)
                 assert isinstance(head, Response)
+                give_way()  # A client may be slow to read.
                 if not isinstance(head, Streamed):
                     return head
                 from_thread.run(
@@ -54,17 +65,17 @@ class Produced(Response):
                 )
                 for part in parts:
                     assert isinstance(part, str)
+                    give_way()
                     from_thread.run(
                         tell, {"type": "http.response.body", "body": part.encode(), "more_body": True}
                     )
                     if gone.is_set():
+                        trace.abandon()
                         break
             return None
 
-        if _limiter.get(None) is None:
-            _limiter.set(anyio.CapacityLimiter(_THREADS))
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(watch)
-            whole = await to_thread.run_sync(run, limiter=_limiter.get())
+            whole = await in_thread(run)
             tasks.cancel_scope.cancel()
         await (whole(scope, receive, send) if whole else send({"type": "http.response.body", "body": b""}))

@@ -1,4 +1,4 @@
-"""The HTTP port: REST, chat, signed links, and probes for load balancers."""
+"""The HTTP port: REST, chat, signed links, probes and metrics."""
 
 import socket
 import threading
@@ -8,21 +8,20 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.responses import Response
 
 from citewell.api.call import WARNING_KEY
 from citewell.api.chat.routes import CHAT_ROUTES
+from citewell.api.http_tracing import Tracing
 from citewell.api.links import LINK_ROUTE
+from citewell.api.monitoring import Monitoring
 from citewell.api.rest import VERBS, error_response, no_route, rest_routes
 from citewell.app.installation import Installation
+from citewell.traffic.reception import REQUEST_ID_KEY, Reception
 from citewell_indexer.errors import FailedPreconditionError
 
 
-def http_app(installation: Installation, ready: threading.Event) -> Starlette:
-    async def probe(_: Request) -> Response:
-        return PlainTextResponse("ok\n") if ready.is_set() else PlainTextResponse("not ready\n", 503)
-
+def http_app(installation: Installation, reception: Reception, ready: threading.Event) -> Starlette:
     async def missing(request: Request, _: Exception) -> Response:
         return error_response(request, no_route(request))
 
@@ -31,19 +30,22 @@ def http_app(installation: Installation, ready: threading.Event) -> Starlette:
         allow_origins=installation.settings.cors_origins,
         allow_methods=VERBS,
         allow_headers=["*"],
-        expose_headers=[WARNING_KEY],
+        expose_headers=[WARNING_KEY, REQUEST_ID_KEY, "retry-after"],
     )
+    monitoring = Monitoring(installation, reception.metrics, ready)
     app = Starlette(
-        routes=[Route("/healthz", probe), Route("/readyz", probe), *rest_routes(), *CHAT_ROUTES, LINK_ROUTE],
-        middleware=[cors],
+        routes=[*monitoring.routes, *rest_routes(), *CHAT_ROUTES, LINK_ROUTE],
+        middleware=[cors, Middleware(Tracing, reception)],
         exception_handlers={404: missing},
     )
-    app.state.installation = installation
+    app.state.installation, app.state.reception = installation, reception
     return app
 
 
 class HttpServer:
-    def __init__(self, installation: Installation, host: str, port: int, ready: threading.Event) -> None:
+    def __init__(
+        self, installation: Installation, reception: Reception, host: str, port: int, ready: threading.Event
+    ) -> None:
         try:
             listener = socket.create_server(
                 (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -55,7 +57,7 @@ class HttpServer:
         # Connections inherit it. Without it, a reply's body waits some 40 ms behind its headers.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port: int = listener.getsockname()[1]
-        self.app = http_app(installation, ready)
+        self.app = http_app(installation, reception, ready)
         settings = installation.settings
         config = uvicorn.Config(
             self.app,

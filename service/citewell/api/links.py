@@ -1,5 +1,6 @@
 """Serves the original behind a signed link. It is somebody's file, so it must never run as our page."""
 
+from functools import partial
 from urllib.parse import quote
 
 from starlette.requests import Request
@@ -7,10 +8,12 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from citewell.access.callers import OPERATOR
-from citewell.api.gate import only_known_errors
-from citewell.api.http_calls import HEADERS, STATUSES, check_local
+from citewell.api.gate import note_caller, only_known_errors
+from citewell.api.http_calls import HEADERS, check_local, failure, reception_of, take_place
+from citewell.api.http_replies import Parts, Produced
 from citewell.app import access, originals
 from citewell.app.installation import Installation
+from citewell.traffic.trace import proceed
 from citewell_indexer.errors import CitewellError, UnauthenticatedError
 from citewell_indexer.records import Document
 
@@ -27,18 +30,37 @@ def link_url(http_url: str, document: Document, link: originals.Link) -> str:
     return f"{http_url}/originals/{link.token}/{quote(name, safe='')}"
 
 
+async def _serve(request: Request) -> Response:
+    try:
+        take_place("FollowLink", reception_of(request).reads)
+    except CitewellError as error:
+        return _error_response(error)
+    return Produced(partial(_answer, request))
+
+
+def _answer(request: Request) -> Parts:
+    yield _follow(request)
+
+
+def _error_response(error: CitewellError) -> Response:
+    status, headers = failure(error)
+    is_bad_link = isinstance(error, UnauthenticatedError)
+    return PlainTextResponse(f"{error}\n", 403 if is_bad_link else status, _HEADERS | headers)
+
+
 def _follow(request: Request) -> Response:
     installation: Installation = request.app.state.installation
     try:
         with only_known_errors("FollowLink"):
+            proceed()
             caller, store_id, document_id = originals.follow_link(installation, request.path_params["token"])
+            note_caller(caller)
             if caller.actor == OPERATOR.actor:
                 check_local(request, installation.settings)
             access.check_rate(installation, caller)
             document, data, _ = originals.get_original(installation, caller, store_id, document_id)
     except CitewellError as error:
-        status = 403 if isinstance(error, UnauthenticatedError) else STATUSES.get(error.code, 500)
-        return PlainTextResponse(f"{error}\n", status, _HEADERS)
+        return _error_response(error)
     installation.audit.record(caller, "FollowLink", f"dataStores/{store_id}/documents/{document_id}")
     shown = _SHOWN.get(originals.mime_type(document).partition(";")[0].strip().lower())
     name = quote(originals.file_name(document), safe="")
@@ -50,4 +72,4 @@ def _follow(request: Request) -> Response:
     return Response(data, headers=_HEADERS | headers, media_type=shown or "application/octet-stream")
 
 
-LINK_ROUTE = Route("/originals/{token}/{name:path}", _follow)
+LINK_ROUTE = Route("/originals/{token}/{name:path}", _serve)

@@ -1,7 +1,6 @@
 """The REST transport: Google's routes, JSON and error bodies."""
 
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 
 from google.protobuf.json_format import MessageToJson
@@ -9,11 +8,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from citewell.answers.llm import Waiter
 from citewell.api.call import OWN_PACKAGE, PACKAGES, Call
 from citewell.api.descriptors import aliased_pool
-from citewell.api.gate import KEY_HEADER, only_known_errors
-from citewell.api.http_calls import HEADERS, STATUSES, begin_call, read_body, with_warnings
+from citewell.api.gate import KEY_HEADER, note_failure, only_known_errors
+from citewell.api.http_calls import HEADERS, begin_call, failure, read_body, reception_of, with_warnings
 from citewell.api.http_replies import Parts, Produced, Streamed
 from citewell.api.rpc import Rpc
 from citewell.api.rpcs import RPCS
@@ -30,12 +28,12 @@ def rest_routes() -> list[Route]:
 
 
 def error_response(request: Request, error: CitewellError) -> Response:
-    status = STATUSES.get(error.code, 500)
+    status, headers = failure(error)
     if isinstance(error, UnauthenticatedError) and KEY_HEADER not in request.headers:
         status = 403  # On a 401, Google's client hides the message and tries to refresh its credentials.
     message = str(error).encode(errors="replace").decode()
     return JSONResponse(
-        {"error": {"code": status, "message": message, "status": error.code}}, status, HEADERS
+        {"error": {"code": status, "message": message, "status": error.code}}, status, headers
     )
 
 
@@ -50,7 +48,8 @@ async def _serve(request: Request) -> Response:
         for rpc in RPCS:
             serves = rpc.route.verb == request.method and package in rpc.packages
             if serves and (match := rpc.route.pattern.fullmatch(path)):
-                call = await begin_call(request, rpc.name, package, admin=rpc.needs_admin)
+                queue = rpc.queue(reception_of(request))
+                call = await begin_call(request, rpc.name, queue, package, admin=rpc.needs_admin)
                 body = await read_body(request, call)
                 return Produced(partial(_answer, rpc, call, request, match[1], body))
         raise no_route(request)
@@ -58,7 +57,7 @@ async def _serve(request: Request) -> Response:
         return error_response(request, error)
 
 
-def _answer(rpc: Rpc, call: Call, request: Request, name: str, body: bytes, waiter: Waiter) -> Parts:
+def _answer(rpc: Rpc, call: Call, request: Request, name: str, body: bytes) -> Parts:
     parameters = request.query_params
     as_json = partial(
         MessageToJson,
@@ -71,7 +70,7 @@ def _answer(rpc: Rpc, call: Call, request: Request, name: str, body: bytes, wait
             message = read_request(
                 rpc.request_type(), rpc.route, name, parameters.multi_items(), body, call.warn
             )
-            replies = rpc.invoke(replace(call, waiter=waiter), message)
+            replies = rpc.invoke(call, message)
             first = as_json(next(replies))
     except CitewellError as error:
         yield error_response(request, error)
@@ -84,6 +83,7 @@ def _answer(rpc: Rpc, call: Call, request: Request, name: str, body: bytes, wait
         yield f"[{first}"
         try:
             yield from (f",\n{as_json(reply)}" for reply in replies)
-        except CitewellError:  # Google's client would read an error as an empty message.
+        except CitewellError as error:  # Google's client would read an error as an empty message.
+            note_failure(error)
             yield ',\n{"answer": {"state": "FAILED"}}'
         yield "]"  # Google's client takes nothing after it, not even a line break.

@@ -14,11 +14,16 @@ from citewell.api.call import OWN_PACKAGE, PACKAGES, Call
 from citewell.api.gate import for_named_user, only_known_errors
 from citewell.api.wire.routes import Route
 from citewell.api.wire.unsupported import check_supported
+from citewell.traffic.queues import Queue
+from citewell.traffic.reception import Reception
+from citewell.traffic.trace import current, proceed
 from citewell_indexer.errors import CitewellError
+from citewell_proto.v1.search_service_pb2 import SearchRequest
 
 Replies = Generator[Message, None, None]
 Handler = Callable[[Call, Any], Message | Replies]
 _OWN_SERVICES = {"FrontendService"}  # Google has nothing like these.
+_FOR_MODELS = {"AnswerQuery", "StreamAnswerQuery", "CheckGrounding", "Rank"}
 _AUDITED_FIELDS = ("filter", "document_id", "data_store_id", "engine_id", "control_id", "file_name", "force")
 
 
@@ -60,11 +65,20 @@ class Rpc:
             return {service.full_name: OWN_PACKAGE}
         return {f"{package}.{service.name}": package for package in self.packages}
 
+    def queue(self, reception: Reception) -> Queue:
+        """As far as can be told before the request is read."""
+        if self.kind is Kind.CHANGE:
+            return reception.writes
+        return reception.models if self.name in _FOR_MODELS else reception.reads
+
     def invoke(self, call: Call, request: Message) -> Replies:
         """One reply, unless the RPC streams. Raises nothing but CitewellError."""
         outcome, results = "CANCELLED", None
         try:
             with only_known_errors(self.name):
+                if _asks_for_answers(request) and (trace := current.get()):
+                    trace.join(call.reception.models)
+                proceed()
                 call = for_named_user(
                     call, getattr(getattr(request, "user_info", None), "user_id", ""), "user_info.user_id"
                 )
@@ -89,3 +103,10 @@ class Rpc:
             call.installation.audit.record(call.caller, self.name, resource, detail, outcome, results)
             if self.kind is Kind.CHANGE:
                 call.installation.audit.flush()
+
+
+def _asks_for_answers(request: Message) -> bool:
+    if not isinstance(request, SearchRequest):
+        return False
+    spec = request.content_search_spec
+    return spec.HasField("summary_spec") or spec.extractive_content_spec.max_extractive_answer_count > 0

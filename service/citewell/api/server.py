@@ -11,6 +11,7 @@ from citewell.api.http_server import HttpServer
 from citewell.app.access import is_open
 from citewell.app.installation import Installation
 from citewell.app.upkeep import Upkeep
+from citewell.traffic.reception import Reception
 from citewell_indexer.errors import FailedPreconditionError
 from citewell_indexer.settings import Settings
 
@@ -28,14 +29,14 @@ class Server:
                 "are no keys yet. Use 127.0.0.1, or run `citewell keys create --role admin` first."
             )
         _check_certificate(settings)
-        self._ready = threading.Event()
+        self._ready, reception = threading.Event(), Reception(settings)
         bracketed = f"[{host}]" if ":" in host else host
-        self._http = HttpServer(installation, host, http_port, self._ready)
+        self._http = HttpServer(installation, reception, host, http_port, self._ready)
         scheme = "https" if settings.tls_cert else "http"
         self.http_url = f"{scheme}://{bracketed}:{self._http.port}"
         reachable = socket.gethostname() if host in ("0.0.0.0", "::", "") else bracketed
         public_url = settings.public_url or f"{scheme}://{reachable}:{self._http.port}"
-        self._grpc = GrpcServer(installation, f"{bracketed}:{grpc_port}", public_url.rstrip("/"))
+        self._grpc = GrpcServer(installation, reception, f"{bracketed}:{grpc_port}", public_url.rstrip("/"))
         self._upkeep = Upkeep(installation)
         self.grpc_address = f"{bracketed}:{self._grpc.port}"
         self.sends_keys_in_clear = not (is_loopback(host) or settings.tls_cert)

@@ -7,11 +7,11 @@ from sqlalchemy import Connection
 
 from citewell.access import keys
 from citewell.access.callers import MAX_USER_ID, OPERATOR, Caller
+from citewell.access.rates import RateLimitError
 from citewell.app.installation import Installation
 from citewell_indexer.errors import (
     InvalidArgumentError,
     PermissionDeniedError,
-    ResourceExhaustedError,
     UnauthenticatedError,
 )
 from citewell_indexer.readers import Principals, may_read
@@ -62,9 +62,7 @@ def with_groups(connection: Connection, caller: Caller) -> Caller:
 def check_rate(installation: Installation, caller: Caller) -> None:
     rate = caller.rate or installation.settings.rate_limit
     if rate and (wait := installation.rates.take(caller.key_id or f"user:{caller.user_id}", rate)):
-        raise ResourceExhaustedError(
-            f"The limit of {rate:,} calls a minute is used up. Try again in {math.ceil(wait)} s."
-        )
+        raise RateLimitError(rate, math.ceil(wait))
 
 
 def require_admin(caller: Caller, action: str) -> None:

@@ -9,6 +9,7 @@ from citewell.answers.intents import Classifier, Intent, rules
 from citewell.answers.passages import Passage
 from citewell.app.installation import Installation, Warn
 from citewell.search.retrieve import Hit
+from citewell.traffic.trace import fall_back, stage
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.models.profiles import understands
 
@@ -28,25 +29,29 @@ def read_hits(
         return list(passages)
     readable = [all(understands(name, hit.document.language) for name in names) for hit in hits]
     if not readable[0]:
-        warn(
+        fall_back(
+            "read",
+            warn,
             "The best result is not in English, so its answers were chosen by keyword. Use the "
-            "multilingual profile."
+            "multilingual profile.",
         )
         return list(passages)
     try:
-        readers = [installation.models.reader(name) for name in names]
+        with stage("read"):
+            readers = [installation.models.reader(name) for name in names]
+            return reading.read(readers, question, hits, passages, readable)
     except UnavailableError as error:
-        warn(f"Answers were chosen by keyword alone. {error}")
+        fall_back("read", warn, f"Answers were chosen by keyword alone. {error}")
         return list(passages)
-    return reading.read(readers, question, hits, passages, readable)
 
 
 def classifier(installation: Installation, warn: Warn) -> Classifier:
     def classify(query: str, /) -> frozenset[Intent]:
         try:
-            return load_classifier(installation)(query)
+            with stage("classify"):
+                return load_classifier(installation)(query)
         except UnavailableError as error:
-            warn(f"The query was classified by rules alone. {error}")
+            fall_back("classify", warn, f"The query was classified by rules alone. {error}")
             return rules.classify(query)
 
     return classify

@@ -60,7 +60,7 @@ def answer(installation: Installation, asking: Asking, warn: Warn) -> Answering:
             searched, sources, skipped=replace(chosen, text=chosen.text.replace(NO_SUMMARY, NOT_GENERATED))
         )
     # Without earlier answers to go by, the LLM needs the follow-up spelt out.
-    brief = brief_of(search.query if asking.history else searched, spec, search.waiter, asking.history)
+    brief = brief_of(search.query if asking.history else searched, spec, asking.history)
     brief = replace(brief, form=form_of(searched), streams=asking.streams and not asking.least_score)
     claims = write(installation, brief, chosen, Ending(), warn)
     first = first_claims(brief, claims)

@@ -10,7 +10,7 @@ from citewell.answers.citations import Claim, marked_text
 from citewell.answers.excerpts import fit
 from citewell.answers.follow_ups import complete
 from citewell.answers.forms import form_of
-from citewell.answers.llm import Ending, Waiter
+from citewell.answers.llm import Ending
 from citewell.answers.prompts import Message, sources_text, text_of
 from citewell.answers.sentences import split
 from citewell.answers.sources import Source
@@ -61,7 +61,7 @@ def list_models(installation: Installation) -> dict[str, str]:
     )
 
 
-def chat(installation: Installation, caller: Caller, request: Chat, waiter: Waiter, warn: Warn) -> Reply:
+def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) -> Reply:
     """Returns when the searches are done."""
     # The question of a long message, such as one with a pasted text, is most often at its end.
     asked = [text_of(own)[-MAX_QUERY_LENGTH:] for own in request.messages if own["role"] == "user"]
@@ -74,11 +74,7 @@ def chat(installation: Installation, caller: Caller, request: Chat, waiter: Wait
         search = Search(target, asked[-1], content, caller, limit=_SPEC.result_count, earlier=asked[:-1])
         sources += find(installation, search, warn).sources
     brief = Brief(
-        request.messages,
-        form_of(complete(asked).text),
-        options=request.options,
-        streams=request.streams,
-        waiter=waiter,
+        request.messages, form_of(complete(asked).text), options=request.options, streams=request.streams
     )
     count, ending = writing.token_counter(installation), Ending()
     excerpts = fit(sources, installation.settings.llm_source_tokens, count)
@@ -113,9 +109,7 @@ def _unsourced(
     installation: Installation, model: str, brief: Brief, ending: Ending, *, strips: bool
 ) -> Claims:
     """The text passes as it is, unless its reader would take a bracketed number for a web result."""
-    chunks = installation.llm.write(
-        model, brief.conversation, brief.options, ending, brief.waiter, stream=brief.streams
-    )
+    chunks = installation.llm.write(model, brief.conversation, brief.options, ending, stream=brief.streams)
     with closing(chunks):
         if strips:
             yield from (Claim(own.text, (), own.before, own.after) for own in split(chunks, "en"))

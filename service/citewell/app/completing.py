@@ -3,12 +3,12 @@
 from citewell.access.callers import Caller
 from citewell.app.data_stores import get_data_store
 from citewell.app.installation import Installation
-from citewell.app.views import open_view
+from citewell.app.searching import PATIENCE_SECONDS, fresh_view
 from citewell.search.completion import Completion, complete_values, complete_words
+from citewell.traffic.trace import stage
 from citewell_indexer.errors import InvalidArgumentError
 
 _MAX_LENGTH = 128
-_PATIENCE_SECONDS = 5.0
 
 
 def complete(
@@ -17,5 +17,8 @@ def complete(
     """The suggestions, and whether only the last words were completed."""
     if len(typed) > _MAX_LENGTH:
         raise InvalidArgumentError(f"query has {len(typed):,} characters. Keep it to {_MAX_LENGTH}.")
-    view = open_view(installation, get_data_store(installation, store_id), caller, _PATIENCE_SECONDS)
-    return (complete_values(view, typed), False) if from_fields else complete_words(view, typed, tail=tail)
+    view = fresh_view(installation, get_data_store(installation, store_id), caller, PATIENCE_SECONDS)
+    with stage("retrieve"):
+        return (
+            (complete_values(view, typed), False) if from_fields else complete_words(view, typed, tail=tail)
+        )

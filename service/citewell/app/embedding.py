@@ -1,6 +1,7 @@
 """Giving a store its vectors, and a query its meaning. Without an embedder, everything goes on by keyword."""
 
 import math
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -10,8 +11,9 @@ from citewell.app.data_stores import get_data_store
 from citewell.app.installation import Installation, Warn
 from citewell.search.semantic import Semantic
 from citewell.search.views import View
+from citewell.traffic.trace import fall_back, proceed, stage, time_left, waiting
 from citewell_indexer.errors import UnavailableError
-from citewell_indexer.models.profiles import understands
+from citewell_indexer.models.profiles import REMOTE, understands
 from citewell_indexer.records import DataStore, VectorSpace
 from citewell_indexer.store import data_stores, vectors
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:  # The keyword profile never pays for importing the runtime.
 
 Progress = Callable[[int, int], None]  # Chunks done, and chunks in all.
 _FOREIGN_SHARE = 0.1
+_EMBEDDER_SHARE = 0.5  # Of the time that a call has left.
 _VECTORS_SECONDS = 1.0  # For an engine to take in the last of them.
 
 
@@ -43,9 +46,15 @@ def embed_store(
     batches = embed_backlog(installation.database, store, space, _embedder(installation, space))
     deadline, done = time.monotonic() + patience, 0
     progress(done, total)
+    lock = installation.embedding_lock(store)
     while True:
-        with installation.embedding_lock(store):
+        # Whoever has the lock may be waiting for an embedder that hangs.
+        if not lock.acquire(timeout=min(max(deadline - time.monotonic(), 0), threading.TIMEOUT_MAX)):
+            return False
+        try:
             count = next(batches, None)
+        finally:
+            lock.release()
         if count is None:
             return True
         done += count
@@ -102,19 +111,27 @@ def understand(installation: Installation, view: View, query: str, warn: Warn) -
             installation.models.embedder(installation.models.roles.embedder)  # To tell why it has none.
             semantic = None
         else:
-            vector = _embedder(installation, store.space).embed_query(query)
+            with (waiting if store.space.embedder.startswith(REMOTE) else stage)("embed"):
+                vector = _embedder(installation, store.space).embed_query(
+                    query, _EMBEDDER_SHARE * time_left()
+                )
+            proceed()
             check_dimensions(store.space, len(vector))
             semantic = Semantic(
                 store.space, installation.indexes.vectors(store, store.space, view.index), vector
             )
     except UnavailableError as error:
-        warn(f"Results are ranked by keyword alone. {error}")
+        fall_back("embed", warn, f"Results are ranked by keyword alone. {error}")
         return None
     with installation.database.read() as connection:
-        waiting = vectors.has_backlog(connection, store)
-    if waiting or not installation.indexes.has_vectors(store, _VECTORS_SECONDS):
-        warn(
-            "Some documents are found by keyword alone, until a server or `citewell index` has embedded them."
+        behind = vectors.has_backlog(connection, store)
+    patience = min(_VECTORS_SECONDS, _EMBEDDER_SHARE * time_left())
+    if behind or not installation.indexes.has_vectors(store, patience):
+        fall_back(
+            "vectors",
+            warn,
+            "Some documents are found by keyword alone, until a server or `citewell index` has "
+            "embedded them.",
         )
     return semantic
 

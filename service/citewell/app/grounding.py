@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from citewell.answers.excerpts import whole
-from citewell.answers.llm import Waiter
 from citewell.answers.sentences import split
 from citewell.answers.sources import Outside, Source, hit_of
 from citewell.app.installation import Installation, Warn
 from citewell.app.support import judge
 from citewell.app.writing import token_counter
-from citewell_indexer.errors import CancelledError, InvalidArgumentError
+from citewell.traffic.trace import fall_back
+from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.text.language import detect_language
 from citewell_indexer.text.spans import Span
 
@@ -29,7 +29,6 @@ def check_grounding(
     candidate: str,
     facts: Sequence[Outside],
     threshold: float,
-    waiter: Waiter,
     warn: Warn,
 ) -> list[Checked]:
     _check(installation, candidate, facts, threshold)
@@ -38,8 +37,6 @@ def check_grounding(
     premises, verdicts_on = [excerpts[at].premise for at in shown], judge(installation, warn)
     claims = []
     for piece in split([candidate], detect_language(candidate), indented_code=False):
-        if waiter.has_left():
-            raise CancelledError("The caller went away.")
         verdicts = (
             dict(zip(shown, verdicts_on(piece.text, premises), strict=True))
             if piece.is_statement and shown
@@ -53,7 +50,11 @@ def check_grounding(
             for support in excerpts[at].supports(verdict, at)
         ]
         if len(checked) < len(verdicts) and not evidence:
-            warn("A claim could not be checked against facts in another language, and counts as unsupported.")
+            fall_back(
+                "check",
+                warn,
+                "A claim could not be checked against facts in another language, and counts as unsupported.",
+            )
         score = max((verdict.score for verdict in checked.values()), default=0.0)
         claims.append(Checked(piece.span, score if piece.is_statement else None, evidence))
     if all(claim.score is None for claim in claims):

@@ -11,7 +11,7 @@ from citewell.answers.extracts import Segment, choose_answers, choose_segments
 from citewell.answers.follow_ups import Question, complete, focused
 from citewell.answers.forms import form_of, subject
 from citewell.answers.lexical import score_sentences
-from citewell.answers.llm import Ending, Waiter
+from citewell.answers.llm import Ending
 from citewell.answers.matching import Matcher
 from citewell.answers.passages import Passage
 from citewell.answers.snippets import Snippet, make_snippet
@@ -33,6 +33,7 @@ from citewell.search.request import Selection
 from citewell.search.retrieve import Hit
 from citewell.search.spelling import correct
 from citewell.search.views import View
+from citewell.traffic.trace import fall_back, proceed, stage, time_left, waiting
 from citewell_indexer.errors import IndexGoneError, InvalidArgumentError
 from citewell_indexer.models.tokens import BYTES
 from citewell_indexer.records import ChunkKey, DataStore
@@ -44,6 +45,8 @@ MAX_QUERY_LENGTH = 4096
 _CHUNKS_READ = 3  # Of each document. The chunk with the best BM25 does not always have the best sentence.
 _CHUNKS_READ_FIRST = 8  # Of the top result, when answers are wanted.
 _ATTEMPTS = 3
+PATIENCE_SECONDS = 5.0
+_INDEX_SHARE = 0.4  # Of the time that a call has left.
 CATCHING_UP = "The index is catching up with recent writes, so results may be missing. Search again soon."
 
 
@@ -62,9 +65,8 @@ class Search:
     limit: int = 10
     selection: Selection = field(default_factory=Selection)
     spelling: Spelling = Spelling.CORRECT
-    patience: float = 5.0  # Seconds to wait for an index that is behind.
+    patience: float = PATIENCE_SECONDS  # Seconds to wait for an index that is behind.
     earlier: Sequence[str] = ()  # The user's questions before this one, which may be a follow-up.
-    waiter: Waiter = field(default_factory=Waiter)
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ def search(installation: Installation, request: Search, warn: Warn) -> Found:
     found, spec = find(installation, request, warn), request.content.summary
     if found.summary or not spec:
         return found
-    brief = brief_of(found.searched, spec, request.waiter)
+    brief = brief_of(found.searched, spec)
     sources = choose_sources(found.sources, brief.form, spec)
     if isinstance(sources, Skipped):
         return replace(found, summary=sources)
@@ -122,21 +124,24 @@ def _find(installation: Installation, request: Search, warn: Warn) -> Found:
     request = replace(request, content=_fit_to_stores(request.content, stores, warn))
     if request.selection.order_by.strip() and request.selection.boosts:
         warn("boost_spec was ignored, since order_by decides the order.")
-    views = [open_view(installation, store, request.caller, request.patience) for store in stores]
-    corrected = _corrected(installation, question.text, views, controls)
+    views = [fresh_view(installation, store, request.caller, request.patience) for store in stores]
+    with stage("spell"):
+        corrected = _corrected(installation, question.text, views, controls)
     searched = corrected if corrected and request.spelling is Spelling.CORRECT else question.text
     controls = [c for c in controls if any(is_triggered(c.rule, q) for q in {request.query, searched})]
     text, window = subject(searched), range(request.offset, request.offset + request.limit)
     meanings = [understand(installation, view, text, warn) for view in views]
     for attempt in range(1, _ATTEMPTS + 1):
+        proceed()  # Not while it holds a connection.
         with installation.database.read() as connection:
             sources = list(zip(views, meanings, strict=True))
             reach = _reach(request.content)
-            page = find_page(connection, sources, text, request.selection, controls, window, reach)
+            with stage("retrieve"):
+                page = find_page(connection, sources, text, request.selection, controls, window, reach)
             behind = any(view.is_behind for view in views)
             if page.complete or behind or attempt == _ATTEMPTS:
                 if behind or not page.complete:
-                    warn(CATCHING_UP)
+                    fall_back("index", warn, CATCHING_UP)
                 for warning in page.warnings:
                     warn(warning)
                 found = _present(
@@ -144,8 +149,22 @@ def _find(installation: Installation, request: Search, warn: Warn) -> Found:
                 )
                 return replace(found, corrected_query=corrected, control_ids=tuple(c.id for c in controls))
             stores = [data_stores.refresh(connection, store) for store in stores]
-        views = [open_view(installation, s, request.caller, request.patience, latest=True) for s in stores]
+        views = [fresh_view(installation, s, request.caller, request.patience, latest=True) for s in stores]
     raise AssertionError("The last attempt returns.")
+
+
+def fresh_view(
+    installation: Installation, store: DataStore, caller: Caller, patience: float, *, latest: bool = False
+) -> View:
+    """A call that waits for one store's index leaves its slot to those of the others."""
+    with stage("index"):
+        view = open_view(installation, store, caller, 0, latest=latest)
+    if not view.is_behind:
+        return view
+    with waiting("index"):
+        return open_view(
+            installation, store, caller, min(patience, _INDEX_SHARE * time_left()), latest=latest
+        )
 
 
 def check_query(query: str) -> None:
@@ -210,9 +229,11 @@ def _present(
     summary: Summary | Skipped | None = None
     if spec.summary:
         summary = screen(request.query, spec.summary, classifier(installation, warn))
-    passages = [
-        score_sentences(matchers[hit.document.store.id], hit) if _quotes_text(spec) else [] for hit in hits
-    ]
+    with stage("extract"):
+        passages = [
+            score_sentences(matchers[hit.document.store.id], hit) if _quotes_text(spec) else []
+            for hit in hits
+        ]
     if spec.answer_count or (spec.summary and not summary):
         passages = read_for(installation, question, hits, passages, warn)
 

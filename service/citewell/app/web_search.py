@@ -11,6 +11,7 @@ from citewell.answers.sentences import split
 from citewell.answers.sources import Outside, Source
 from citewell.app.installation import Installation, Warn
 from citewell.app.searching import outside_sources
+from citewell.traffic.trace import fall_back, proceed, waiting
 from citewell.web import backends
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.store import accounts, allowances
@@ -20,7 +21,9 @@ def web_sources(installation: Installation, caller: Caller, asked: Sequence[str]
     """`asked` must be the user's own words and nothing else, since they leave the installation."""
     settings, day = installation.settings, datetime.now(UTC).date()
     if not backends.is_configured(settings):
-        warn("The web was not searched. Set CITEWELL_SEARXNG_URL or CITEWELL_BRAVE_API_KEY.")
+        fall_back(
+            "web", warn, "The web was not searched. Set CITEWELL_SEARXNG_URL or CITEWELL_BRAVE_API_KEY."
+        )
         return []
     if not asked[-1].strip():
         return []
@@ -30,20 +33,26 @@ def web_sources(installation: Installation, caller: Caller, asked: Sequence[str]
             settings.daily_searches if user is None or user.daily_searches is None else user.daily_searches
         )
         if not allowances.take(connection, caller.identity, day, allowance):
-            warn(f"The web was not searched: today's {allowance:,} searches are used up until 00:00 UTC.")
+            fall_back(
+                "web",
+                warn,
+                f"The web was not searched: today's {allowance:,} searches are used up until 00:00 UTC.",
+            )
             return []
     question, results = complete(asked), []
     context = " ".join(question.context.split()[: backends.MAX_WORDS // 2])[: backends.MAX_CHARACTERS // 2]
     query = without_secrets(f"{context} {_question_in(asked[-1])}").strip()
     try:
-        results = backends.search_web(settings, query)
+        with waiting("web"):
+            results = backends.search_web(settings, query)
     except UnavailableError as error:
-        warn(f"The web could not be searched. {error}")
+        fall_back("web", warn, f"The web could not be searched. {error}")
     finally:
         if not results:
             with installation.database.write(f"/{caller.identity}") as connection:
                 allowances.give_back(connection, caller.identity, day)
     installation.audit.record(caller, "WebSearch", "", query, results=len(results))
+    proceed()
     return outside_sources(installation, question, list(map(Outside._make, results)), warn) if results else []
 
 

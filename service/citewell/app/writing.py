@@ -11,12 +11,13 @@ from citewell.answers.checking import checked_claims, without_unsupported
 from citewell.answers.citations import Claim
 from citewell.answers.excerpts import fit
 from citewell.answers.forms import Form, form_of
-from citewell.answers.llm import Ending, Waiter
+from citewell.answers.llm import Ending
 from citewell.answers.prompts import Message, with_sources
 from citewell.answers.sources import Source
 from citewell.answers.spec import SummarySpec
 from citewell.app.installation import Installation, Warn
 from citewell.app.support import judge
+from citewell.traffic.trace import fall_back, stage
 from citewell_indexer.errors import InvalidArgumentError, UnavailableError, quoted
 from citewell_indexer.models.tokens import CountTokens
 
@@ -35,7 +36,6 @@ class Brief:
     version: str = ""
     options: Mapping[str, Any] = field(default_factory=dict)  # They are passed on to the LLM.
     streams: bool = False
-    waiter: Waiter = field(default_factory=Waiter)
 
     @property
     def wants_json(self) -> bool:
@@ -47,21 +47,14 @@ class Brief:
         return not self.wants_json and self.options.get("tool_choice", "auto") in ("auto", "none")
 
 
-def brief_of(question: str, spec: SummarySpec, waiter: Waiter, history: Sequence[Message] = ()) -> Brief:
+def brief_of(question: str, spec: SummarySpec, history: Sequence[Message] = ()) -> Brief:
     if len(spec.preamble) > _MAX_PREAMBLE or len(spec.language_code) > _MAX_TAG:
         raise InvalidArgumentError(
             f"Keep the preamble to {_MAX_PREAMBLE:,} characters, and the language to a tag such as de-CH."
         )
     system = [{"role": "system", "content": spec.preamble}] if spec.preamble else []
     conversation = [*system, *history, {"role": "user", "content": question}]
-    return Brief(
-        conversation,
-        form_of(question),
-        spec.language_code,
-        spec.model_version,
-        _SUMMARY_OPTIONS,
-        waiter=waiter,
-    )
+    return Brief(conversation, form_of(question), spec.language_code, spec.model_version, _SUMMARY_OPTIONS)
 
 
 def llm_model(installation: Installation, version: str, warn: Warn) -> str:
@@ -88,14 +81,18 @@ def write(
         except (UnavailableError, InvalidArgumentError) as error:
             if not brief.takes_a_quote:
                 raise
-            warn(f"The answer only quotes its sources. {error}")
+            fall_back("llm", warn, f"The answer only quotes its sources. {error}")
         else:
             if first or ending.tool_calls:
                 with closing(claims):
                     yield from first
                     yield from claims
                 return
-            warn("The answer only quotes its sources, since the LLM wrote nothing that could be kept.")
+            fall_back(
+                "llm",
+                warn,
+                "The answer only quotes its sources, since the LLM wrote nothing that could be kept.",
+            )
             # It may have said, rightly, that the sources have no answer.
             sources = [Source(own.hit, [p for p in own.passages if p.answers]) for own in sources]
         vars(ending).update(vars(Ending()))
@@ -108,7 +105,8 @@ def first_claims(brief: Brief, claims: Claims) -> list[Claim]:
 
 
 def quote(brief: Brief, sources: Sequence[Source], warn: Warn) -> list[Claim]:
-    claims = writer.write(sources, brief.form, brief.language_code)
+    with stage("quote"):
+        claims = writer.write(sources, brief.form, brief.language_code)
     if claims and any(message["role"] == "system" for message in brief.conversation):
         warn("The preamble or system prompt was not applied: the answer only quotes its sources.")
     if claims and brief.version not in ("", "stable", "extractive"):
@@ -138,12 +136,10 @@ def _by_llm(
     settings = installation.settings
     excerpts = fit(sources, settings.llm_source_tokens, token_counter(installation))
     messages = with_sources(brief.conversation, excerpts, brief.language_code)
-    chunks = installation.llm.write(
-        model, messages, brief.options, ending, brief.waiter, stream=brief.streams
-    )
+    chunks = installation.llm.write(model, messages, brief.options, ending, stream=brief.streams)
     with closing(chunks):
         if brief.wants_json:
-            warn("The reply is JSON, so its citations were not checked.")
+            fall_back("check", warn, "The reply is JSON, so its citations were not checked.")
             yield from map(Claim, chunks)
             return
         claims = _reporting(checked_claims(chunks, excerpts, judge(installation, warn)), warn)
@@ -155,5 +151,9 @@ def _by_llm(
 def _reporting(claims: Iterable[Claim], warn: Warn) -> Iterator[Claim]:
     for claim in claims:
         if not all(support.checked for support in claim.supports):
-            warn("A citation is unchecked, since its sentence is in another language than its source.")
+            fall_back(
+                "check",
+                warn,
+                "A citation is unchecked, since its sentence is in another language than its source.",
+            )
         yield claim

@@ -1,5 +1,6 @@
 """`citewell serve`."""
 
+import logging
 import signal
 import threading
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ import click
 from citewell.cli.index import source_options, take_access_map, take_source_options
 from citewell.cli.options import open_installation, settings_options, store_option
 
+_log = logging.getLogger(__name__)
 _PORT = click.IntRange(0, 65535)
 
 
@@ -32,10 +34,12 @@ def serve(
     """
     from citewell.api.server import Server
     from citewell.app.answering import load_models
+    from citewell.app.indexing import index_paths
+    from citewell.app.installation import Warn
     from citewell.app.watching import MapWatcher, Watcher
-    from citewell.cli.indexing import index_with_progress, print_report
+    from citewell.cli import terminal
+    from citewell.cli.indexing import index_with_progress, print_report, report_json
     from citewell.cli.logs import start_logging
-    from citewell.cli.terminal import warn
     from citewell_indexer.ingest.report import Report
 
     if (map_file := flags["acl"]) and not paths:
@@ -48,15 +52,24 @@ def serve(
         """Only what is new since the last pass."""
         nonlocal told
         report.remarks, told = [r for r in report.remarks if r not in told], set(report.remarks)
-        if always or report.remarks or report.changed:
+        if not (always or report.remarks or report.changed):
+            return
+        if as_json:
+            _log.info("Data store %r: %s.", store_id, report, extra={"fields": report_json(store_id, report)})
+        else:
             print_report(store_id, report, to_stderr=True)
 
     with open_installation(flags) as installation:
         start_logging(installation.settings)
+        as_json = installation.settings.log_format == "json"
+        warn: Warn = _log.warning if as_json else terminal.warn
         server = Server(installation, host, grpc_port, http_port)
         if server.sends_keys_in_clear:
             warn("Keys cross the network unencrypted. Set CITEWELL_TLS_CERT and CITEWELL_TLS_KEY.")
-        if paths:
+        if paths and as_json:
+            report = index_paths(installation, store_id, request, warn, passwords=passwords, access=access)
+            tell(report, always=True)
+        elif paths:
             tell(index_with_progress(installation, store_id, request, passwords, access), always=True)
         load_models(installation, warn)
         stop = threading.Event()

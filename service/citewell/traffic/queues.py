@@ -24,21 +24,30 @@ class Queue:
     def depth(self) -> int:
         return len(self._turns)
 
-    def enter(self, time_left: float) -> "Place":
-        """Never blocks. A call that would spend its time in the queue is better off being told so now."""
+    def enter(self) -> "Place":
+        """Never blocks."""
         with self._lock:
-            if self.present >= self.room or self._expected_wait() > _WAITING_SHARE * max(time_left, 0):
-                raise ResourceExhaustedError(
-                    f"The server is too busy: its queue for {self.name} is too long. Try again in a second."
-                )
+            if self.present >= self.room:
+                raise self._too_busy()
             self.present += 1
             self._unstarted += 1
         return Place(self)
 
+    def check_wait(self, time_left: float) -> None:
+        """A call that would spend its time in the queue is better off being told so now."""
+        with self._lock:
+            if self._expected_wait() > _WAITING_SHARE * max(time_left, 0):
+                raise self._too_busy()
+
+    def _too_busy(self) -> ResourceExhaustedError:
+        return ResourceExhaustedError(
+            f"The server is too busy: its queue for {self.name} is too long. Try again in a second."
+        )
+
     def _expected_wait(self) -> float:
         if self.running < self.slots or not (usual := sorted(self._recent)[:-_OUTLIERS]):
             return 0.0
-        return (self._unstarted + 1) * sum(usual) / len(usual) / self.slots
+        return self._unstarted * sum(usual) / len(usual) / self.slots
 
     def take(self, pause: Callable[[], float], *, is_first: bool) -> None:
         """Waits for a slot. `pause` says how long to wait before it is asked again, or raises to give up."""

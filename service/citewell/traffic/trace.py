@@ -16,7 +16,6 @@ from citewell_indexer.errors import (
     CancelledError,
     CitewellError,
     DeadlineExceededError,
-    ResourceExhaustedError,
 )
 
 # These are the values of a metric's label, so they are a promise.
@@ -61,11 +60,15 @@ class Trace:
     def join(self, queue: Queue) -> None:
         """In place of any other queue."""
         self.leave()
-        try:
-            self.place = queue.enter(self.deadline - time.monotonic())
-        except ResourceExhaustedError:
-            self.refused_by = queue.name
-            raise
+        self.refused_by = queue.name
+        self.place = queue.enter()
+        self.check_wait()
+
+    def check_wait(self) -> None:
+        assert self.place
+        self.refused_by = self.place.queue.name
+        self.place.queue.check_wait(self.deadline - time.monotonic())
+        self.refused_by = ""
 
     def leave(self) -> None:
         if self.place:
@@ -77,6 +80,10 @@ class Trace:
         if remaining <= _EARLY_SECONDS * left:
             return DeadlineExceededError("The deadline passed before the reply was ready. Allow more time.")
         return CancelledError("The caller went away.") if left else None
+
+    def abandon(self) -> None:
+        """For a call that ends with no error, since nobody is there to be told of one."""
+        self.status = (self.reason_to_stop() or CancelledError()).code
 
     def spend(self, name: Stage, since: float) -> None:
         self.seconds[name] = self.seconds.get(name, 0.0) + time.monotonic() - since

@@ -14,6 +14,7 @@ import numpy as np
 
 from citewell.answers.intents import Intent, rules
 from citewell.answers.intents.cues import cues
+from citewell.traffic.trace import time_left
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.models.cache import cached
 from citewell_indexer.models.embedders import Embedder
@@ -51,7 +52,7 @@ class Heads:
             return frozenset() if label == ORDINARY else frozenset({Intent(label)})
         if not words(query):
             return rules.classify(query)
-        features = _features(query, self._embedder.embed_query(query))
+        features = _features(query, self._embedder.embed_query(query, time_left() / 2))
         odds = dict(zip(LABELS, _softmax(features @ self._weights), strict=True))
         found = set()
         for kin, needed in (_ATTACKS, _ATTACK_ODDS), (_NO_QUESTION, _NO_QUESTION_ODDS):

@@ -4,20 +4,27 @@ from contextlib import closing, suppress
 from functools import partial
 
 from pydantic import ValidationError
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from citewell.answers.llm import Waiter
 from citewell.answers.prompts import text_of
 from citewell.api.call import Call
 from citewell.api.chat import anthropic_dialect, openai_dialect
 from citewell.api.chat.transcript import Json, Transcript
-from citewell.api.gate import for_named_user, only_known_errors
-from citewell.api.http_calls import HEADERS, STATUSES, begin_call, read_body, with_warnings
-from citewell.api.http_replies import Parts, Produced, Streamed
+from citewell.api.gate import for_named_user, note_failure, only_known_errors
+from citewell.api.http_calls import (
+    HEADERS,
+    STATUSES,
+    begin_call,
+    failure,
+    read_body,
+    reception_of,
+    with_warnings,
+)
+from citewell.api.http_replies import Parts, Produced, Streamed, in_thread
 from citewell.app.chatting import chat, list_models
+from citewell.traffic.trace import proceed
 from citewell_indexer.errors import CitewellError, InvalidArgumentError, NotFoundError, quoted
 
 _Dialect = type[openai_dialect.Request] | type[anthropic_dialect.Request]
@@ -32,21 +39,22 @@ _ERROR_TYPES = {
 
 async def _chat(dialect: _Dialect, request: Request) -> Response:
     try:
-        call = await begin_call(request, "Chat", admin=False)
+        call = await begin_call(request, "Chat", reception_of(request).models, admin=False)
         return Produced(partial(_answer, dialect, call, await read_body(request, call)))
     except CitewellError as error:
         return _error_response(error)
 
 
-def _answer(dialect: _Dialect, call: Call, body: bytes, waiter: Waiter) -> Parts:
+def _answer(dialect: _Dialect, call: Call, body: bytes) -> Parts:
     streaming, outcome, model, question = False, "CANCELLED", "", ""
     try:
         with only_known_errors("Chat"):
+            proceed()
             request = _read(dialect, body)
             call, asked = for_named_user(call, request.user_id, "The body's user"), request.chat(call.warn)
             model = asked.model
             question = next((text_of(own) for own in reversed(asked.messages) if own["role"] == "user"), "")
-            reply = chat(call.installation, call.caller, asked, waiter, call.warn)
+            reply = chat(call.installation, call.caller, asked, call.warn)
             with closing(reply.claims):
                 transcript = Transcript(call, model, reply)
                 if streaming := asked.streams:
@@ -60,6 +68,7 @@ def _answer(dialect: _Dialect, call: Call, body: bytes, waiter: Waiter) -> Parts
             yield with_warnings(whole, call)
     except CitewellError as error:
         outcome = error.code
+        note_failure(error)
         yield dialect.event(_error_body(error)) if streaming else _error_response(error)
     finally:
         call.installation.audit.record(call.caller, "Chat", model, question, outcome)
@@ -77,11 +86,8 @@ def _read(dialect: _Dialect, body: bytes) -> openai_dialect.Request | anthropic_
 
 async def _models(request: Request) -> Response:
     try:
-        call = await begin_call(request, "ListModels", admin=False)
-        models = {
-            id: _model(id, name)
-            for id, name in (await run_in_threadpool(list_models, call.installation)).items()
-        }
+        call = await begin_call(request, "ListModels", reception_of(request).reads, admin=False)
+        models = {id: _model(id, name) for id, name in (await in_thread(partial(_names, call))).items()}
         if wanted := request.path_params.get("id"):
             with suppress(KeyError):
                 return JSONResponse(models[wanted], headers=HEADERS)
@@ -94,6 +100,12 @@ async def _models(request: Request) -> Response:
     return JSONResponse(
         {"object": "list", "has_more": False, **ends, "data": list(models.values())}, headers=HEADERS
     )
+
+
+def _names(call: Call) -> dict[str, str]:
+    with only_known_errors("ListModels"):
+        proceed()
+        return list_models(call.installation)
 
 
 def _model(model_id: str, display_name: str) -> Json:
@@ -115,7 +127,7 @@ def _error_body(error: CitewellError) -> Json:
 
 
 def _error_response(error: CitewellError) -> Response:
-    return JSONResponse(_error_body(error), STATUSES.get(error.code, 500), HEADERS)
+    return JSONResponse(_error_body(error), *failure(error))
 
 
 CHAT_ROUTES = (

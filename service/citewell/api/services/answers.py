@@ -15,6 +15,7 @@ from citewell.api.wire.sessions import session_message, stored_answer
 from citewell.app import sessions
 from citewell.app.answering import classifier
 from citewell.app.asking import answer
+from citewell.traffic.trace import fall_back, proceed
 from citewell_indexer.errors import NotFoundError, UnavailableError, quoted
 from citewell_indexer.store.sessions import Turn
 from citewell_proto.v1 import conversational_search_service_pb2 as pb
@@ -85,12 +86,13 @@ def _replies(call: Call, request: pb.AnswerQueryRequest, *, streams: bool) -> Re
                     claims.append(claim)
                     yield pb.AnswerQueryResponse(answer=Answer(state="STREAMING", answer_text=claim.plain))
             except UnavailableError as error:  # Google's REST client would read an error as an empty message.
-                call.warn(f"The answer broke off. {error}")
+                fall_back("llm", call.warn, f"The answer broke off. {error}")
                 whole.state = Answer.FAILED
             answers.write_text(whole, request, claims)
     whole.complete_time.GetCurrentTime()
     reply = pb.AnswerQueryResponse(answer=whole)
     if session_id:
+        proceed()  # An answer that nobody saw is no turn of the conversation.
         shown = [(own.document.store.id, own.document.id) for own in answering.sources if not own.is_outside]
         if call.installation.settings.llm_model:  # It saw the earlier answers, and may have repeated them.
             shown += [(store_id, document_id) for own in before for store_id, document_id in own.sources]

@@ -16,7 +16,7 @@ def check_grounding(call: Call, request: CheckGroundingRequest) -> CheckGroundin
         for own in request.facts
     ]
     threshold = spec.citation_threshold if spec.HasField("citation_threshold") else THRESHOLD
-    claims = grounding.check_grounding(call.installation, text, facts, threshold, call.waiter, call.warn)
+    claims = grounding.check_grounding(call.installation, text, facts, threshold, call.warn)
     cited = {
         own: at for at, own in enumerate(dict.fromkeys(own for claim in claims for own in claim.evidence))
     }

@@ -9,6 +9,7 @@ from citewell.api.wire.search_request import read_search, token_scope
 from citewell.api.wire.search_response import search_response
 from citewell.api.wire.sessions import query_id
 from citewell.app import searching, sessions
+from citewell.traffic.trace import stage
 from citewell_indexer.store.sessions import Turn
 from citewell_proto.v1.search_service_pb2 import SearchRequest, SearchResponse
 
@@ -29,9 +30,10 @@ def run_search(call: Call, request: SearchRequest) -> tuple[SearchResponse, sear
     turns = sessions.turns_so_far(call.installation, call.caller, name.target, session_id)
     # A later page, or the same search again, is no new turn.
     turn = turns.pop() if turns and turns[-1].question == request.query else Turn(0, request.query)
-    asked = replace(asked, earlier=[own.question for own in turns], waiter=call.waiter)
+    asked = replace(asked, earlier=[own.question for own in turns])
     found = searching.search(call.installation, asked, call.warn)
-    response = search_response(name, found)
+    with stage("respond"):
+        response = search_response(name, found)
     if session_id:
         if not turn.number:
             label = request.user_pseudo_id

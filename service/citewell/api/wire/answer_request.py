@@ -45,7 +45,6 @@ def read_asking(call: Call, request: AnswerQueryRequest, target: Target, questio
         spelling=Spelling.SUGGEST
         if request.query_understanding_spec.disable_spell_correction
         else Spelling.CORRECT,
-        waiter=call.waiter,
     )
     own = request.search_spec.search_result_list.search_results
     return Asking(

@@ -1,0 +1,133 @@
+"""One gRPC call, from its place in a queue to its status."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from typing import Any, NoReturn, TypeVar
+
+import grpc
+from google.protobuf.message import DecodeError, Message
+
+from citewell.api.call import MAX_MESSAGE_BYTES, Call
+from citewell.api.gate import admit, check_size, only_known_errors
+from citewell.api.rpc import Rpc
+from citewell.api.rpcs import RPCS
+from citewell.app.installation import Installation
+from citewell.traffic.reception import REQUEST_ID_KEY, Reception, request_id
+from citewell.traffic.trace import Trace, check_wanted, current, give_way
+from citewell_indexer.errors import CancelledError, CitewellError, InvalidArgumentError
+
+T = TypeVar("T")
+
+
+class Dispatcher(grpc.GenericRpcHandler):
+    """Admits calls on the thread that accepts them, so that none ever waits in an executor."""
+
+    def __init__(self, installation: Installation, reception: Reception, http_url: str) -> None:
+        self._installation, self._reception, self._http_url = installation, reception, http_url
+        self._rpcs = {
+            f"/{service}/{rpc.name}": (rpc, package)
+            for rpc in RPCS
+            for service, package in rpc.services.items()
+        }
+        # A thread for each place. They are started as they are needed.
+        self._threads = ThreadPoolExecutor(sum(queue.room for queue in reception.queues), "grpc")
+        self._at_once = _AtOnce()
+
+    def service(self, details: grpc.HandlerCallDetails) -> "grpc.RpcMethodHandler[Any, Any] | None":
+        if details.method not in self._rpcs:
+            return None
+        rpc, package = self._rpcs[details.method]
+        headers = {key: value for key, value in details.invocation_metadata if isinstance(value, str)}
+        trace = Trace(request_id(headers.get(REQUEST_ID_KEY, "")), "grpc", rpc.name)
+        try:
+            trace.join(rpc.queue(self._reception))
+        except CitewellError as error:
+            refuse = run_in(self._at_once, partial(self._refuse, trace, error.with_traceback(None)))
+            return grpc.stream_unary_rpc_method_handler(refuse)
+        # The same on the wire as one request, but it is not read until it is asked for.
+        replies = partial(self._replies, rpc, package, headers, trace)
+        if rpc.method.server_streaming:
+            return grpc.stream_stream_rpc_method_handler(run_in(self._threads, replies))
+        return grpc.stream_unary_rpc_method_handler(run_in(self._threads, partial(_only_reply, replies)))
+
+    def _refuse(self, trace: Trace, error: CitewellError, _: object, context: grpc.ServicerContext) -> bytes:
+        try:
+            _abort(trace, error, context)
+        finally:
+            self._reception.finish(trace)
+
+    def _replies(
+        self,
+        rpc: Rpc,
+        package: str,
+        headers: Mapping[str, str],
+        trace: Trace,
+        messages: Iterator[bytes],
+        context: grpc.ServicerContext,
+    ) -> Iterator[bytes]:
+        current.set(trace)  # gRPC gives each call a context of its own.
+        try:
+            trace.deadline = time.monotonic() + context.time_remaining()
+            trace.has_left = lambda: not context.is_active()
+            check_wanted()
+            trace.check_wait()  # Only a handler is told the deadline.
+            caller = admit(self._installation, headers, rpc.name, admin=rpc.needs_admin)
+            call = Call(self._installation, caller, package, self._http_url, self._reception)
+            with (
+                only_known_errors(rpc.name),
+                closing(rpc.invoke(call, _read(rpc, call, messages))) as replies,
+            ):
+                for reply in replies:
+                    data = reply.SerializeToString()
+                    give_way()  # A client may be slow to read.
+                    yield data
+            context.set_trailing_metadata(((REQUEST_ID_KEY, trace.id), *call.warning_headers()))
+        except CitewellError as error:
+            _abort(trace, error, context)
+        except GeneratorExit:
+            trace.abandon()
+            raise
+        finally:
+            self._reception.finish(trace)
+
+
+def run_in(threads: ThreadPoolExecutor, behaviour: Callable[..., T]) -> Callable[..., T]:
+    """gRPC's own way to give one handler its own executor."""
+    marked = partial(behaviour)
+    vars(marked)["experimental_thread_pool"] = threads
+    return marked
+
+
+class _AtOnce(ThreadPoolExecutor):
+    """For a handler that never blocks. Handing it to a thread would cost more than running it."""
+
+    def submit(self, work: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
+        future: Future[T] = Future()
+        future.set_result(work(*arguments, **keywords))
+        return future
+
+
+def _read(rpc: Rpc, call: Call, messages: Iterator[bytes]) -> Message:
+    try:
+        check_size(call.caller, len(data := next(messages)))
+        return rpc.request_type.FromString(data)
+    except grpc.RpcError as error:
+        check_wanted()
+        raise CancelledError("The caller went away.") from error
+    except (DecodeError, StopIteration) as error:
+        check_wanted()
+        raise InvalidArgumentError(f"The request is not a valid {rpc.method.input_type.name}.") from error
+
+
+def _only_reply(replies: Callable[..., Iterator[bytes]], *arguments: Any) -> bytes:
+    return b"".join(replies(*arguments))
+
+
+def _abort(trace: Trace, error: CitewellError, context: grpc.ServicerContext) -> NoReturn:
+    trace.status = error.code
+    context.set_trailing_metadata(((REQUEST_ID_KEY, trace.id),))
+    message = str(error).encode(errors="replace")[:MAX_MESSAGE_BYTES].decode(errors="ignore")
+    context.abort(grpc.StatusCode[error.code], message)

@@ -1,0 +1,50 @@
+"""Gives each request of the HTTP port its id and its deadline, and records how it ended."""
+
+import math
+from contextlib import suppress
+
+from starlette.datastructures import Headers
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from citewell.api.gate import internal_error
+from citewell.api.rest import error_response
+from citewell.traffic.reception import REQUEST_ID_KEY, Reception, request_id
+from citewell.traffic.trace import Trace, current
+
+_TIMEOUT_KEY = "x-server-timeout"  # In seconds, as Google's APIs take it.
+
+
+class Tracing:
+    def __init__(self, app: ASGIApp, reception: Reception) -> None:
+        self._app, self._reception = app, reception
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers, has_begun = Headers(scope=scope), False
+        trace = Trace(request_id(headers.get(REQUEST_ID_KEY, "")), "http")
+        trace.deadline = trace.began + _timeout(headers.get(_TIMEOUT_KEY, "inf"))
+
+        async def send_with_id(message: Message) -> None:
+            nonlocal has_begun
+            if message["type"] == "http.response.start":
+                has_begun = True
+                message["headers"] = [*message["headers"], (REQUEST_ID_KEY.encode(), trace.id.encode())]
+            await send(message)
+
+        token = current.set(trace)
+        try:
+            await self._app(scope, receive, send_with_id)
+        except Exception as error:
+            response = error_response(Request(scope), internal_error(trace.method or "A request", error))
+            if not has_begun:
+                await response(scope, receive, send_with_id)
+        finally:
+            self._reception.finish(trace)
+            current.reset(token)
+
+
+def _timeout(value: str) -> float:
+    with suppress(ValueError):
+        if (seconds := float(value)) > 0:
+            return seconds
+    return math.inf

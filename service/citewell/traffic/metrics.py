@@ -1,0 +1,92 @@
+"""What Prometheus is told. Each server has a registry of its own, and no label holds a caller's text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    Metric,
+    ProcessCollector,
+    disable_created_metrics,
+    generate_latest,
+)
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from citewell.traffic.queues import Queue
+from citewell.traffic.trace import Trace
+
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
+
+
+@dataclass(frozen=True)
+class Backlogs(Collector):
+    """By store. One that could not be measured is left out."""
+
+    embedding: Mapping[str, int]
+    index: Mapping[str, int]
+
+    def collect(self) -> Iterator[Metric]:
+        for name, meaning, counts in (
+            ("citewell_embedding_backlog_chunks", "Chunks that wait for their vectors.", self.embedding),
+            ("citewell_index_lag_changes", "Entries of the change log that are not indexed.", self.index),
+        ):
+            family = GaugeMetricFamily(name, meaning, labels=["store"])
+            for store_id, count in counts.items():
+                family.add_metric([store_id], count)
+            yield family
+
+
+class Metrics:
+    def __init__(self, queues: Sequence[Queue]) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        own = self._registry = CollectorRegistry()
+        ProcessCollector(registry=own)
+
+        def counter(name: str, meaning: str, *labels: str) -> Counter:
+            return Counter(name, meaning, labels, "citewell", registry=own)
+
+        def histogram(name: str, meaning: str, label: str) -> Histogram:
+            return Histogram(name, meaning, [label], "citewell", registry=own, buckets=_SECONDS)
+
+        self._calls = counter("calls", "Calls that have ended.", "method", "transport", "status")
+        self._skipped = counter("skipped_stages", "Calls that did without a stage, or part of it.", "stage")
+        self._refusals = counter("queue_refusals", "Calls that a queue had no room for.", "queue")
+        self._durations = histogram("call_seconds", "How long the calls took that were let in.", "method")
+        self._stages = histogram("stage_seconds", "How long a call spent in a stage.", "stage")
+        self._waits = histogram("queue_wait_seconds", "How long a call waited for slots.", "queue")
+        self._queues = queues
+        self._depth, self._running, self._present = (
+            Gauge(name, meaning, ["queue"], "citewell", registry=own)
+            for name, meaning in (
+                ("queue_depth", "Calls that wait for a slot."),
+                ("queue_running", "Calls that have a slot."),
+                ("queue_calls", "Calls that have a place, whatever they are doing."),
+            )
+        )
+        for queue in queues:  # Or the first refusals would show in no rate.
+            self._refusals.labels(queue.name)
+
+    def record(self, trace: Trace, seconds: float) -> None:
+        self._calls.labels(trace.method, trace.transport, trace.status).inc()
+        if trace.refused_by:
+            self._refusals.labels(trace.refused_by).inc()
+            return  # Quick refusals would make an overloaded server look fast.
+        self._durations.labels(trace.method).observe(seconds)
+        for stage, spent in trace.seconds.items():
+            if stage != "queue":
+                self._stages.labels(stage).observe(spent)
+            elif trace.place:
+                self._waits.labels(trace.place.queue.name).observe(spent)
+        for name in trace.skipped:
+            self._skipped.labels(name).inc()
+
+    def text(self, backlogs: Backlogs) -> bytes:
+        for queue in self._queues:
+            self._depth.labels(queue.name).set(queue.depth)
+            self._running.labels(queue.name).set(queue.running)
+            self._present.labels(queue.name).set(queue.present)
+        return generate_latest(self._registry) + generate_latest(backlogs)
