@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 import psycopg
 
-from tests.servers.opensearch import _account, _free_ports
+from tests.servers.ports import account, free_ports
 
 
 def programs():
@@ -27,11 +27,11 @@ def programs():
 
 class PostgreSql:
     def __init__(self, folder):
-        (self._port,) = _free_ports(1)
+        (self._port,) = free_ports(1)
         self.url = f"postgresql://citewell@127.0.0.1:{self._port}/postgres"
         self._data = folder / "data"
-        if account := _account():
-            os.chown(folder, account["user"], account["group"])
+        if owner := account():
+            os.chown(folder, owner["user"], owner["group"])
         # A collation that is not by code point, as most servers have.
         locale = "--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en"
         self._run("initdb", "--username=citewell", "--auth=trust", "--no-sync", *locale)
@@ -47,7 +47,7 @@ class PostgreSql:
 
     def _run(self, name, *arguments):
         command = [programs() / name, "--pgdata", self._data, *arguments]
-        done = subprocess.run(command, cwd=self._data.parent, capture_output=True, text=True, **_account())
+        done = subprocess.run(command, cwd=self._data.parent, capture_output=True, text=True, **account())
         if done.returncode:
             raise RuntimeError(f"{name} failed:\n{done.stdout}{done.stderr}")
 

@@ -2,8 +2,8 @@
 
 import hashlib
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 import psycopg
@@ -35,14 +35,8 @@ class PostgreSql:
     begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
     def __init__(self, url: str) -> None:
-        try:
-            given = conninfo_to_dict(url.replace("+psycopg://", "://", 1))
-        except psycopg.Error:  # Its message may quote the password.
-            raise InvalidArgumentError(
-                "CITEWELL_DATABASE_URL cannot be read. Check the names of its parameters, and "
-                "percent-encode any %, @ or / in its password."
-            ) from None
-        self._parameters: dict[str, Any] = _DEFAULTS | given | {"client_encoding": "UTF8"}
+        given = _parameters_of(url)
+        self._parameters: dict[str, Any] = {**_DEFAULTS, **given, "client_encoding": "UTF8"}
         self.engine = create_engine(
             "postgresql+psycopg://",
             creator=self._connect,
@@ -86,6 +80,18 @@ class PostgreSql:
             )
         connection.execute(_SESSION)
         return connection
+
+
+def _parameters_of(url: str) -> Mapping[str, Any]:
+    """The driver's message might quote the password, or take part of it for a host and look that up."""
+    with suppress(psycopg.Error):
+        given = conninfo_to_dict(url.replace("+psycopg://", "://", 1))
+        if not any("@" in str(given.get(name)) for name in ("host", "port", "dbname")):
+            return given
+    raise InvalidArgumentError(
+        "CITEWELL_DATABASE_URL cannot be read. Check the names of its parameters, and percent-encode any %, "
+        "@ or / in its password."
+    )
 
 
 def _number(*name: str) -> int:

@@ -1,0 +1,36 @@
+"""Writes and finds short notes in the store "s", with no server in between."""
+
+from citewell.access.callers import OPERATOR
+from citewell.answers.spec import ContentSpec
+from citewell.app import documents
+from citewell.app.indexing import ensure_store
+from citewell.app.searching import Search, search
+from citewell_indexer.records import Content, Submission
+from citewell_indexer.serving import Target
+
+
+def note(id, text):
+    return Submission(id, Content("text/plain", text.encode()))
+
+
+def store_of(installation):
+    return ensure_store(installation, "s", print)
+
+
+def put(installation, id, text):
+    store_of(installation)
+    documents.update_document(installation, "s", note(id, text), print, allow_missing=True)
+
+
+def follow(installation):
+    installation.indexes.follow(store_of(installation))
+
+
+def find(installation, query, **options):
+    """The ids, the total and the warnings."""
+    warnings = []
+    content = ContentSpec(chunk_results=options.pop("chunks", False))
+    found = search(
+        installation, Search(Target("s"), query, content, OPERATOR, limit=100, **options), warnings.append
+    )
+    return sorted(result.hit.document.id for result in found.results), found.total, warnings

@@ -1,0 +1,138 @@
+"""`citewell worker` takes parsing and embedding from the database."""
+
+import json
+import threading
+from dataclasses import replace
+
+import pytest
+
+from citewell.app.status import store_status
+from citewell_indexer.errors import CitewellError
+from citewell_indexer.ingest import errands as messages
+from citewell_indexer.ingest.crew import Crew
+from citewell_indexer.ingest.helping import Helper
+from citewell_indexer.ingest.importing import item_of
+from citewell_indexer.ingest.jobs import job_for
+from citewell_indexer.ingest.locations import Locator
+from citewell_indexer.ingest.worker import Task, answer
+from citewell_indexer.parsers.parsed import Options
+from citewell_indexer.records import Content, Submission
+from citewell_indexer.store import errands
+from citewell_indexer.store.tables import errands as table
+from tests.harness import EXAMPLES, eventually, index, run, start
+from tests.models.embeddings_server import embeddings_server
+from tests.models.word_embedder import WordEmbedder
+from tests.notes import note, store_of
+
+
+class Busy:
+    """One process here, which the first list of tasks keeps busy until it is told to go on."""
+
+    size = 1
+
+    def __init__(self):
+        self.begun, self.go_on, self.ids = threading.Event(), threading.Event(), []
+
+    def run(self, job, tasks, stop):
+        self.begun.set()
+        assert self.go_on.wait(120)
+        self.ids += [task.submission.id for task in tasks]
+        return [answer(job, task) for task in tasks]
+
+
+@pytest.fixture
+def job(installation):
+    return job_for(store_of(installation), installation.settings)
+
+
+@pytest.fixture
+def busy():
+    return Busy()
+
+
+@pytest.fixture
+def crew(installation, busy):
+    crew = Crew(installation.database, busy)
+    yield crew
+    busy.go_on.set()
+    crew.close()
+
+
+def occupy(crew, busy, job):
+    crew.submit(job, [Task(note("first", "x"))], 1)
+    assert busy.begun.wait(120)
+
+
+def offered(installation):
+    with installation.database.read() as connection:
+        return connection.execute(table.select()).all()
+
+
+def test_a_worker_gives_what_parsing_here_would(installation, crew, busy, job):
+    locator = Locator.of(installation.settings, confined=False)
+    files = [Submission(path.stem, Content("", uri=path.as_uri())) for path in sorted(EXAMPLES.iterdir())]
+    record = Submission("r", fields={"a": [0.1, 2**60, None, "\0é"]}, readers=(("user:u",), ()))
+    items = [item_of("", own, locator) for own in (*files, record, note("n", "Inline."))]
+    tasks = [Task(item.submission, item.location) for item in items]
+    with Helper(installation.database, installation.workers, installation.settings):
+        occupy(crew, busy, job)
+        assert crew.submit(job, tasks, 1).result(120) == [answer(job, task) for task in tasks]
+    assert not offered(installation)
+
+
+def test_what_fails_there_or_cannot_travel_is_done_here(installation, crew, busy, job, tmp_path):
+    bad = Task(Submission("bad", Content("application/pdf", b"no")))
+    missing = Task(Submission("missing", Content("text/plain", uri="x")), str(tmp_path / "missing"))
+    odd = Task(replace(note("odd", "x"), source="\udcff"))
+    with Helper(installation.database, installation.workers, installation.settings) as helper:
+        occupy(crew, busy, job)
+        mixed = crew.submit(job, [Task(note("good", "x")), bad], 1)
+        eventually(lambda: helper.parsed == 2)
+        others = [
+            crew.submit(job, [missing], 1),
+            crew.submit(job, [odd], 1),
+            crew.submit(job, [Task(note("large", "x"))], messages.MOST_BYTES + 1),
+            crew.submit(replace(job, options=Options(("hunter2",))), [Task(note("locked", "x"))], 1),
+        ]
+        busy.go_on.set()
+        failed = [isinstance(own, CitewellError) for done in (mixed, *others) for own in done.result(120)]
+    assert failed == [False, True, True, False, False, False]
+    assert sorted(busy.ids) == ["bad", "first", "large", "locked", "missing", "odd"]
+
+
+@pytest.mark.parametrize("claimed", [False, True])
+def test_an_errand_is_taken_back_from_a_worker_that_dies(installation, crew, busy, job, claimed):
+    with installation.database.write(errands.SCOPE) as connection:
+        errands.announce(connection, "w", messages.abilities(job.tools), 1)
+    occupy(crew, busy, job)
+    pending = crew.submit(job, [Task(note("second", "x"))], 1)
+    (errand,) = eventually(lambda: offered(installation))
+    if claimed:
+        with installation.database.write(errands.SCOPE) as connection:
+            errands.claim(connection, errand.key, "w")
+            errands.leave(connection, "w")
+    busy.go_on.set()
+    assert pending.result(120)[0].submission.id == "second"
+    assert not offered(installation)
+
+
+def test_the_command_parses_for_an_indexer_and_embeds_after_it(reopen, tmp_path, database_url):
+    (folder := tmp_path / "notes").mkdir()
+    for number in range(300):
+        (folder / f"{number}.txt").write_text(f"Note number {number}.")
+    with embeddings_server(WordEmbedder()) as embedder, reopen(own_workers=True, parse_workers=1) as here:
+        shared = {"data_dir": here.settings.data_dir, "database_url": database_url, **embedder.settings}
+        variables = {f"CITEWELL_{name.upper()}": value for name, value in shared.items()}
+        with start("worker", cwd=tmp_path, CITEWELL_PARSE_WORKERS=1, **variables) as worker:
+            try:
+                assert worker.stdout.readline().startswith("Working with 1 ")
+                assert json.loads(run("status", "--json", cwd=tmp_path, **variables).stdout)[
+                    "worker_processes"
+                ]
+                assert index(here, "s", folder).succeeded == 300
+                eventually(lambda: (state := store_status(here, "s", 0)).store.space and not state.backlog)
+            finally:
+                worker.terminate()
+            out, err = worker.communicate()
+    assert (worker.returncode, err) == (0, "")
+    assert 0 < int(out.split()[3]) < 300
