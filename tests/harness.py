@@ -287,18 +287,18 @@ def serving(data_dir, **settings):
             yield vertex
 
 
-def start(*arguments, cwd, **variables):
-    """The citewell command, in a process of its own. Keywords are environment variables."""
+def start(*arguments, cwd, wrapper=(), stderr=subprocess.PIPE, **variables):
+    """The citewell command, in a process of its own. Other keywords are environment variables."""
     named = arguments[arguments.index("--data-dir") + 1] if "--data-dir" in arguments else "citewell-data"
     backend = _backend(Path(cwd, variables.get("CITEWELL_DATA_DIR", named)))
     return subprocess.Popen(
-        [sys.executable, "-m", "citewell", *map(str, arguments)],
+        [*wrapper, sys.executable, "-m", "citewell", *map(str, arguments)],
         cwd=cwd,
         env=os.environ
         | {f"CITEWELL_{name.upper()}": value for name, value in backend.items()}
         | {name: str(value) for name, value in variables.items()},
         stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
+        stderr=stderr,
         encoding="utf-8",
     )
 

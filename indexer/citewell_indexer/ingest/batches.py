@@ -1,9 +1,11 @@
 """Writes many documents in short transactions, and makes them searchable by the end."""
 
 import time
+from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
+from citewell_indexer.errors import ResourceExhaustedError, UnavailableError
 from citewell_indexer.ingest.indexes import Indexes
 from citewell_indexer.records import DataStore, Prepared, Submission
 from citewell_indexer.store import changes, data_stores, documents
@@ -11,6 +13,7 @@ from citewell_indexer.store import changes, data_stores, documents
 _COMMIT_ROWS = 1000
 _COMMIT_SECONDS = 2.0  # The most work that a crash can cost.
 _FOLLOW_ROWS = 10_000
+_PASSING = UnavailableError, ResourceExhaustedError
 
 
 class BatchWriter:
@@ -33,9 +36,15 @@ class BatchWriter:
             self.commit()
             with self._database.read() as connection:  # An earlier run may have been cut short.
                 self._store = data_stores.refresh(connection, self._store)
-            self._follow()
-            with self._database.write(self._store.id) as connection:
-                changes.end_bulk(connection, self._store)
+            try:
+                self._indexes.follow(self._store)
+            except _PASSING as error:
+                raise UnavailableError(
+                    f"The documents are stored, but cannot be searched until the index takes them. {error}"
+                ) from error
+            finally:
+                with self._database.write(self._store.id) as connection:
+                    changes.end_bulk(connection, self._store)
 
     def add(self, prepared: Prepared) -> None:
         self._batch.append(prepared)
@@ -51,7 +60,9 @@ class BatchWriter:
         if self._uncommitted >= _COMMIT_ROWS or time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
             self.commit()
         if self._unfollowed >= _FOLLOW_ROWS:
-            self._follow()
+            self._unfollowed = 0
+            with suppress(*_PASSING):  # No reason to stop a night's run. Its end tries again.
+                self._indexes.follow(self._store)
 
     def commit(self) -> None:
         if self._uncommitted:
@@ -64,7 +75,3 @@ class BatchWriter:
         self._unfollowed += self._uncommitted
         self._uncommitted = 0
         self._committed_at = time.monotonic()
-
-    def _follow(self) -> None:
-        self._indexes.follow(self._store)
-        self._unfollowed = 0
