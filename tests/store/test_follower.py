@@ -8,6 +8,7 @@ import pytest
 from citewell.app import documents
 from citewell.app.data_stores import delete_data_store
 from citewell.app.embedding import embed_store
+from citewell.app.searching import CATCHING_UP
 from citewell.app.status import index_lag, why_not_ready
 from citewell_indexer.engines.embedded import EmbeddedEngine
 from citewell_indexer.errors import UnavailableError
@@ -152,8 +153,8 @@ def test_an_index_behind_the_trimmed_log_is_rebuilt_and_shows_nothing_stale(reop
             installation.indexes.trim_log(store := store_of(installation))
             with installation.database.read() as connection:
                 assert changes.after(connection, store, 0, 10) == []
-            with installation.indexes.engine(store).lock(1), pytest.raises(UnavailableError, match="rebuilt"):
-                find(other, "apples", patience=0.01)
+            with installation.indexes.engine(store).lock(1):
+                assert find(other, "apples", patience=0.01) == ([], 0, [CATCHING_UP])
             assert find(other, "apples") == find(other, "applique") == (["b"], 1, [])
 
 

@@ -5,7 +5,6 @@ from citewell.app.access import reader_of
 from citewell.app.installation import Installation
 from citewell.search.views import View
 from citewell_indexer.engines.protocol import Scope
-from citewell_indexer.errors import UnavailableError
 from citewell_indexer.ingest.follower import Goal, can_follow, catch_up
 from citewell_indexer.records import DataStore
 from citewell_indexer.store import changes, data_stores
@@ -26,10 +25,8 @@ def open_view(
             with database.read() as connection:
                 store = data_stores.refresh(connection, store)
                 hidden = changes.retracted_after(connection, store, index.cursor.position)
-            if not can_follow(index.cursor, store):  # Then there is no telling what to hide.
-                raise UnavailableError(
-                    f"The index of {store.id!r} is about to be rebuilt. Search again soon."
-                )
+            if not can_follow(index.cursor, store):  # There is no telling what to hide, so all is.
+                return View(store, index, Scope(reader=frozenset()), is_behind=True)
         # A document that was replaced since the index was written would be missing from the results.
         if behind or not hidden or (attempts := attempts + 1) == _ATTEMPTS:
             return View(store, index, Scope(reader_of(store, caller), hidden=hidden), behind or bool(hidden))
