@@ -100,7 +100,7 @@ class Batch:
     """One step of a follower."""
 
     removed: Collection[int]  # Keys. One that is also added is replaced, and keeps its number of chunks.
-    added: Sequence[Entry]
+    added: Sequence[Entry]  # Their keys are among the removed, so that a batch can be applied again.
     cursor: Cursor  # Once it is applied.
     version: int  # Never lower in a batch that was read from SQL later.
 

@@ -25,6 +25,7 @@ Lock = Callable[[str, float], AbstractContextManager[object]]  # Takes a name an
 
 _log = logging.getLogger(__name__)
 _FRESH_SECONDS = 1.0
+_MOST_DROPPED = 3
 
 
 class OpenSearchHost:
@@ -53,6 +54,7 @@ class OpenSearchEngine:
     def __init__(self, indexes: Indexes, definition: Json, lock: Lock) -> None:
         self._indexes, self._definition, self._lock = indexes, definition, lock
         self._seen: _Seen | None = None
+        self._dropped = 0  # Batches, since the cursor last moved.
         # A batch continues the cursor that its thread last loaded, so it is good only for that `life`.
         self._thread = threading.local()
 
@@ -66,6 +68,7 @@ class OpenSearchEngine:
             snapshot = seen.snapshot
         else:
             snapshot = OpenSearchSnapshot(Reader(self._indexes, life, self._forget), cursor)
+            self._dropped = 0
         self._seen = _Seen(bookmark, snapshot, now)
         if reload:
             self._thread.life = life
@@ -84,6 +87,10 @@ class OpenSearchEngine:
         try:
             write(self._indexes, self._thread.life, batch)
         except SupersededError:
+            # Once is a lock that was lost. But a database that was put back would never catch up.
+            self._dropped += 1
+            if self._dropped > _MOST_DROPPED:
+                raise
             _log.warning("A batch for the index %s was dropped: a later one came first.", self._indexes.name)
         except IndexGoneError:
             self._forget()

@@ -73,7 +73,9 @@ def refusal(status: int, error: object) -> CitewellError:
     if "resource_already_exists_exception" in kinds:
         return ExistsError("Another process is making the search index. Try again.")
     if "version_conflict_engine_exception" in kinds:
-        return SupersededError("Another process has written later changes to the search index.")
+        return SupersededError(
+            "The search index holds later changes than the database. If this lasts, run `citewell reindex`."
+        )
     if "cluster_block_exception" in kinds and status != 503:
         return UnavailableError(
             f"OpenSearch has blocked the index ({said}). Free disk space on its nodes, or lift the block."

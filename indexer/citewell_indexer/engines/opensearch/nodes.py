@@ -20,6 +20,7 @@ _log = logging.getLogger(__name__)
 logging.getLogger("opensearch").setLevel(logging.ERROR)
 
 _CONNECTIONS_KEPT = 64
+_REFUSALS = range(300, 1000)  # Read here, since the client trips over some that proxies send.
 _PROBE_EVERY, _PROBE_SECONDS = 0.5, 2.0
 
 
@@ -47,18 +48,19 @@ class Node:
         seconds = seconds or self._seconds
         lines = {"content-type": "application/x-ndjson"} if body and body.endswith(b"\n") else None
         try:
-            *_, text = self._connection.perform_request(method, path, params, body, seconds, headers=lines)
+            status, _, text = self._connection.perform_request(
+                method, path, params, body, seconds, ignore=_REFUSALS, headers=lines
+            )
         except opensearchpy.ConnectionError as error:
             raise self._unreachable(error, seconds) from error
-        except opensearchpy.TransportError as error:
-            said = error.info.get("error") if isinstance(error.info, dict) else None
-            raise refusal(int(error.status_code), said) from None
-        try:
-            return dict(json.loads(text))
-        except (ValueError, TypeError):
+        reply = _parsed(text)
+        if status in _REFUSALS:
+            raise refusal(status, (reply or {}).get("error"))
+        if reply is None:
             raise PassingError(
                 f"{self.url} does not answer as OpenSearch does. Check CITEWELL_OPENSEARCH_URL."
-            ) from None
+            )
+        return reply
 
     def watch(self, closed: threading.Event) -> None:
         """Keep `is_up` true to life, so that no search has to find out."""
@@ -94,6 +96,14 @@ class Node:
             f"OpenSearch at {self.url} cannot be reached: {reason}. Start it, or correct "
             "CITEWELL_OPENSEARCH_URL."
         )
+
+
+def _parsed(text: str) -> Json | None:
+    try:
+        value = json.loads(text)
+    except ValueError:
+        return None
+    return value if isinstance(value, dict) else None
 
 
 def _trust(settings: Settings) -> ssl.SSLContext:

@@ -52,12 +52,13 @@ class OpenSearchSnapshot:
         if not (best and self.cursor):
             return best
         factor = self.reader.indexes.cluster.bm25_factor
-        loose = self._scoring("chunks", KeywordQuery(query.terms, identifiers=query.identifiers))
+        loose = KeywordQuery(query.terms, identifiers=query.identifiers)
         phrases = [queries.worth(queries.phrase(words), PHRASE_SCORE / factor) for words in query.phrases]
-        rows = {"bool": {"must": queries.any_of(loose, *phrases), "filter": queries.among(documents)}}
+        scored = queries.any_of(self._scoring("chunks", loose), *phrases)
+        rows = {"bool": {"must": scored, "filter": queries.among(documents)}}
         top = {"top": {"top_hits": BEST_FIRST | {"size": min(limit, WINDOW)}}}
         each = {"each": {"terms": {"field": "document", "size": len(best)}, "aggs": top}}
-        for bucket in self.reader.aggregate("chunks", rows, each, _affinity(query))["each"]["buckets"]:
+        for bucket in self.reader.aggregate("chunks", rows, each, _affinity(loose))["each"]["buckets"]:
             best[bucket["key"]] = {own: score * factor for score, _, own in sort_values(bucket["top"])}
         return best
 
@@ -95,7 +96,7 @@ class OpenSearchSnapshot:
                 further = self.reader.values("documents", queries.EVERY_ROW, field, found[-1][0])
                 found += takewhile(lambda pair: pair[0].startswith(prefix), further)
             words += [word for word, _ in found]
-        return sorted(words)
+        return words
 
     def matching(self, query: KeywordQuery) -> Json:
         """With no scores, and so with no need of word statistics."""
