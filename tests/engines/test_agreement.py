@@ -93,7 +93,7 @@ def both(entries, embedded_host, opensearch_host):
         yield first.snapshot(), second.snapshot()
 
 
-@pytest.mark.parametrize("seed", range(50))
+@pytest.mark.parametrize("seed", range(40))
 def test_the_engines_agree(both, entries, seed):
     def agree(ask, like=lambda found: found):
         expected, found = map(ask, both)

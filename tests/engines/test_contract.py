@@ -177,6 +177,11 @@ def test_a_prefix_is_no_pattern(index, prefix, expected):
     assert sorted(word for word, _ in index.words(prefix, ALL, 9)) == expected
 
 
+def test_a_vocabulary_may_take_several_replies(index, monkeypatch):
+    monkeypatch.setattr("citewell_indexer.engines.opensearch.snapshot._MOST_WORDS", 1)
+    assert sorted(index.vocabulary("c")) == ["c#", "c++", "cat"]
+
+
 def test_pages_of_ties_fit_together_at_any_depth(large):
     query = asking("same")
     whole = large.documents(query, 0, 2 * MANY)

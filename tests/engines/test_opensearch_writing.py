@@ -1,6 +1,9 @@
-"""Writers that die or lose the lock, and indexes that vanish."""
+"""Writers that die or lose the lock, and indexes that vanish or are damaged."""
 
 import itertools
+import os
+import time
+from pathlib import Path
 
 import pytest
 
@@ -83,6 +86,37 @@ def test_an_index_that_vanishes_is_not_made_again_by_a_write(opensearch, engine,
         keys(index) + chunk_keys(index)
     assert engine.snapshot().cursor is None
     assert not engine.is_damaged()
+
+
+def test_a_corrupt_shard_is_damage(opensearch, engine, name):
+    write(engine, 1, [entry(key, "a") for key in range(9)])
+    chunks = f"/citewell-{name}.chunks"
+    (stats,) = send(opensearch, "GET", f"{chunks}/_stats/docs?level=shards")[1]["indices"].values()
+    folder = Path(stats["shards"]["0"][0]["shard_path"]["data_path"], "indices", stats["uuid"], "0", "index")
+    if not os.access(folder, os.W_OK):
+        pytest.skip("needs an OpenSearch whose files can be changed")
+    send(opensearch, "POST", f"{chunks}/_close")
+    for path in folder.glob("segments_*"):
+        path.write_bytes(path.read_bytes()[:-20])
+    send(opensearch, "POST", f"{chunks}/_open?wait_for_active_shards=0")
+    assert any(engine.is_damaged() or time.sleep(0.1) for _ in range(600))
+    engine.clear()
+    assert chunk_keys(write(engine, 1, [entry(1, "a")])) == [(1, 0)]
+
+
+@pytest.mark.parametrize(
+    ("copies", "damaged"), [(["broken"], True), (["broken", "away"], False), ([], False)]
+)
+def test_a_copy_on_a_node_that_is_away_may_be_sound(proxy, connect, copies, damaged):
+    shards = {"0": [{"primary": True, "state": "UNASSIGNED"}]}
+    state = {
+        "routing_table": {"indices": {"index": {"shards": shards}}},
+        "metadata": {"indices": {"index": {"in_sync_allocations": {"0": copies}}}},
+    }
+    broken = {"allocation_id": "broken", "store_exception": {"type": "corrupt_index_exception"}}
+    explained = {"node_allocation_decisions": [{"store": {"found": False}}, {"store": broken}]}
+    proxy.answer = lambda request: (200, explained if "explain" in request.path else state)
+    assert connect(proxy.url).engine("any").is_damaged() == damaged
 
 
 def test_what_was_meant_for_an_index_never_reaches_its_successor(host, engine, name):

@@ -5,16 +5,16 @@ The server is found in the conda prefix that SERVERS_PREFIX names, or else on th
 
 import json
 import os
-import pwd
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import time
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+
+from tests.servers.ports import account, free_ports
 
 _HOST = "127.0.0.1"
 _START_SECONDS = 240
@@ -47,7 +47,7 @@ def opensearch_nodes(count=1, *, heap="512m", brief=True):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="opensearch-")))
         folder.chmod(0o755)
-        ports = _free_ports(2 * count)
+        ports = free_ports(2 * count)
         peers = {f"node-{n}": port for n, port in enumerate(ports[count:])}
         java = [f"-Xms{heap}", f"-Xmx{heap}", *["-XX:TieredStopAtLevel=1"] * brief]
         nodes = [Node(folder / name, port, peers, java) for name, port in zip(peers, ports, strict=False)]
@@ -82,7 +82,7 @@ class Node:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                **_account(),
+                **account(),
             )
         if wait:
             self.wait()
@@ -117,12 +117,6 @@ class Node:
             return False
 
 
-def _free_ports(count):
-    with ExitStack() as stack:
-        probes = [stack.enter_context(socket.create_server((_HOST, 0))) for _ in range(count)]
-        return [probe.getsockname()[1] for probe in probes]
-
-
 def _settings(name, port, peers):
     return {
         "cluster.name": f"tests-{min(peers.values())}",
@@ -147,9 +141,9 @@ def _furnish(home, settings):
         shutil.copytree(distribution() / "modules" / name, home / "modules" / name)
     (home / "config" / "opensearch.yml").write_text(json.dumps(settings))
     (home / "config" / "log4j2.properties").write_text(_LOGGING)
-    if account := _account():
+    if owner := account():
         for name in ("config", "data", "logs", "tmp"):
-            os.chown(home / name, account["user"], account["group"])
+            os.chown(home / name, owner["user"], owner["group"])
 
 
 def _command(home, java_options):
@@ -174,11 +168,3 @@ def _command(home, java_options):
         *("-cp", installed / "lib/*"),
         "org.opensearch.bootstrap.OpenSearch",
     ]
-
-
-def _account():
-    """The server refuses to run as root."""
-    if os.geteuid():
-        return {}
-    nobody = pwd.getpwnam("nobody")
-    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}

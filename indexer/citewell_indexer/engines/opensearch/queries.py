@@ -6,7 +6,7 @@ from typing import cast
 from citewell_indexer import filters
 from citewell_indexer.engines.labels import column, entry_label, label, reader_label
 from citewell_indexer.engines.opensearch.failures import Json
-from citewell_indexer.engines.opensearch.schema import chunk_id, point
+from citewell_indexer.engines.opensearch.schema import chunk_id, language_label, point
 from citewell_indexer.engines.protocol import KeywordQuery, Phrase, Scope, Term
 from citewell_indexer.engines.weights import IDENTIFIER_BOOST, Rarity, synonym_boosts
 from citewell_indexer.readers import Principals
@@ -126,4 +126,4 @@ def _stem(stem: Stem) -> Json:
     query = {"term": {"stems": stem.text}}
     if not stem.languages:
         return query
-    return {"bool": {"must": query, "filter": {"terms": {"language": sorted(stem.languages)}}}}
+    return {"bool": {"must": query, "filter": _labelled(map(language_label, stem.languages))}}

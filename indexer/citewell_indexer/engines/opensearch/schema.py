@@ -21,7 +21,7 @@ _LISTED = {"type": "keyword", "index": False}
 _FIELDS = {
     "document": {"type": "long"},
     "ordinal": {"type": "integer", "index": False},
-    "language": {"type": "keyword"},
+    "language": _LISTED,
     "words": {"type": "text", "analyzer": "tokens"},
     "stems": {"type": "text", "analyzer": "tokens", "index_options": "freqs"},
     "labels": _SEARCHED,
@@ -63,7 +63,7 @@ def shared_fields(entry: Entry) -> Json:
     return {
         "document": entry.key,
         "language": entry.language,
-        "labels": labels_of(entry),
+        "labels": [*labels_of(entry), language_label(entry.language)],
         "values": [_listed(field, value) for field, value in pairs],
         "numbers": [point(field, value) for field, value in pairs if not isinstance(value, str)],
         "entries": len(entry.readers or NOBODY),
@@ -92,6 +92,11 @@ def chunk_fields(entry: Entry, ordinal: int) -> Json:
 
 def chunk_id(document: int, ordinal: int) -> str:
     return f"{document}.{ordinal}"
+
+
+def language_label(code: str) -> str:
+    """Testing a field that is also listed would take two of a query's limited clauses."""
+    return f"l {code}"
 
 
 def word_list(word: str) -> str:
