@@ -164,6 +164,9 @@ class Server:
             writer.close()
         return await asyncio.open_connection(self._url.hostname, self._url.port)
 
+    def processor_seconds(self):
+        return sum(self.process.cpu_times()[:2])
+
     def megabytes(self):
         memory = self.process.memory_info()
         return (memory.rss - getattr(memory, "shared", 0)) / 1e6
@@ -284,11 +287,16 @@ async def soak(options, texts, calls):
 
 
 async def overload(options, texts, calls):
+    def cost(tally, before):
+        """It depends less than a rate does on what else the machine is doing."""
+        spent = server.processor_seconds() - before
+        return f"{1e3 * spent / max(len(tally['OK']), 1):.2f} ms of the server's CPU for each OK"
+
     async def goodput(clients):
-        tally, began = Tally(), time.monotonic()
+        tally, began, before = Tally(), time.monotonic(), server.processor_seconds()
         await asyncio.gather(*(keep_sending(send, work, options.seconds / 5, tally) for _ in range(clients)))
         rate = len(tally["OK"]) / (time.monotonic() - began)
-        print(f"{clients:3} clients: {rate:,.1f} a second", flush=True)
+        print(f"{clients:3} clients: {rate:,.1f} a second, {cost(tally, before)}", flush=True)
         return rate, clients
 
     async with serving(options, texts) as server:
@@ -300,6 +308,7 @@ async def overload(options, texts, calls):
         peak, best = max([await goodput(clients) for clients in (1, 2, 4, 8, 16)])
         tally, draw, sent = Tally(), random.Random(2), 0
         due = began = time.monotonic()
+        before = server.processor_seconds()
         async with asyncio.TaskGroup() as group:
             while (due := due + draw.expovariate(options.times * peak)) < began + options.seconds:
                 if due > time.monotonic():
@@ -308,6 +317,7 @@ async def overload(options, texts, calls):
                 sent += 1
             offered = sent / (time.monotonic() - began)
         useful = sum(own <= options.deadline for own in tally["OK"]) / (time.monotonic() - began)
+        print(f"Overloaded: {cost(tally, before)}")
         peak = max(peak, (await goodput(best))[0])
     tally.show("overloaded")
     print(

@@ -5,6 +5,7 @@ from google.api_core.exceptions import ResourceExhausted
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from citewell.app import searching, writing
+from citewell.traffic import trace
 from citewell.traffic.queues import Queue
 from citewell_indexer.errors import CancelledError, ResourceExhaustedError
 from tests.answers.backends import HANG, Backends
@@ -95,7 +96,30 @@ def test_a_rate_limit_says_when_to_come_back(tmp_path):
         assert 1 < int(post_search(server).headers["retry-after"]) <= 60
 
 
-def test_a_call_that_would_outwait_its_deadline_is_refused_at_once():
+def test_a_call_that_would_outwait_its_deadline_is_refused_at_once(small, monkeypatch):
+    with holding(monkeypatch, searching, "find_page") as begun:
+        first = begin_search(small)
+        eventually(lambda: begun)
+        monkeypatch.setattr(Queue, "_expected_wait", lambda _: 50)
+        assert begin_search(small, 60).code() is grpc.StatusCode.RESOURCE_EXHAUSTED
+        assert post_search(small, headers={"x-server-timeout": "60"}).status_code == 429
+        patient = begin_search(small, 600)
+        await_metric(small, "queue_depth", 1, queue="reads")
+    assert first.result().results and patient.result().results
+
+
+def test_a_call_that_has_waited_too_long_gives_way_to_those_behind_it(small, monkeypatch):
+    with holding(monkeypatch, searching, "find_page"):
+        calls = []
+        for timeout in None, 600, None:
+            calls.append(begin_search(small, timeout))
+            await_metric(small, "queue_depth", len(calls) - 1, queue="reads")
+            await_metric(small, "queue_running", 1, queue="reads")
+        monkeypatch.setattr(trace, "_LEAST_SHARE", 1)
+    assert [call.code().name for call in calls] == ["OK", "RESOURCE_EXHAUSTED", "OK"]
+
+
+def test_the_wait_is_foreseen_from_recent_calls():
     def give_up():
         raise CancelledError
 

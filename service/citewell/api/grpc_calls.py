@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any, NoReturn, TypeVar
 
@@ -15,16 +15,20 @@ from citewell.api.gate import admit, check_size, only_known_errors
 from citewell.api.rpc import Rpc
 from citewell.api.rpcs import RPCS
 from citewell.app.installation import Installation
+from citewell.traffic.queues import Queue
 from citewell.traffic.reception import REQUEST_ID_KEY, Reception, request_id
 from citewell.traffic.trace import Trace, check_wanted, current, give_way
-from citewell_indexer.errors import CancelledError, CitewellError, InvalidArgumentError
+from citewell_indexer.errors import (
+    CancelledError,
+    CitewellError,
+    InvalidArgumentError,
+    ResourceExhaustedError,
+)
 
 T = TypeVar("T")
 
 
 class Dispatcher(grpc.GenericRpcHandler):
-    """Admits calls on the thread that accepts them, so that none ever waits in an executor."""
-
     def __init__(self, installation: Installation, reception: Reception, http_url: str) -> None:
         self._installation, self._reception, self._http_url = installation, reception, http_url
         self._rpcs = {
@@ -34,7 +38,6 @@ class Dispatcher(grpc.GenericRpcHandler):
         }
         # A thread for each place. They are started as they are needed.
         self._threads = ThreadPoolExecutor(sum(queue.room for queue in reception.queues), "grpc")
-        self._at_once = _AtOnce()
 
     def service(self, details: grpc.HandlerCallDetails) -> "grpc.RpcMethodHandler[Any, Any] | None":
         if details.method not in self._rpcs:
@@ -42,22 +45,12 @@ class Dispatcher(grpc.GenericRpcHandler):
         rpc, package = self._rpcs[details.method]
         headers = {key: value for key, value in details.invocation_metadata if isinstance(value, str)}
         trace = Trace(request_id(headers.get(REQUEST_ID_KEY, "")), "grpc", rpc.name)
-        try:
-            trace.join(rpc.queue(self._reception))
-        except CitewellError as error:
-            refuse = run_in(self._at_once, partial(self._refuse, trace, error.with_traceback(None)))
-            return grpc.stream_unary_rpc_method_handler(refuse)
+        door = _Door(self._threads, trace, rpc.queue(self._reception))
         # The same on the wire as one request, but it is not read until it is asked for.
         replies = partial(self._replies, rpc, package, headers, trace)
         if rpc.method.server_streaming:
-            return grpc.stream_stream_rpc_method_handler(run_in(self._threads, replies))
-        return grpc.stream_unary_rpc_method_handler(run_in(self._threads, partial(_only_reply, replies)))
-
-    def _refuse(self, trace: Trace, error: CitewellError, _: object, context: grpc.ServicerContext) -> bytes:
-        try:
-            _abort(trace, error, context)
-        finally:
-            self._reception.finish(trace)
+            return grpc.stream_stream_rpc_method_handler(run_in(door, replies))
+        return grpc.stream_unary_rpc_method_handler(run_in(door, partial(_only_reply, replies)))
 
     def _replies(
         self,
@@ -70,10 +63,11 @@ class Dispatcher(grpc.GenericRpcHandler):
     ) -> Iterator[bytes]:
         current.set(trace)  # gRPC gives each call a context of its own.
         try:
+            if trace.refused_by:
+                raise rpc.queue(self._reception).too_busy()
             trace.deadline = time.monotonic() + context.time_remaining()
             trace.has_left = lambda: not context.is_active()
             check_wanted()
-            trace.check_wait()  # Only a handler is told the deadline.
             caller = admit(self._installation, headers, rpc.name, admin=rpc.needs_admin)
             call = Call(self._installation, caller, package, self._http_url, self._reception)
             with (
@@ -101,13 +95,23 @@ def run_in(threads: ThreadPoolExecutor, behaviour: Callable[..., T]) -> Callable
     return marked
 
 
-class _AtOnce(ThreadPoolExecutor):
-    """For a handler that never blocks. Handing it to a thread would cost more than running it."""
+class _Door(ThreadPoolExecutor):
+    """Admits one call on the thread that accepts them, so none waits for a thread, and refusing is cheap."""
+
+    def __init__(self, threads: ThreadPoolExecutor, trace: Trace, queue: Queue) -> None:
+        """gRPC insists on the base class, but this has no threads of its own."""
+        self._behind, self._trace, self._queue = threads, trace, queue
 
     def submit(self, work: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
-        future: Future[T] = Future()
-        future.set_result(work(*arguments, **keywords))
-        return future
+        # This is the only sight of the deadline before a handler runs. gRPC does not promise it.
+        with suppress(AttributeError, IndexError):
+            self._trace.deadline = time.monotonic() + arguments[1].call_details.deadline - time.time()
+        with suppress(ResourceExhaustedError):
+            self._trace.join(self._queue)
+            return self._behind.submit(work, *arguments, **keywords)
+        refused: Future[T] = Future()
+        refused.set_result(work(*arguments, **keywords))  # The handler only sends the status.
+        return refused
 
 
 def _read(rpc: Rpc, call: Call, messages: Iterator[bytes]) -> Message:

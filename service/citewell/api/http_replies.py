@@ -57,9 +57,9 @@ class Produced(Response):
             with closing(self._produce()) as parts:
                 head = next(parts)
                 assert isinstance(head, Response)
-                give_way()  # A client may be slow to read.
                 if not isinstance(head, Streamed):
                     return head
+                give_way()  # A client may be slow to read.
                 from_thread.run(
                     tell, {"type": "http.response.start", "status": 200, "headers": head.raw_headers}
                 )
@@ -78,4 +78,6 @@ class Produced(Response):
             tasks.start_soon(watch)
             whole = await in_thread(run)
             tasks.cancel_scope.cancel()
+        # Here and not in the thread: when the event loop falls behind, work must pause and leave it the GIL.
+        give_way()
         await (whole(scope, receive, send) if whole else send({"type": "http.response.body", "body": b""}))

@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import sys
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -13,6 +14,8 @@ from citewell.cli.index import source_options, take_access_map, take_source_opti
 from citewell.cli.options import open_installation, settings_options, store_option
 
 _log = logging.getLogger(__name__)
+# The threads that accept calls need the GIL often and briefly. At the default 5 ms, they fall behind a flood.
+_SWITCH_SECONDS = 0.001
 _PORT = click.IntRange(0, 65535)
 
 
@@ -72,6 +75,7 @@ def serve(
         elif paths:
             tell(index_with_progress(installation, store_id, request, passwords, access), always=True)
         load_models(installation, warn)
+        sys.setswitchinterval(_SWITCH_SECONDS)
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())

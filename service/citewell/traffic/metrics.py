@@ -1,7 +1,8 @@
 """What Prometheus is told. Each server has a registry of its own, and no label holds a caller's text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from prometheus_client import (
     CollectorRegistry,
@@ -46,11 +47,12 @@ class Metrics:
         own = self._registry = CollectorRegistry()
         ProcessCollector(registry=own)
 
-        def counter(name: str, meaning: str, *labels: str) -> Counter:
-            return Counter(name, meaning, labels, "citewell", registry=own)
+        # Each gives the series for its labels, which is worth remembering: a search looks up ten.
+        def counter(name: str, meaning: str, *labels: str) -> Callable[..., Counter]:
+            return cache(Counter(name, meaning, labels, "citewell", registry=own).labels)
 
-        def histogram(name: str, meaning: str, label: str) -> Histogram:
-            return Histogram(name, meaning, [label], "citewell", registry=own, buckets=_SECONDS)
+        def histogram(name: str, meaning: str, label: str) -> Callable[[str], Histogram]:
+            return cache(Histogram(name, meaning, [label], "citewell", registry=own, buckets=_SECONDS).labels)
 
         self._calls = counter("calls", "Calls that have ended.", "method", "transport", "status")
         self._skipped = counter("skipped_stages", "Calls that did without a stage, or part of it.", "stage")
@@ -68,21 +70,21 @@ class Metrics:
             )
         )
         for queue in queues:  # Or the first refusals would show in no rate.
-            self._refusals.labels(queue.name)
+            self._refusals(queue.name)
 
     def record(self, trace: Trace, seconds: float) -> None:
-        self._calls.labels(trace.method, trace.transport, trace.status).inc()
+        self._calls(trace.method, trace.transport, trace.status).inc()
         if trace.refused_by:
-            self._refusals.labels(trace.refused_by).inc()
+            self._refusals(trace.refused_by).inc()
             return  # Quick refusals would make an overloaded server look fast.
-        self._durations.labels(trace.method).observe(seconds)
+        self._durations(trace.method).observe(seconds)
         for stage, spent in trace.seconds.items():
             if stage != "queue":
-                self._stages.labels(stage).observe(spent)
+                self._stages(stage).observe(spent)
             elif trace.place:
-                self._waits.labels(trace.place.queue.name).observe(spent)
+                self._waits(trace.place.queue.name).observe(spent)
         for name in trace.skipped:
-            self._skipped.labels(name).inc()
+            self._skipped(name).inc()
 
     def text(self, backlogs: Backlogs) -> bytes:
         for queue in self._queues:

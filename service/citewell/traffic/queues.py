@@ -28,7 +28,7 @@ class Queue:
         """Never blocks."""
         with self._lock:
             if self.present >= self.room:
-                raise self._too_busy()
+                raise self.too_busy()
             self.present += 1
             self._unstarted += 1
         return Place(self)
@@ -37,9 +37,9 @@ class Queue:
         """A call that would spend its time in the queue is better off being told so now."""
         with self._lock:
             if self._expected_wait() > _WAITING_SHARE * max(time_left, 0):
-                raise self._too_busy()
+                raise self.too_busy()
 
-    def _too_busy(self) -> ResourceExhaustedError:
+    def too_busy(self) -> ResourceExhaustedError:
         return ResourceExhaustedError(
             f"The server is too busy: its queue for {self.name} is too long. Try again in a second."
         )
@@ -103,8 +103,12 @@ class Place:
     def has_slot(self) -> bool:
         return self._since is not None
 
+    @property
+    def has_worked(self) -> bool:
+        return self._worked is not None
+
     def take_slot(self, pause: Callable[[], float]) -> None:
-        self.queue.take(pause, is_first=self._worked is None)
+        self.queue.take(pause, is_first=not self.has_worked)
         self._since = time.monotonic()
 
     def give_way(self) -> None:

@@ -39,6 +39,7 @@ Stage = Literal[
 Skippable = Literal["index", "embed", "vectors", "classify", "read", "web", "llm", "check", "rank"]
 
 _POLL_SECONDS = 0.2  # How soon a call that waits notices that its caller has gone.
+_LEAST_SHARE = 0.25  # Of a call's time, to start with.
 _EARLY_SECONDS = 0.1  # A caller's clock starts before ours, so it hangs up a little before our deadline.
 
 
@@ -62,12 +63,7 @@ class Trace:
         self.leave()
         self.refused_by = queue.name
         self.place = queue.enter()
-        self.check_wait()
-
-    def check_wait(self) -> None:
-        assert self.place
-        self.refused_by = self.place.queue.name
-        self.place.queue.check_wait(self.deadline - time.monotonic())
+        queue.check_wait(self.deadline - time.monotonic())
         self.refused_by = ""
 
     def leave(self) -> None:
@@ -112,8 +108,14 @@ def next_pause() -> float:
 def proceed() -> None:
     """Returns once the call has a slot, if it is still wanted."""
     if (trace := current.get()) and trace.place and not trace.place.has_slot:
+        place, is_first = trace.place, not trace.place.has_worked
         with timed("queue"):
-            trace.place.take_slot(next_pause)
+            place.take_slot(next_pause)
+        # The wait was longer than foreseen. Those behind it have the better chance of ending in time.
+        if is_first and place.queue.depth and time_left() < _LEAST_SHARE * (trace.deadline - trace.began):
+            check_wanted()
+            trace.refused_by = place.queue.name
+            raise place.queue.too_busy()
     check_wanted()
 
 
