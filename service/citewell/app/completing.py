@@ -2,8 +2,8 @@
 
 from citewell.access.callers import Caller
 from citewell.app.data_stores import get_data_store
+from citewell.app.freshness import PATIENCE_SECONDS, fresh_view
 from citewell.app.installation import Installation
-from citewell.app.searching import PATIENCE_SECONDS, fresh_view
 from citewell.search.completion import Completion, complete_values, complete_words
 from citewell.traffic.trace import stage
 from citewell_indexer.errors import InvalidArgumentError

@@ -21,8 +21,8 @@ from citewell.answers.summary import Skipped, Summary, choose_sources, screen, s
 from citewell.app.answering import classifier, read_hits
 from citewell.app.embedding import understand
 from citewell.app.engines import what_to_search
+from citewell.app.freshness import PATIENCE_SECONDS, fresh_view
 from citewell.app.installation import Installation, Warn
-from citewell.app.views import open_view
 from citewell.app.writing import brief_of, write
 from citewell.search.controls import is_triggered
 from citewell.search.facets import Facet
@@ -33,7 +33,7 @@ from citewell.search.request import Selection
 from citewell.search.retrieve import Hit
 from citewell.search.spelling import correct
 from citewell.search.views import View
-from citewell.traffic.trace import fall_back, proceed, stage, time_left, waiting
+from citewell.traffic.trace import fall_back, proceed, stage
 from citewell_indexer.errors import IndexGoneError, InvalidArgumentError
 from citewell_indexer.models.tokens import BYTES
 from citewell_indexer.records import ChunkKey, DataStore
@@ -45,8 +45,6 @@ MAX_QUERY_LENGTH = 4096
 _CHUNKS_READ = 3  # Of each document. The chunk with the best BM25 does not always have the best sentence.
 _CHUNKS_READ_FIRST = 8  # Of the top result, when answers are wanted.
 _ATTEMPTS = 3
-PATIENCE_SECONDS = 5.0
-_INDEX_SHARE = 0.4  # Of the time that a call has left.
 CATCHING_UP = "The index is catching up with recent writes, so results may be missing. Search again soon."
 
 
@@ -151,20 +149,6 @@ def _find(installation: Installation, request: Search, warn: Warn) -> Found:
             stores = [data_stores.refresh(connection, store) for store in stores]
         views = [fresh_view(installation, s, request.caller, request.patience, latest=True) for s in stores]
     raise AssertionError("The last attempt returns.")
-
-
-def fresh_view(
-    installation: Installation, store: DataStore, caller: Caller, patience: float, *, latest: bool = False
-) -> View:
-    """A call that waits for one store's index leaves its slot to those of the others."""
-    with stage("index"):
-        view = open_view(installation, store, caller, 0, latest=latest)
-    if not view.is_behind:
-        return view
-    with waiting("index"):
-        return open_view(
-            installation, store, caller, min(patience, _INDEX_SHARE * time_left()), latest=latest
-        )
 
 
 def check_query(query: str) -> None:
