@@ -1,4 +1,4 @@
-# Untested: this file has never been built. Its commands are the ones that CI runs outside a container.
+# Untested: this file has never been built.
 FROM python:3.11-slim
 
 COPY . /src

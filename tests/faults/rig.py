@@ -82,8 +82,8 @@ class Clients:
                 yield self
             finally:
                 stop.set()
-        for run in runs:
-            run.result()
+                for run in runs:
+                    run.result()
 
     def _repeat(self, action, name, vertex, choose, stop):
         with vertex.channel:
@@ -91,7 +91,8 @@ class Clients:
                 kind = action.__name__[1:]
                 try:
                     action(vertex, name, choose)
-                    self.outcomes[f"{kind} {'marked' if vertex.warnings else 'ok'}"] += 1
+                    self.outcomes[f"{kind} ok"] += 1
+                    self.outcomes[f"{kind} ok, with a warning"] += bool(vertex.warnings)
                 except (ServiceUnavailable, TooManyRequests) as error:
                     self.outcomes[f"{kind} refused"] += 1
                     self.errors.add(error.message)

@@ -7,18 +7,21 @@ from contextlib import suppress
 import pytest
 import requests
 from google.api_core.exceptions import ServiceUnavailable
-from tests.engines.proxy import Proxy
 
 from citewell.app.indexing import ensure_store
+from tests.engines.proxy import Proxy
 from tests.faults.rig import FULL, STORE, Clients, put, server_process, text_of, variables, verify
-from tests.harness import branch, eventually, run, serving
+from tests.harness import branch, eventually, plain, run, serving
 from tests.servers.opensearch import opensearch_nodes
 from tests.servers.postgresql import new_database, postgresql_server
 
 
 def more(clients, outcome, count=10):
     wanted = clients.outcomes[outcome] + count
-    eventually(lambda: clients.outcomes[outcome] >= wanted)
+    try:
+        eventually(lambda: clients.outcomes[outcome] >= wanted)
+    except AssertionError:
+        pytest.fail(f"Too few of {outcome!r}: {clients.outcomes}, {clients.errors}")
 
 
 @pytest.mark.usefixtures("postgresql")
@@ -40,16 +43,12 @@ def test_the_database_crashes_and_restarts(tmp_path):
                 more(clients, "write ok")
                 database.stop(mode)
                 more(clients, "search refused", 3)
-                assert [requests.get(f"{vertex.url}/{r}").status_code for r in ("healthz", "readyz")] == [
-                    200,
-                    503,
-                ]
+                probes = [requests.get(f"{vertex.url}/{name}") for name in ("healthz", "readyz")]
+                assert [probe.status_code for probe in probes] == [200, 503]
                 database.start()
                 more(clients, "search ok")
             more(clients, "write ok")
-        assert all("PostgreSQL database could not be used" in error for error in clients.errors), (
-            clients.errors
-        )
+        assert not {error for error in clients.errors if "PostgreSQL database could not be used" not in error}
         assert requests.get(f"{vertex.url}/readyz").ok
         eventually(lambda: vertex.call("GetOperation", name=operation.name).done)
         verify(vertex.installation, clients.possible | {id: {1} for id in files})
@@ -71,7 +70,10 @@ def test_the_engine_is_away_and_comes_back(tmp_path, opensearch, fault):
         with pytest.raises(ServiceUnavailable, match="OpenSearch"):
             vertex.ids(STORE, "apples")
         settings = variables({"opensearch_url": proxy.url, "opensearch_seconds": 0.5})
-        assert "are stored" in run("index", "f.txt", cwd=tmp_path, status=1, **settings).stderr
+        assert "OpenSearch" in run("index", "f.txt", cwd=tmp_path, status=1, **settings).stderr
+        source = {"documents": [{"id": "f", **plain(text_of("f", 1))}]}
+        with pytest.raises(ServiceUnavailable, match="are stored, but cannot be searched"):
+            vertex.call("ImportDocuments", parent=branch(STORE), inline_source=source)  # With no retry.
         proxy.answer = proxy.forward
         eventually(lambda: _total(vertex) == 3)
         verify(vertex.installation, {id: {1} for id in ("before", "during", "f")})

@@ -189,3 +189,17 @@ def test_a_sweep_removes_only_what_this_database_has_done_with(installation, mon
         delete_data_store(installation, "s", "")
     installation.indexes.sweep()
     assert {path.name for path in folder.glob("*/")} == others
+
+
+def test_a_search_waits_for_earlier_writes_only(installation, monkeypatch):
+    put(installation, "calm", "apple")
+    put(installation, "busy", "pear")
+    apply, batches = EmbeddedEngine.apply, []
+
+    def overtaken(engine, batch):
+        apply(engine, batch)
+        batches.append(batch)
+        put(installation, "busy", "pear")
+
+    monkeypatch.setattr(EmbeddedEngine, "apply", overtaken)
+    assert (find(installation, "apple"), len(batches)) == ((["calm"], 1, []), 1)

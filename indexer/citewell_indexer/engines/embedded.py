@@ -82,7 +82,7 @@ class EmbeddedEngine:
 
     def is_damaged(self) -> bool:
         known, sound = self._checksums.sound, self._checksums.hold()
-        if self._checksums.sound != known:  # The snapshot may hold files that have since been discarded.
+        if not known or self._checksums.sound != known:  # The snapshot may hold files that are gone.
             self._snapshot = None
         return not sound
 

@@ -14,6 +14,7 @@ from citewell.app.embedding import embed_store
 from citewell.app.indexing import check_schema_fits, syncing
 from citewell.app.installation import Installation, Warn
 from citewell.app.operations import new_operation
+from citewell.traffic.trace import fall_back
 from citewell_indexer.errors import CancelledError, CitewellError, UnavailableError, quoted
 from citewell_indexer.ingest.importing import Import, Importer, item_of
 from citewell_indexer.ingest.locations import Locator
@@ -157,7 +158,9 @@ def _finished(installation: Installation, store: DataStore, operation: Operation
         if embed_store(installation, store.id, patience=_EMBEDDING_SECONDS):
             return operation
     except UnavailableError as error:
-        warn(f"The documents are found by keyword alone until they can be embedded. {error}")
+        fall_back(
+            "embed", warn, f"The documents are found by keyword alone until they can be embedded. {error}"
+        )
         return operation
     with installation.database.read() as connection:
         return replace(operation, awaits=documents.last_key(connection, store))

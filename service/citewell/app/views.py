@@ -9,25 +9,27 @@ from citewell_indexer.ingest.follower import Goal, can_follow, catch_up
 from citewell_indexer.records import DataStore
 from citewell_indexer.store import changes, data_stores
 
-_ATTEMPTS = 3
-
 
 def open_view(
     installation: Installation, store: DataStore, caller: Caller, patience: float, *, latest: bool = False
 ) -> View:
-    """What the index holds but SQL has since retracted is hidden. `latest` also waits for bulk writes."""
-    database, indexes = installation.database, installation.indexes
-    position, attempts = store.head if latest else store.awaited, 0
-    while True:
-        index = catch_up(database, indexes.searched, store, Goal(position), patience, lenient=True)
-        behind, hidden = not (index.cursor and index.cursor.has_reached(position)), frozenset[int]()
-        if index.cursor and index.cursor.position != store.head:
-            with database.read() as connection:
-                store = data_stores.refresh(connection, store)
-                hidden = changes.retracted_after(connection, store, index.cursor.position)
-            if not can_follow(index.cursor, store):  # There is no telling what to hide, so all is.
-                return View(store, index, Scope(reader=frozenset()), is_behind=True)
-        # A document that was replaced since the index was written would be missing from the results.
-        if behind or not hidden or (attempts := attempts + 1) == _ATTEMPTS:
-            return View(store, index, Scope(reader_of(store, caller), hidden=hidden), behind or bool(hidden))
-        position = store.head
+    """What the index holds, but SQL had retracted by the time of `store`, is hidden.
+
+    Later writes are not chased, or a busy store would keep a search waiting. `latest` also waits for bulk
+    writes.
+    """
+    database, goal = installation.database, Goal(store.head if latest else store.awaited)
+    index = catch_up(database, installation.indexes.searched, store, goal, patience, lenient=True)
+    if (cursor := index.cursor) is None:
+        return View(store, index, Scope(reader_of(store, caller)), is_behind=True)
+    behind, hidden, now = not cursor.has_reached(goal.position), frozenset[int](), store
+    if cursor.position != store.head:
+        with database.read() as connection:
+            now = data_stores.refresh(connection, store)
+            if cursor.position < store.head:
+                hidden = changes.retracted_after(connection, now, cursor.position)
+    if not can_follow(cursor, now):  # There is no telling what to hide, so all is.
+        return View(now, index, Scope(reader=frozenset()), is_behind=True)
+    if hidden and not behind:  # A document that a bulk write replaced would be missing from the results.
+        return open_view(installation, store, caller, patience, latest=True)
+    return View(now, index, Scope(reader_of(now, caller), hidden=hidden), behind)

@@ -1,9 +1,7 @@
 """`citewell serve`."""
 
 import logging
-import signal
 import sys
-import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -12,6 +10,7 @@ import click
 
 from citewell.cli.index import source_options, take_access_map, take_source_options
 from citewell.cli.options import open_installation, settings_options, store_option
+from citewell.cli.signals import catch_stop
 
 _log = logging.getLogger(__name__)
 # The threads that accept calls need the GIL often and briefly. At the default 5 ms, they fall behind a flood.
@@ -76,15 +75,12 @@ def serve(
             tell(index_with_progress(installation, store_id, request, passwords, access), always=True)
         load_models(installation, warn)
         sys.setswitchinterval(_SWITCH_SECONDS)
-        stop = threading.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: stop.set())
+        wait_for_stop = catch_stop()
         with server, ExitStack() as watchers:
             if paths:
                 watchers.enter_context(Watcher(installation, store_id, request, passwords, tell))
             if access is not None:
                 watchers.enter_context(MapWatcher(installation, store_id, map_file, paths, access, warn))
             click.echo(f"Serving gRPC on {server.grpc_address} and HTTP on {server.http_url}")
-            while not stop.wait(0.5):  # On Windows an endless wait would not see Ctrl-C.
-                pass
+            wait_for_stop()
     click.echo("Stopped.")
