@@ -111,7 +111,10 @@ class Settings(BaseSettings):
     @field_validator("opensearch_url")
     @classmethod
     def _are_nodes(cls, urls: tuple[str, ...]) -> tuple[str, ...]:
-        if not all(re.fullmatch(r"https?://[^@/\s]+(/[^@\s]*)?", url) for url in urls):
+        nodes = [
+            re.fullmatch(r"https?://(?:[\w.-]+|\[[\da-fA-F:.]+\])(?::(\d{1,5}))?(/[^@\s]*)?", u) for u in urls
+        ]
+        if not all(node and int(node[1] or 0) <= 65535 for node in nodes):
             raise InvalidArgumentError(
                 "Each entry of CITEWELL_OPENSEARCH_URL must be like https://host:9200. Credentials go in "
                 "CITEWELL_OPENSEARCH_USER and CITEWELL_OPENSEARCH_PASSWORD."

@@ -11,6 +11,7 @@ import pytest
 import trustme
 
 from citewell_indexer.errors import InvalidArgumentError, ResourceExhaustedError, UnavailableError
+from citewell_indexer.settings import Settings
 from tests.engines.entries import asking, entry, keys, write
 from tests.engines.proxy import Proxy, send
 
@@ -142,3 +143,9 @@ def test_searches_go_round_a_hung_node(opensearch, proxy, connect, name):
     host = connect(proxy.url, opensearch, seconds=2)
     assert keys(host.engine(name).snapshot()) == [1]
     host.close()
+
+
+@pytest.mark.parametrize("node", ["127.0.0.1:92OO", "127.0.0.1:99999", "[::1:9200", ":9200"])
+def test_a_mistyped_node_is_refused(node):
+    with pytest.raises(InvalidArgumentError, match="CITEWELL_OPENSEARCH_URL must be like"):
+        Settings(opensearch_url=(f"http://{node}",))

@@ -90,3 +90,9 @@ def test_nothing_is_overwritten_and_a_bad_file_changes_nothing(installation, tmp
 
 def _interrupt(_):
     raise KeyboardInterrupt
+
+
+def test_a_database_that_was_never_used_is_not_backed_up(postgresql, tmp_path):
+    done = run("backup", "all.db", cwd=tmp_path, status=1, CITEWELL_DATABASE_URL=new_database(postgresql))
+    assert "holds nothing of Citewell's" in done.stderr
+    assert not (tmp_path / "all.db").exists()

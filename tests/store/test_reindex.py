@@ -1,6 +1,7 @@
 """A rebuild never interrupts searches, and loses no write."""
 
 import json
+import shutil
 
 import pytest
 
@@ -128,3 +129,16 @@ def test_an_engine_that_is_out_of_reach_changes_nothing_and_can_be_left(reopen):
         rebuild_index(installation, "s", warnings.append)
         assert "could not be removed" in warnings[0]
         assert find(installation, "apples") == (["a"], 1, [])
+
+
+def test_a_rebuild_does_not_adopt_an_index_of_a_lost_history(tmp_path):
+    database, earlier = tmp_path / "data" / "citewell.db", tmp_path / "earlier.db"
+    with install(tmp_path / "data") as installation:
+        fill(installation)
+    shutil.copy(database, earlier)
+    for word in "zebras", "otters":
+        shutil.copy(earlier, database)
+        with install(tmp_path / "data") as installation:
+            put(installation, "new", word)
+            rebuild_index(installation, "s", pytest.fail)
+            assert find(installation, word) == (["new"], 1, [])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect
 
-from citewell_indexer.errors import FailedPreconditionError
+from citewell_indexer.errors import FailedPreconditionError, NotFoundError
 from citewell_indexer.settings import Settings
 from citewell_indexer.store.backend import Backend, explained
 from citewell_indexer.store.sqlite import Sqlite
@@ -16,11 +16,11 @@ FILE_NAME = "citewell.db"
 
 
 class Database:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, *, create: bool = True) -> None:
         self._backend = backend
         self.label = backend.label
         try:
-            self._migrate()
+            self._migrate(create)
         except BaseException:
             self.close()
             raise
@@ -54,7 +54,7 @@ class Database:
             connection.exec_driver_sql(begin)
             yield connection
 
-    def _migrate(self) -> None:
+    def _migrate(self, create: bool) -> None:
         with self._backend.opening():
             with self.read() as connection:
                 versioned = inspect(connection).has_table("alembic_version")
@@ -62,6 +62,11 @@ class Database:
                 current = connection.exec_driver_sql(query).scalar() if versioned else None
             if current == HEAD:
                 return
+            if not (current or create):
+                raise NotFoundError(
+                    f"{self.label} holds nothing of Citewell's. Check that it is the right one, or run "
+                    "`citewell index PATH` first."
+                )
             if current and current > HEAD:
                 raise FailedPreconditionError(
                     f"{self.label} was written by a newer Citewell: its format is {current}, and this one "
@@ -81,7 +86,7 @@ def open_file(path: Path) -> Database:
     return Database(Sqlite(path))
 
 
-def open_database(settings: Settings) -> Database:
+def open_database(settings: Settings, *, create: bool = True) -> Database:
     if not settings.database_url:
         return open_file(settings.data_dir / FILE_NAME)
     try:
@@ -90,4 +95,4 @@ def open_database(settings: Settings) -> Database:
         raise FailedPreconditionError(
             "CITEWELL_DATABASE_URL needs the PostgreSQL driver. Install Citewell with its postgres extra."
         ) from error
-    return Database(PostgreSql(settings.database_url.get_secret_value()))
+    return Database(PostgreSql(settings.database_url.get_secret_value()), create=create)

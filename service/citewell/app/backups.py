@@ -63,9 +63,10 @@ def restore(installation: Installation, path: Path, progress: Progress = lambda 
 def _check_empty(installation: Installation) -> None:
     with installation.database.read() as connection:
         if not copying.is_empty(connection):
+            shared = installation.settings.database_url
             raise FailedPreconditionError(
-                f"{installation.database.label} is not empty, and a restore overwrites nothing. Name a new "
-                "--data-dir, or an empty database in CITEWELL_DATABASE_URL."
+                f"{installation.database.label} is not empty, and a restore overwrites nothing. Name "
+                + ("an empty database in CITEWELL_DATABASE_URL." if shared else "a new --data-dir.")
             )
 
 

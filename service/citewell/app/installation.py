@@ -24,7 +24,7 @@ Warn = Callable[[str], None]  # Tells the caller of something that was skipped o
 
 
 class Installation:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, create: bool = True) -> None:
         self.settings = settings
         try:
             (settings.data_dir / "indexes").mkdir(parents=True, exist_ok=True)
@@ -33,7 +33,7 @@ class Installation:
                 f"The data directory {settings.data_dir} cannot be used: {error.strerror}. "
                 "Name a writable folder with --data-dir or CITEWELL_DATA_DIR."
             ) from error
-        self.database = open_database(settings)
+        self.database = open_database(settings, create=create)
         self.indexes = Indexes(self.database, settings)
         self.was_ready = False  # Whether every index has been whole at some time.
         self._embedding: dict[int, threading.Lock] = {}

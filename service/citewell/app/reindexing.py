@@ -1,5 +1,6 @@
 """Making a store's index anew beside the old one, which is searched until the new one takes its place."""
 
+import math
 from collections.abc import Callable
 
 from citewell.app.accounts import record_command
@@ -47,6 +48,9 @@ def _begin(installation: Installation, store_id: str, kind: EngineKind) -> tuple
         if store.successor and store.successor.engine is kind:
             return store, store.successor
         successor = Build(kind, (store.successor or store.build).number + 1)
+        # A database that was put back to an earlier time may have used this number before.
+        with (engine := installation.indexes.engine(store, successor)).lock(math.inf):
+            engine.clear()
         return data_stores.set_builds(connection, store, store.build, successor), successor
 
 

@@ -55,4 +55,4 @@ def open_installation(flags: dict[str, Any], *, create: bool = True) -> "Install
             f"Nothing has been indexed in {settings.data_dir}. Run `citewell index PATH` first, "
             "or name another --data-dir."
         )
-    return Installation(settings)
+    return Installation(settings, create=create)

@@ -12,15 +12,17 @@ from citewell.cli.options import open_installation, settings_options
 def worker(**flags: Any) -> None:
     """Parse and embed for the servers and indexers that share this database, until stopped.
 
-    Start one on each spare machine, with the same CITEWELL_DATABASE_URL, version and extras. It needs no
-    access to the files, opens no port, and may be stopped at any moment.
+    Start one on each spare machine, with the same CITEWELL_DATABASE_URL, profile, embedder, version and
+    extras. It needs no access to the files, opens no port, and may be stopped at any moment.
     """
     from citewell.app.upkeep import Upkeep
     from citewell.cli.logs import start_logging
     from citewell.cli.signals import catch_stop
     from citewell_indexer.ingest.helping import Helper
+    from citewell_indexer.settings import load_settings
 
-    with open_installation(flags, create=False) as installation:
+    # With PostgreSQL, it may well be the first to start.
+    with open_installation(flags, create=bool(load_settings(**flags).database_url)) as installation:
         start_logging(installation.settings)
         wait, upkeep = catch_stop(), Upkeep(installation, only_embedding=True)
         with Helper(installation.database, installation.workers, installation.settings) as helper:
