@@ -40,6 +40,8 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         # One thread for each text beats sharing a text between threads.
         options.intra_op_num_threads = 1
+        # It would keep a plan and a block of memory for each length of text, and be no faster.
+        options.enable_mem_pattern = False
         # From a file, since a session that is given bytes keeps them as well as the weights that it unpacks.
         key = (*self._identity, precise, _GRAPH_VERSION)
         graph = cached_file("graphs", key, lambda: self._convert(precise))
