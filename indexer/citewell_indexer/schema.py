@@ -103,6 +103,8 @@ class Schema:
 
     def keeping(self, flag: Literal["searchable", "retrievable"], fields: Fields) -> Fields:
         """Without the fields that lack the flag."""
+        if flag in self._universal_flags:
+            return fields
 
         def kept(value: Any, name: str) -> Any:
             field = self.fields.get(name)
@@ -113,7 +115,7 @@ class Schema:
                 return {key: own for key, own in pairs if own is not None} or None
             return value if (getattr(field, flag) if field else self._is_on("dynamic")) else None
 
-        return fields if flag in self._universal_flags else kept(fields, "") or {}
+        return kept(fields, "") or {}
 
     def key_text(self, key_property: str, fields: Fields) -> str:
         """The value of the field that is mapped to a key property, such as the title."""

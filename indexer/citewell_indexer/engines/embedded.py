@@ -6,6 +6,7 @@ import shutil
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from citewell_indexer.engines.tantivy_schema import (
     chunk_id,
     of_documents,
 )
+from citewell_indexer.engines.tantivy_stems import with_language
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.locks import file_lock
 from citewell_indexer.records import ChunkKey, VectorSpace
@@ -72,9 +74,10 @@ class EmbeddedEngine:
 
     def apply(self, batch: Batch) -> None:
         removed, added, cursor = batch.removed, batch.added, batch.cursor
+        labels = list(map(label_fields, added))
         try:
-            self._write("chunks", removed, (row for entry in added for row in _chunk_rows(entry)), cursor)
-            self._write("documents", removed, map(_document_row, added), cursor)
+            self._write("chunks", removed, chain.from_iterable(map(_chunk_rows, added, labels)), cursor)
+            self._write("documents", removed, map(_document_row, added, labels), cursor)
         except (ValueError, OSError) as error:
             raise UnavailableError(
                 f"The search index could not be written: {error}. Check the data directory's disk."
@@ -113,19 +116,18 @@ class EmbeddedEngine:
             writer.wait_merging_threads()
 
 
-def _document_row(entry: Entry) -> dict[str, Any]:
+def _document_row(entry: Entry, labels: dict[str, Any]) -> dict[str, Any]:
     texts = [text for _, text in entry.chunks]
-    return label_fields(entry) | {
+    return labels | {
         "document": entry.key,
         "language": entry.language,
         # Separate values, so that no phrase runs from the title into the text.
         "words": [entry.title.words, " ".join(text.words for text in texts), entry.fields.words],
-        "stems": [entry.title.stems, *(text.stems for text in texts), entry.fields.stems],
+        "stems": [with_language(own.stems, entry.language) for own in (entry.title, *texts, entry.fields)],
     }
 
 
-def _chunk_rows(entry: Entry) -> Iterator[dict[str, Any]]:
-    labels = label_fields(entry)
+def _chunk_rows(entry: Entry, labels: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for ordinal, (headings, text) in enumerate(entry.chunks):
         yield labels | {
             "document": entry.key,
@@ -133,5 +135,5 @@ def _chunk_rows(entry: Entry) -> Iterator[dict[str, Any]]:
             "chunk": chunk_id(ChunkKey(entry.key, ordinal)),
             "language": entry.language,
             "words": [entry.title.words, text.words],
-            "stems": [entry.title.stems, headings.stems, text.stems],
+            "stems": [with_language(own.stems, entry.language) for own in (entry.title, headings, text)],
         }

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import tantivy
@@ -11,21 +11,16 @@ from tantivy import Query
 from citewell_indexer.engines import tantivy_labels as labels
 from citewell_indexer.engines.labels import FURTHER_ENTRY, column, number_of, value_prefix
 from citewell_indexer.engines.protocol import Cursor, KeywordQuery, Matches, Scope, Term
-from citewell_indexer.engines.tantivy_schema import (
-    SENTINEL,
-    all_of,
-    compile_query,
-    of_documents,
-    phrases_first,
-    rarity,
-)
+from citewell_indexer.engines.tantivy_queries import compile_query, phrases_first
+from citewell_indexer.engines.tantivy_schema import SENTINEL, all_of, of_documents
+from citewell_indexer.engines.tantivy_stems import Stems
 from citewell_indexer.engines.weights import term_rarity
 from citewell_indexer.filters import EVERYTHING, Between, Filter, Prepared, SortKey, Value
 from citewell_indexer.readers import Principals
 from citewell_indexer.records import ChunkKey
 
 _MOST_BUCKETS = 60_000  # tantivy refuses an aggregation with more than 65,000.
-_READERS_REMEMBERED = 256
+_READERS_REMEMBERED = _PREFIXES_REMEMBERED = 256
 # A filter that costs more is run once and replaced by a list of its documents, unless that is too long.
 _COSTLY, _MOST_LISTED = 64, 20_000
 
@@ -34,6 +29,8 @@ class EmbeddedSnapshot:
     def __init__(self, documents: tantivy.Searcher, chunks: tantivy.Searcher) -> None:
         self._documents = documents
         self._chunks = chunks
+        self._document_stems, self._chunk_stems = Stems(documents), Stems(chunks)
+        self._vocabulary = lru_cache(_PREFIXES_REMEMBERED)(partial(_vocabulary, documents))
         # The chunks are committed first, so they may be a batch ahead. Applying that again is harmless.
         self.cursor = _cursor(chunks) and _cursor(documents)
         further = (
@@ -70,7 +67,9 @@ class EmbeddedSnapshot:
         return Matches(list(zip(keys, scores, strict=True)), total)
 
     def chunks(self, query: KeywordQuery, offset: int, limit: int) -> Matches[ChunkKey]:
-        scores, addresses, total = _search(self._chunks, self._compile(query, self._chunks), offset, limit)
+        scores, addresses, total = _search(
+            self._chunks, self._compile(query, self._chunk_stems), offset, limit
+        )
         keys = map(ChunkKey, *(_values(self._chunks, name, addresses) for name in ("document", "ordinal")))
         return Matches(list(zip(keys, scores, strict=True)), total)
 
@@ -83,7 +82,9 @@ class EmbeddedSnapshot:
     def best_chunks(
         self, query: KeywordQuery, documents: Collection[int], limit: int
     ) -> dict[int, dict[int, float]]:
-        loose = phrases_first(query, self._chunks)
+        if not documents:
+            return {}
+        loose = phrases_first(query, self._chunk_stems)
         best = {}
         for document in documents:
             hits = self._chunks.search(all_of(loose, of_documents([document])), limit, count=False).hits
@@ -92,7 +93,7 @@ class EmbeddedSnapshot:
         return best
 
     def idfs(self, terms: Sequence[Term]) -> list[float]:
-        return [term_rarity(term, partial(rarity, self._chunks)) for term in terms]
+        return [term_rarity(term, self._chunk_stems.rarity) for term in terms]
 
     def text_counts(self, query: KeywordQuery, field: str) -> dict[str, int]:
         return self._label_counts(self._documents, query, value_prefix(field, numeric=False))
@@ -130,12 +131,12 @@ class EmbeddedSnapshot:
         return self._documents.terms_with_prefix("words", prefix, self._compile(query), limit)
 
     def vocabulary(self, prefix: str) -> Sequence[str]:
-        return [word for word, _ in self._documents.terms_with_prefix("words", prefix)]
+        return self._vocabulary(prefix)
 
-    def _compile(self, query: KeywordQuery, searcher: tantivy.Searcher | None = None) -> Query:
-        """`searcher` has the word statistics, if not those of documents."""
+    def _compile(self, query: KeywordQuery, stems: Stems | None = None) -> Query:
+        """`stems` has the word statistics, if not those of documents."""
         restrictions = labels.restrictions(query.scope, self._slots)
-        compiled = compile_query(query, searcher or self._documents, restrictions)
+        compiled = compile_query(query, stems or self._document_stems, restrictions)
         return compiled if query.points is None else labels.scored_by(compiled, query.points)
 
     def _label_counts(self, searcher: tantivy.Searcher, query: KeywordQuery, prefix: str) -> dict[str, int]:
@@ -151,6 +152,10 @@ def _search(
     result: Any = searcher.search(query, 1 if beyond else limit, offset=0 if beyond else offset)
     hits = [] if beyond else result.hits
     return [score for score, _ in hits], [address for _, address in hits], result.count
+
+
+def _vocabulary(searcher: tantivy.Searcher, prefix: str) -> list[str]:
+    return [word for word, _ in searcher.terms_with_prefix("words", prefix)]
 
 
 def _values(searcher: tantivy.Searcher, field: str, addresses: list[tantivy.DocAddress]) -> list[int]:

@@ -17,6 +17,7 @@ from citewell_indexer.engines.tantivy_schema import SCHEMA, all_of, any_of, of_d
 from citewell_indexer.readers import Principals
 
 _VALUES_IN_A_PASS = 50
+_FEW_LABELS = 16  # A set query lists all its rows before it starts, while a union can skip.
 
 
 def label_fields(entry: Entry) -> dict[str, Any]:
@@ -94,13 +95,14 @@ def compile_filter(test: filters.Filter) -> Query:
 
 
 def _labelled(labels: Collection[str]) -> Query:
-    if len(labels) == 1:
-        return Query.term_query(SCHEMA, "labels", next(iter(labels)), "basic")
-    return Query.term_set_query(SCHEMA, "labels", list(labels)) if labels else Query.empty_query()
+    if len(labels) > _FEW_LABELS:
+        return Query.term_set_query(SCHEMA, "labels", list(labels))
+    return any_of(*(Query.term_query(SCHEMA, "labels", own, "basic") for own in labels))
 
 
 def _but(query: Query, *excluded: Query) -> Query:
-    return Query.boolean_query([(Occur.Must, query), *((Occur.MustNot, own) for own in excluded)])
+    clauses = [(Occur.MustNot, own) for own in excluded]
+    return Query.boolean_query([(Occur.Must, query), *clauses]) if clauses else query
 
 
 @cache

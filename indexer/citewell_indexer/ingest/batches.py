@@ -1,6 +1,8 @@
 """Writes many documents in short transactions, and makes them searchable by the end."""
 
+import threading
 import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from types import TracebackType
 from typing import Self
@@ -13,6 +15,7 @@ from citewell_indexer.store import changes, data_stores, documents
 _COMMIT_ROWS = 1000
 _COMMIT_SECONDS = 2.0  # The most work that a crash can cost.
 _FOLLOW_ROWS = 10_000
+_FOLLOW_SECONDS = 1.0  # Between looks at whether the run has ended.
 _PASSING = UnavailableError, ResourceExhaustedError
 
 
@@ -25,6 +28,9 @@ class BatchWriter:
         self._relabelled: list[Submission] = []
         self._uncommitted = self._unfollowed = 0
         self._committed_at = time.monotonic()
+        # The index is written beside the run, so that the parsers never stand still for it.
+        self._follower, self._ended = ThreadPoolExecutor(1, "follow"), threading.Event()
+        self._following: Future[None] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -32,6 +38,8 @@ class BatchWriter:
     def __exit__(
         self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
     ) -> None:
+        self._ended.set()
+        self._follower.shutdown()
         if kind is None:
             self.commit()
             with self._database.read() as connection:  # An earlier run may have been cut short.
@@ -61,8 +69,9 @@ class BatchWriter:
             self.commit()
         if self._unfollowed >= _FOLLOW_ROWS:
             self._unfollowed = 0
-            with suppress(*_PASSING):  # No reason to stop a night's run. Its end tries again.
-                self._indexes.follow(self._store)
+            if self._following:
+                self._following.result()  # So that the index never falls far behind.
+            self._following = self._follower.submit(self._follow, self._store)
 
     def commit(self) -> None:
         if self._uncommitted:
@@ -75,3 +84,8 @@ class BatchWriter:
         self._unfollowed += self._uncommitted
         self._uncommitted = 0
         self._committed_at = time.monotonic()
+
+    def _follow(self, store: DataStore) -> None:
+        with suppress(*_PASSING):  # No reason to stop a night's run. Its end tries again.
+            while not (self._ended.is_set() or self._indexes.follow(store, _FOLLOW_SECONDS)):
+                pass

@@ -101,7 +101,8 @@ def _pack(text: str, sentences: list[Sentence], room: int, count: CountTokens) -
     """Runs of sentences of at most `room` tokens, which end with a paragraph if that wastes little."""
 
     def fits(first: Sentence, last: Sentence) -> bool:
-        return count(text[first.start : last.end]) <= room
+        own = text[first.start : last.end]
+        return (len(own) <= room and own.isascii()) or count(own) <= room  # A token is at least a byte.
 
     if sentences[-1].end - sentences[0].start < 8 * room and fits(sentences[0], sentences[-1]):
         yield sentences

@@ -138,22 +138,25 @@ def _bounded(pending: list[tuple[int, Cursor]], current: dict[int, Document]) ->
 
 def _entry(document: Document, texts: Sequence[Chunk]) -> Entry:
     language = document.language
-    # A record's fields are its text already, and a title counts as the title.
+    return Entry(
+        document.key,
+        language,
+        analyze(document.title[:MAX_HEADING_LENGTH], language),
+        analyze(_metadata(document) if document.mime_type else "", language),
+        [(analyze(_context(chunk), language), analyze(chunk.text, language)) for chunk in texts],
+        indexed_attributes(document),
+        document.readers,
+    )
+
+
+def _metadata(document: Document) -> str:
+    """Of a file. A record's fields are its text already, and a title counts as the title."""
     fields = {
         name: value
         for name, value in document.store.schema.keeping("searchable", document.fields or {}).items()
         if name != "title" or len(str(value)) > MAX_HEADING_LENGTH
     }
-    metadata = " ".join(field_texts(fields)) if document.mime_type else ""
-    return Entry(
-        document.key,
-        language,
-        analyze(document.title[:MAX_HEADING_LENGTH], language),
-        analyze(metadata, language),
-        [(analyze(_context(chunk), language), analyze(chunk.text, language)) for chunk in texts],
-        indexed_attributes(document),
-        document.readers,
-    )
+    return " ".join(field_texts(fields))
 
 
 def _context(chunk: Chunk) -> str:

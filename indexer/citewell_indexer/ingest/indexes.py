@@ -59,6 +59,9 @@ class Indexes:
         """Bring the index up to the store as it is given. False if that takes longer than `patience`."""
         goal = Goal(store.head, store.vector_head)
         index = catch_up(self.database, self.engine, store, goal, patience)
+        if index.cursor and index.cursor.position > store.head:  # It took later writes along.
+            with self.database.read() as connection:
+                store = data_stores.refresh(connection, store)
         return goal.is_met(self.engine(store), index.cursor, store)
 
     def vectors(self, store: DataStore, space: VectorSpace, keywords: Snapshot) -> Vectors:

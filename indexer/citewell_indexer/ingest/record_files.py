@@ -162,11 +162,15 @@ def _content(value: Any) -> Content:
 def _message(value: Any, name: str, known: set[str]) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError(f"{name} is not an object")
-    message = {re.sub("(?<=[a-z])([A-Z])", r"_\1", key).lower(): item for key, item in value.items()}
-    if unknown := sorted(message.keys() - known):
+    message = {_snake_case(key): item for key, item in value.items()}
+    if unknown := message.keys() - known:
         hint = ". For records with fields of their own, use the data schema custom" if "id" in known else ""
-        raise ValueError(f"{name} has the unknown field {quoted(unknown[0])}{hint}")
+        raise ValueError(f"{name} has the unknown field {quoted(min(unknown))}{hint}")
     return {key: item for key, item in message.items() if item is not None}
+
+
+def _snake_case(key: str) -> str:
+    return key if key.islower() else re.sub("(?<=[a-z])([A-Z])", r"_\1", key).lower()
 
 
 def _text(message: Mapping[str, Any], name: str) -> str:

@@ -6,10 +6,11 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from citewell_indexer.errors import CitewellError, UnreadableError
 from citewell_indexer.ingest.prepare import content_hash, prepare
@@ -18,6 +19,7 @@ from citewell_indexer.parsers.parsed import Options
 from citewell_indexer.records import Prepared, StoreConfig, Submission
 from citewell_indexer.schema import schema_of
 
+_HELD_SECONDS = 0.1
 Answer = Prepared | CitewellError | None  # None if it would give what the store already holds.
 
 
@@ -67,14 +69,25 @@ def answer(job: Job, task: Task) -> Answer:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent.
-    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb", 1 << 20)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints is no answer.
     threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         job, tasks = pickle.load(sys.stdin.buffer)
+        _answer_all(job, tasks, answers)
+
+
+def _answer_all(job: Job, tasks: Sequence[Task], answers: BinaryIO) -> None:
+    """The first task with no answer is blamed for a crash or a hang, so only quick records are held back."""
+    pickler, due = pickle.Pickler(answers), 0.0
+    try:
         for task in tasks:
-            pickle.dump(answer(job, task), answers)
-            answers.flush()
+            if task.submission.content or time.monotonic() >= due:
+                answers.flush()
+                due = time.monotonic() + _HELD_SECONDS
+            pickler.dump(answer(job, task))
+    finally:
+        answers.flush()
 
 
 def _end_with(parent: int) -> None:

@@ -88,8 +88,9 @@ class Workers:
                 try:
                     pickle.dump((job, tasks[len(answers) :]), worker.process.stdin)
                     worker.process.stdin.flush()
+                    unpickler = pickle.Unpickler(worker.process.stdout)
                     while len(answers) < len(tasks):
-                        answers.append(pickle.load(worker.process.stdout))
+                        answers.append(unpickler.load())
                         worker.since = time.monotonic()
                 except (EOFError, OSError, pickle.UnpicklingError):
                     worker.close()

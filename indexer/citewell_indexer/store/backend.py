@@ -1,9 +1,8 @@
 """What differs between the databases that can hold a store."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
 from typing import Protocol
 
 from sqlalchemy import Engine
@@ -12,7 +11,7 @@ from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 from citewell_indexer.errors import InvalidArgumentError, UnavailableError
 
 LOCK_SECONDS = 60  # How long a write waits for its turn.
-to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 class Backend(Protocol):
@@ -24,6 +23,11 @@ class Backend(Protocol):
     def begin_write(self, scope: str) -> str: ...
 
     def lock(self, name: str, timeout: float) -> AbstractContextManager[object]: ...
+
+    def revision(self) -> Hashable:
+        """A value that differs after any process's commit. None if there is no cheap way to know."""
+
+    def close(self) -> None: ...
 
     def opening(self) -> AbstractContextManager[object]:
         """Held while the schema is checked and migrated."""

@@ -1,8 +1,9 @@
 """Opens the database, brings its schema up to date, and hands out transactions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import TypeVar, TypeVarTuple, cast
 
 from sqlalchemy import Connection, inspect
 
@@ -12,13 +13,17 @@ from citewell_indexer.store.backend import Backend, explained
 from citewell_indexer.store.sqlite import Sqlite
 from citewell_migrations import HEAD
 
+T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 FILE_NAME = "citewell.db"
+_MOST_RECALLED = 1000
 
 
 class Database:
     def __init__(self, backend: Backend, *, create: bool = True) -> None:
         self._backend = backend
         self.label = backend.label
+        self._recalled: tuple[Hashable, dict[Hashable, object]] = None, {}
         try:
             self._migrate(create)
         except BaseException:
@@ -28,6 +33,18 @@ class Database:
     def read(self) -> AbstractContextManager[Connection]:
         """One snapshot of the database. It neither waits for writers nor holds them up."""
         return self._transaction(self._backend.begin_read)
+
+    def recall(self, read: Callable[[Connection, *Ts], T], *arguments: *Ts) -> T:
+        """What `read` gives now. It is not run again if the database can tell that nothing was written."""
+        key, revision = (read, *arguments), self._backend.revision()
+        recalled_at, recalled = self._recalled
+        if revision is None or revision != recalled_at or len(recalled) >= _MOST_RECALLED:
+            self._recalled = revision, (recalled := {})
+        elif key in recalled:
+            return cast(T, recalled[key])
+        with self.read() as connection:
+            found = recalled[key] = read(connection, *arguments)
+        return found
 
     def write(self, scope: str = "") -> AbstractContextManager[Connection]:
         """A transaction that holds a write lock from its start, so keep slow work outside it.
@@ -46,7 +63,7 @@ class Database:
         return self._backend.lock(name, timeout)
 
     def close(self) -> None:
-        self._backend.engine.dispose()
+        self._backend.close()
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:

@@ -67,6 +67,12 @@ class PostgreSql:
                 time.sleep(_POLL_SECONDS)
             yield
 
+    def revision(self) -> None:
+        return None
+
+    def close(self) -> None:
+        self.engine.dispose()
+
     def opening(self) -> AbstractContextManager[object]:
         return self.lock("opening", float("inf"))
 

@@ -1,10 +1,12 @@
 """SQLite: one file, which the processes of one machine share."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+import threading
+from collections.abc import Hashable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
+from pydantic_core import from_json
 from sqlalchemy import URL, create_engine, event
 
 from citewell_indexer.locks import file_lock
@@ -25,17 +27,33 @@ class Sqlite:
             # The driver's own BEGIN would come too late to give a read one snapshot.
             connect_args={"timeout": LOCK_SECONDS, "isolation_level": None},
             json_serializer=to_json,
+            json_deserializer=from_json,
             hide_parameters=True,
             pool_size=8,
             max_overflow=-1,
         )
         event.listen(self.engine, "connect", _configure)
+        self._watcher: sqlite3.Connection | None = None  # It never writes, so it is told of every commit.
+        self._watching = threading.Lock()
 
     def begin_write(self, scope: str) -> str:
         return "BEGIN IMMEDIATE"
 
     def lock(self, name: str, timeout: float) -> AbstractContextManager[object]:
         return file_lock(self._path.with_name("locks") / f"{name}.lock", timeout)
+
+    def revision(self) -> Hashable:
+        with self._watching, suppress(sqlite3.Error):  # A real read will then tell what is wrong.
+            self._watcher = self._watcher or sqlite3.connect(self._path, timeout=0, check_same_thread=False)
+            return self._watcher, *self._watcher.execute("PRAGMA data_version").fetchall()
+        return None
+
+    def close(self) -> None:
+        with self._watching:
+            if self._watcher:
+                self._watcher.close()
+            self._watcher = None
+        self.engine.dispose()
 
     @contextmanager
     def opening(self) -> Iterator[None]:

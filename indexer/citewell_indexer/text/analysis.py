@@ -6,18 +6,17 @@ matches it when they share a stem.
 
 import threading
 import unicodedata
-from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import regex
 import Stemmer
 
-from citewell_indexer.text.words import fold, words
+from citewell_indexer.text.words import MAX_WORD_LENGTH, fold, words
 
 # Raise this with any change to a text's tokens or to an engine's fields. Indexes then rebuild themselves.
-ANALYZER_VERSION = 4
+ANALYZER_VERSION = 5
 
 _SNOWBALL = {
     "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek",
@@ -29,6 +28,7 @@ _SNOWBALL = {
 }  # fmt: skip
 _stemming = threading.Lock()  # A Snowball stemmer keeps its working state in the object.
 
+_WORDS_REMEMBERED = 1 << 16
 _HAN = regex.compile(r"\p{Han}+")
 _HANGUL = regex.compile(r"\p{Hangul}+")
 _HEBREW_PREFIXES = "והבלמשכ"
@@ -53,30 +53,53 @@ class Stem(NamedTuple):
 
 
 def analyze(text: str, language: str) -> Tokens:
-    found = words(text)
-    stems = [stem for word in found for stem in text_stems(word, language)]
-    return Tokens(" ".join(map(fold, found)), " ".join(stems))
+    if not text:
+        return Tokens("", "")
+    is_plain = text.isascii()
+    found = words(text.lower() if is_plain else text)
+    is_folded = is_plain and max(map(len, found), default=0) <= MAX_WORD_LENGTH
+    return Tokens(" ".join(found if is_folded else map(fold, found)), " ".join(map(_joiner(language), found)))
 
 
-@lru_cache(maxsize=1 << 17)
+@cache
+def _joiner(language: str) -> Callable[[str], str]:
+    """Gives a word's stems as one string. With one argument, the cache is twice as fast."""
+    return lru_cache(_WORDS_REMEMBERED)(lambda word: " ".join(text_stems(word, language)))
+
+
+@lru_cache(_WORDS_REMEMBERED)
 def text_stems(word: str, language: str) -> tuple[str, ...]:
     """Everything by which a word of a document can be found."""
     folded = fold(word)
+    if word.isascii() and word.isalpha():
+        return tuple(_stems(word, language))
     inner = [stem for part in parts(folded) if len(part) > 1 for stem in _stems(part, language)]
     if len(folded) > 1 and _HAN.fullmatch(folded):
         inner = [*han_pairs(folded), *folded]
     return tuple(dict.fromkeys([*_stems(word, language), *inner]))
 
 
-def query_stems(word: str, languages: Collection[str]) -> frozenset[Stem]:
-    """A query's language is unknown, so its words are stemmed in each language that the documents use."""
-    found: defaultdict[str, set[str]] = defaultdict(set)
-    for language in languages:
-        for stem in _stems(word, language):
-            found[stem].add(language)
-    return frozenset(
-        Stem(text, frozenset(() if len(own) == len(languages) else own)) for text, own in found.items()
-    )
+def query_stems(word: str, languages: Collection[str], ignoring: Collection[str] = ()) -> frozenset[Stem]:
+    """A query's language is unknown, so its words are stemmed in each language that the documents use.
+
+    It is not to be found in documents of the languages in `ignoring`.
+    """
+    return _query_stems(word, frozenset(languages), frozenset(ignoring))
+
+
+@lru_cache(maxsize=1 << 12)
+def _query_stems(word: str, languages: frozenset[str], ignoring: frozenset[str]) -> frozenset[Stem]:
+    found: dict[str, frozenset[str]] = {}
+    for stemmer, own in _by_stemmer(languages - ignoring).items():
+        for stem in _stems(word, stemmer):
+            found[stem] = found[stem] | own if stem in found else own
+    return frozenset(Stem(text, frozenset() if own == languages else own) for text, own in found.items())
+
+
+@lru_cache(maxsize=256)
+def _by_stemmer(languages: frozenset[str]) -> dict[str, frozenset[str]]:
+    stemmed = {language: frozenset([language]) for language in languages if language in _SNOWBALL}
+    return stemmed | ({"": rest} if (rest := languages.difference(stemmed)) else {})
 
 
 def parts(folded: str) -> list[str]:
@@ -94,7 +117,7 @@ def han_pairs(folded: str) -> list[str]:
 
 def _stems(word: str, language: str) -> list[str]:
     folded = fold(word)
-    if _HANGUL.fullmatch(folded):
+    if not folded.isascii() and _HANGUL.fullmatch(folded):
         # Korean writes particles and endings onto the word.
         return [folded, *(folded[:-cut] for cut in (1, 2, 3) if len(folded) - cut >= 2)]
     if folded[0] in _HEBREW_PREFIXES:

@@ -4,16 +4,23 @@ import threading
 from functools import cache
 from typing import Any
 
+from citewell_indexer.text.stopwords import count_foreign
+from citewell_indexer.text.words import has_other_letters, words
+
 DEFAULT_LANGUAGE = "en"
 _SAMPLE_LENGTH = 400
 # Regional forms that the standard language's stemmer and stop words serve.
 _STANDARD_FORMS = {"nb": "no", "nn": "no", "wuu": "zh", "yue": "zh", "ary": "ar", "arz": "ar", "hbo": "he"}
+# Only words that are rare in the other languages, so not "is", "to", "in" or "was".
+_ENGLISH = frozenset(words("the of and that with which from this by or are be it not you have when"))
+_ENGLISH_SHARE, _FEWEST_ENGLISH = 0.08, 5
 _loading = threading.Lock()
 
 
 def detect_language(text: str) -> str:
     """An ISO 639 code."""
-    sample = _sample(text)
+    if _is_plainly_english(sample := _sample(text)):
+        return "en"
     with _loading:
         identifier = _identifier()
     (language, confidence), *others = identifier.rank(sample)
@@ -23,6 +30,16 @@ def detect_language(text: str) -> str:
     ):
         return DEFAULT_LANGUAGE
     return _STANDARD_FORMS.get(language, str(language))
+
+
+def _is_plainly_english(sample: str) -> bool:
+    """The model takes longer than all the rest of indexing a short text, so clear cases do without it."""
+    if has_other_letters(sample):
+        return False
+    found = words(sample.lower())
+    own = list(filter(_ENGLISH.__contains__, found))
+    enough = max(_FEWEST_ENGLISH, _ENGLISH_SHARE * len(found), 4 * count_foreign(found))
+    return len(own) >= enough and len(set(own)) >= 3
 
 
 def _sample(text: str) -> str:

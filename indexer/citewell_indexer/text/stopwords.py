@@ -40,7 +40,22 @@ _LISTS = {
         และ ใคร ใด ใน ได้ ไหน ไหม""",
 }
 _FOLDED = {language: frozenset(map(fold, listed.split())) for language, listed in _LISTS.items()}
+_LANGUAGES = {
+    word: frozenset(language for language, listed in _FOLDED.items() if word in listed)
+    for word in frozenset[str]().union(*_FOLDED.values())
+}
+_FOREIGN = frozenset(word for own in _FOLDED.values() for word in own - _FOLDED["en"] if len(word) > 1)
 
 
 def is_stopword(folded: str, language: str) -> bool:
     return folded in _FOLDED.get(language, ())
+
+
+def stopped_in(folded: str) -> frozenset[str]:
+    """The languages in which it is a stop word."""
+    return _LANGUAGES.get(folded, frozenset())
+
+
+def count_foreign(folded: list[str]) -> int:
+    """How many are stop words, but not in English."""
+    return sum(map(_FOREIGN.__contains__, folded))

@@ -10,13 +10,15 @@ from icu4py.breakers import WordBreaker
 from citewell_indexer.text.spans import Span
 
 # Longer runs are hashes or encoded data. Their start is enough to find them.
-_MAX_WORD_LENGTH = 128
+MAX_WORD_LENGTH = 128
 
 # Punctuation always separates, so the parts of an address, a path or a part number are words.
 # The exception keeps C, C++ and C# apart.
 _LANGUAGE_NAME = r"[A-Za-z](?:\+\+|#)(?![A-Za-z0-9])"
-_ASCII_WORD = re.compile(_LANGUAGE_NAME + r"|[A-Za-z0-9]+")
+ASCII_WORD = re.compile(_LANGUAGE_NAME + r"|[A-Za-z0-9]+")
+_SPACED = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _WORD = regex.compile(_LANGUAGE_NAME + r"|[\p{L}\p{N}][\p{L}\p{N}\p{M}\u00ad\u200c\u200d\u2060]*")
+_OTHER_LETTER = regex.compile(r"(?V1)[[\p{L}\p{N}\p{M}\u00ad\u200c\u200d\u2060]--[\x00-\x7f]]")
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 
 # Accents, and the optional vowel marks of Hebrew and Arabic. Thai, Indic and kana marks are letters in
@@ -34,7 +36,7 @@ _PLAIN_LETTERS = str.maketrans(
 
 def word_spans(text: str) -> list[Span]:
     if text.isascii():
-        return [Span(*match.span()) for match in _ASCII_WORD.finditer(text)]
+        return [Span(*match.span()) for match in ASCII_WORD.finditer(text)]
     spans = []
     for match in _WORD.finditer(text):
         start = match.start()
@@ -47,9 +49,16 @@ def word_spans(text: str) -> list[Span]:
 def words(text: str) -> list[str]:
     """The text of each of `word_spans(text)`, found faster."""
     if text.isascii():
-        return _ASCII_WORD.findall(text)
+        if "+" in text or "#" in text:
+            return ASCII_WORD.findall(text)
+        return text.encode().translate(_SPACED).decode().split()
     runs = _WORD.findall(text)
     return [word for run in runs for word in _break_run(run)] if UNSPACED.search(text) else runs
+
+
+def has_other_letters(text: str) -> bool:
+    """Whether any word is not ASCII. Quotation marks and dashes do not count."""
+    return not text.isascii() and bool(_OTHER_LETTER.search(text))
 
 
 def folded_words(text: str) -> tuple[str, ...]:
@@ -64,7 +73,7 @@ def _break_run(run: str) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def fold(word: str) -> str:
     """The word without case, accents, optional vowel marks or width. Never empty, and never with a space."""
-    word = word[:_MAX_WORD_LENGTH]
+    word = word[:MAX_WORD_LENGTH]
     if word.isascii():
         return word.lower()
     bare = _OPTIONAL.sub("", unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", word).casefold()))

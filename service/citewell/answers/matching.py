@@ -5,98 +5,118 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from citewell.search.query import Query
-from citewell_indexer.engines.protocol import Phrase, Term
+from citewell_indexer.engines.protocol import Term
+from citewell_indexer.records import Chunk
 from citewell_indexer.text.analysis import Stem, text_stems
+from citewell_indexer.text.screening import Screen
 from citewell_indexer.text.spans import Span
-from citewell_indexer.text.words import fold, word_spans, words
+from citewell_indexer.text.words import fold, folded_words, word_spans, words
 
-_NO_TERMS: frozenset[int] = frozenset()
+Terms = frozenset[int]  # Indexes into the query's terms.
+_Mark = tuple[int, int, Terms]  # A word's start and end, and what it matches.
+NO_TERMS: Terms = frozenset()
 _GRAM = 4
 
 
 class Match(NamedTuple):
-    terms: frozenset[int]  # Indexes into the query's terms.
+    terms: Terms
     pairs: int  # How often two of them follow each other as they do in the query.
     exact: bool  # Whether a quoted phrase or an identifier is there.
-    length: int  # In words.
-    alike: frozenset[int]  # The terms of which most is there, as in a compound or an irregular form.
+    alike: Terms  # The terms of which most is there, as in a compound or an irregular form.
+
+
+NO_MATCH = Match(NO_TERMS, 0, False, NO_TERMS)
 
 
 class Matcher:
     """Lasts for one request, and remembers each word that it has looked up."""
 
     def __init__(self, query: Query) -> None:
-        self.query = query
+        self.query, terms = query, query.keywords.terms
         self._phrases = query.keywords.phrases + query.keywords.identifiers
-        self._admitting = frozenset(index for index, term in enumerate(query.keywords.terms) if term.admits)
+        self._admitting = frozenset(index for index, term in enumerate(terms) if term.admits)
         self._by_stem: defaultdict[str, list[tuple[Stem, int]]] = defaultdict(list)
-        for index, term in enumerate(query.keywords.terms):
+        for index, term in enumerate(terms):
             for stem in term.stems:
                 self._by_stem[stem.text].append((stem, index))
-        self._by_word: defaultdict[str, dict[str, frozenset[int]]] = defaultdict(dict)
-        self._grams = {
-            index: grams
-            for index, term in enumerate(query.keywords.terms)
-            if term.admits and (grams := _grams(term))
-        }
+        self._screen = Screen(stem for term in terms for stem in term.stems)
+        self._by_word: defaultdict[str, dict[str, Terms]] = defaultdict(dict)
+        self._grams: dict[int, list[str]] | None = None
 
-    def match(self, text: str, language: str) -> Match:
-        found = words(text)
-        hits = [(place, terms) for place, terms in enumerate(self._terms(found, language)) if terms]
-        terms = _NO_TERMS.union(*(terms for _, terms in hits))
-        pairs = {
-            term
-            for (place, these), (later, those) in pairwise(hits)
-            for term in these
-            if later - place <= 3 and term + 1 in those
-        }
-        exact = bool(self._phrase_places(found))
-        terms = terms if exact or terms & self._admitting else _NO_TERMS
+    def terms(self, text: str, language: str) -> Terms:
+        return self._match(text, self._marks(text, language), language).terms if text else NO_TERMS
+
+    def sentences(self, chunk: Chunk, language: str) -> list[Match]:
+        """A match for each."""
+        marks, matches = self._marks(chunk.text, language), []
+        first = last = 0
         # English writes its compounds apart, and its stemmer misses little.
-        return Match(
-            terms, len(pairs), exact, len(found), _NO_TERMS if language == "en" else self._alike(found)
-        )
+        needs_words = language == "en" and not self._phrases
+        for start, end, *_ in chunk.sentences:
+            start, end = start - chunk.start, end - chunk.start
+            while last < len(marks) and marks[last][0] < end:
+                last += 1
+            if first == last and needs_words:
+                matches.append(NO_MATCH)
+            else:
+                matches.append(self._match(chunk.text, marks[first:last], language, slice(start, end)))
+            first = last
+        return matches
 
     def highlights(self, text: str, language: str) -> list[Span]:
         """The matching words. A phrase is one span."""
-        spans = word_spans(text)
-        found = [text[start:end] for start, end in spans]
-        places = [
-            (at, at) for at, terms in enumerate(self._terms(found, language)) if terms & self._admitting
-        ]
+        found = [Span(start, end) for start, end, own in self._marks(text, language) if own & self._admitting]
+        if self._phrases:
+            found = sorted(found + self._phrase_spans(text))
         merged: list[Span] = []
-        for first, last in sorted(places + self._phrase_places(found)):
-            start, end = spans[first].start, spans[last].end
-            if merged and start <= merged[-1].end:
-                merged[-1] = Span(merged[-1].start, max(end, merged[-1].end))
+        for span in found:
+            if merged and span.start <= merged[-1].end:
+                merged[-1] = Span(merged[-1].start, max(span.end, merged[-1].end))
             else:
-                merged.append(Span(start, end))
+                merged.append(span)
         return merged
 
-    def _terms(self, found: list[str], language: str) -> list[frozenset[int]]:
-        known = self._by_word[language]
-        for word in set(found).difference(known):
-            alike = (entry for text in text_stems(word, language) for entry in self._by_stem.get(text, ()))
-            known[word] = frozenset(term for stem, term in alike if stem.applies_to(language))
-        return [known[word] for word in found]
+    def _marks(self, text: str, language: str) -> list[_Mark]:
+        known, marks = self._by_word[language], []
+        for start, end in self._screen.candidates(text, language):
+            if (terms := known.get(word := text[start:end])) is None:
+                alike = (entry for own in text_stems(word, language) for entry in self._by_stem.get(own, ()))
+                terms = known[word] = frozenset(term for stem, term in alike if stem.applies_to(language))
+            if terms:
+                marks.append((start, end, terms))
+        return marks
 
-    def _alike(self, found: list[str]) -> frozenset[int]:
-        text = " " + " ".join(map(fold, found))
+    def _match(self, text: str, marks: list[_Mark], language: str, part: slice = slice(None)) -> Match:
+        terms, pairs = marks[0][2] if marks else NO_TERMS, set()
+        for (_, end, these), (start, _, those) in pairwise(marks):
+            terms |= those
+            for term in these:
+                if term + 1 in those and len(words(text[end:start])) <= 2:
+                    pairs.add(term)
+        exact = bool(self._phrases and self._phrase_spans(text[part]))
+        terms = terms if exact or terms & self._admitting else NO_TERMS
+        return Match(terms, len(pairs), exact, NO_TERMS if language == "en" else self._alike(text[part]))
+
+    def _alike(self, text: str) -> Terms:
+        if self._grams is None:
+            terms = self.query.keywords.terms
+            self._grams = {index: grams for index in self._admitting if (grams := _grams(terms[index]))}
+        text = " " + " ".join(folded_words(text))
         return frozenset(
             term for term, grams in self._grams.items() if 2 * sum(g in text for g in grams) >= len(grams)
         )
 
-    def _phrase_places(self, found: list[str]) -> list[tuple[int, int]]:
-        if not self._phrases:
-            return []
-        folded: Phrase = tuple(map(fold, found))
-        return [
+    def _phrase_spans(self, text: str) -> list[Span]:
+        folded = tuple(map(fold, words(text)))
+        places = [
             (first, first + len(phrase) - 1)
             for phrase in self._phrases
             if phrase[0] in folded
             for first, word in enumerate(folded)
             if word == phrase[0] and folded[first : first + len(phrase)] == phrase
         ]
+        spans = word_spans(text) if places else []
+        return [Span(spans[first].start, spans[last].end) for first, last in places]
 
 
 def _grams(term: Term) -> list[str]:

@@ -1,4 +1,4 @@
-"""Finds out who is calling, and what they may read. Nothing is cached, so a change acts on the next call."""
+"""Finds out who is calling, and what they may read. A change acts on the next call."""
 
 import math
 from dataclasses import replace
@@ -22,30 +22,29 @@ from citewell_indexer.store.accounts import ApiKey, Role
 
 def is_open(installation: Installation) -> bool:
     """Whether calls need no credential."""
-    if installation.settings.oidc_issuer:
-        return False
-    with installation.database.read() as connection:
-        return not accounts.has_keys(connection)
+    return not (installation.settings.oidc_issuer or installation.database.recall(accounts.has_keys))
 
 
 def authenticate(installation: Installation, credential: str) -> Caller:
     """`credential` is an API key, a token, or empty."""
     takes_tokens = bool(installation.settings.oidc_issuer)
     if takes_tokens and credential and not credential.startswith(keys.PREFIX):
-        caller = installation.issuer.caller(credential)
-        with installation.database.read() as connection:
-            return with_groups(connection, caller)
-    with installation.database.read() as connection:
-        if credential and (key := accounts.key_by_hash(connection, keys.digest(credential))):
-            return with_groups(connection, caller_of(key))
-        if not (takes_tokens or accounts.has_keys(connection)):
-            return OPERATOR  # Some clients insist on sending a key.
+        return installation.database.recall(with_groups, installation.issuer.caller(credential))
+    if credential and (holder := installation.database.recall(_holder, keys.digest(credential))):
+        return holder
+    if is_open(installation):
+        return OPERATOR  # Some clients insist on sending a key.
     if credential:
         raise UnauthenticatedError("The API key is not valid. Check it, or run `citewell keys create`.")
     raise UnauthenticatedError(
         "The call has no API key. Send one as x-goog-api-key or as Authorization: Bearer. "
         "`citewell keys create` makes one."
     )
+
+
+def _holder(connection: Connection, digest: str) -> Caller | None:
+    key = accounts.key_by_hash(connection, digest)
+    return with_groups(connection, caller_of(key)) if key else None
 
 
 def caller_of(key: ApiKey) -> Caller:
@@ -76,8 +75,8 @@ def acting_for(installation: Installation, caller: Caller, user_id: str) -> Call
     if caller.role is Role.SEARCH:
         raise PermissionDeniedError("Only a frontend or an admin key may name the user.")
     check_user_id(user_id)
-    with installation.database.read() as connection:
-        return with_groups(connection, replace(caller, user_id=user_id, groups=frozenset(), is_named=True))
+    named = replace(caller, user_id=user_id, groups=frozenset(), is_named=True)
+    return installation.database.recall(with_groups, named)
 
 
 def check_user_id(user_id: str) -> None:

@@ -70,14 +70,16 @@ def what_to_search(
     installation: Installation, target: Target, wanted: Collection[str]
 ) -> tuple[list[DataStore], list[Control]]:
     """The target's stores, or those of them that are `wanted`, and its active controls."""
-    with installation.database.read() as connection:
-        stores = stores_of(connection, target)
-        controls = serving.controls_of(connection, target, only_active=True)
+    stores, controls = installation.database.recall(_stores_and_controls, target)
     if foreign := set(wanted) - {store.id for store in stores}:
         raise InvalidArgumentError(
             f"data_store_specs names {quoted(min(foreign))}, which {target} does not search. Leave it out."
         )
-    return [store for store in stores if not wanted or store.id in wanted], controls
+    return [store for store in stores if not wanted or store.id in wanted], list(controls)
+
+
+def _stores_and_controls(connection: Connection, target: Target) -> tuple[list[DataStore], list[Control]]:
+    return stores_of(connection, target), serving.controls_of(connection, target, only_active=True)
 
 
 def _check(connection: Connection, config: EngineConfig) -> None:

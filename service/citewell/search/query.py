@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from citewell.search.synonyms import expand
 from citewell_indexer.engines.protocol import WHOLE_STORE, KeywordQuery, Phrase, Scope, Snapshot, Term
 from citewell_indexer.text.analysis import Stem, han_pairs, parts, query_stems
-from citewell_indexer.text.stopwords import is_stopword
+from citewell_indexer.text.stopwords import stopped_in
 from citewell_indexer.text.words import fold, folded_words, words
 
 QUOTED = re.compile(r'(?<![A-Za-z0-9])["“„«「]([^"“”„«»「」]+)["”“»」]')
@@ -16,6 +16,7 @@ QUOTED = re.compile(r'(?<![A-Za-z0-9])["“„«「]([^"“”„«»「」]+)["
 _IDENTIFIER_MARK = re.compile(r"[0-9]|\w[@/\\_]\w|\w\w\.\w\w")
 _EXACT_MARK = re.compile(r"\d\D?\d\D?\d|\w[@\\_]\w|/\w+/|\w\w\.[a-z]{2}")
 _PART_BOOST = 0.3
+_NOWHERE = frozenset[str]()
 
 
 @dataclass(frozen=True)
@@ -69,24 +70,25 @@ def parse_unindexed(text: str, languages: Collection[str]) -> Query:
 
 def _terms(found: list[str], languages: Collection[str]) -> tuple[Term, ...]:
     shouting = all(word == word.upper() for word in found)
-    # For each word, the number of languages in which it is a stop word. "IT" and "WHO" are names.
+    # For each word, the languages in which it is a stop word. "IT" and "WHO" are names.
     stops = [
-        0
+        _NOWHERE
         if len(word) > 1 and word.isupper() and not shouting
-        else sum(is_stopword(fold(word), language) for language in languages)
+        else stopped_in(fold(word)).intersection(languages)
         for word in found
     ]
     if all(stops):
-        stops = [0] * len(found)
+        stops = [_NOWHERE] * len(found)
+    spoken = _evident_languages(found, stops)
     admitting: Counter[frozenset[Stem]] = Counter()
     inner, doubtful = [], []
     for word, stop in zip(found, stops, strict=True):
         if not stop:
             admitting[query_stems(word, languages)] += 1
             inner += [query_stems(pair, languages) for pair in han_pairs(fold(word))]
-        elif stop < len(languages):
-            # "die" is grammar in German and a subject in English, so it may rank results but not add any.
-            doubtful.append(query_stems(word, languages))
+        elif len(stop) < len(languages) and stop.isdisjoint(spoken):
+            # "die" is grammar in German and a subject in English, so it ranks English results but adds none.
+            doubtful.append(query_stems(word, languages, ignoring=stop))
     return (
         *(Term(stems, min(count, 2)) for stems, count in admitting.items()),
         *(Term(stems, _PART_BOOST) for stems in dict.fromkeys(inner) if stems not in admitting),
@@ -98,8 +100,15 @@ def _terms(found: list[str], languages: Collection[str]) -> tuple[Term, ...]:
     )
 
 
+def _evident_languages(found: list[str], stops: list[frozenset[str]]) -> set[str]:
+    """Those with the most different stop words in the query, if that is two or more."""
+    counts = Counter(own for stop in dict(zip(found, stops, strict=True)).values() for own in stop)
+    most = max([2, *counts.values()])
+    return {language for language, count in counts.items() if count == most}
+
+
 def _identifiers(text: str, mark: re.Pattern[str]) -> Iterator[Phrase]:
-    for token in re.findall(r"[!-~\u00c0-\u024f\u2010-\u2015]+", text):
+    for token in re.findall(r"[!-~\u00c0-\u024f\u2010-\u2015]+", text) if mark.search(text) else ():
         if not mark.search(token):
             continue
         folded = folded_words(token)

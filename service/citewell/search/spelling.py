@@ -8,7 +8,7 @@ from citewell.search.query import QUOTED
 from citewell.search.views import View
 from citewell_indexer.engines.protocol import KeywordQuery, Term
 from citewell_indexer.text.analysis import query_stems
-from citewell_indexer.text.stopwords import is_stopword
+from citewell_indexer.text.stopwords import stopped_in
 from citewell_indexer.text.words import UNSPACED, fold
 
 # A word by itself. Next to a digit or inside an address, a path or a file name, it is part of an identifier.
@@ -23,6 +23,8 @@ def correct(query: str, views: Sequence[View], is_common: Callable[[str], bool])
     unknown = list(dict.fromkeys(match[0] for match in _WORD.finditer(query) if _is_plain(match, quotes)))
     for view in views:
         unknown = _unknown(unknown, view)
+    if not unknown:
+        return ""
     tried: dict[str, str] = {}
 
     def corrected(match: re.Match[str]) -> str:
@@ -49,20 +51,26 @@ def _is_plain(match: re.Match[str], quotes: Sequence[tuple[int, int]]) -> bool:
 
 def _unknown(words: Sequence[str], view: View) -> list[str]:
     languages = view.index.languages(view.scope.reader) or [""]
-    words = [word for word in words if not any(is_stopword(fold(word), language) for language in languages)]
+    words = [word for word in words if stopped_in(fold(word)).isdisjoint(languages)]
     queries = [KeywordQuery((Term(query_stems(word, languages)),), scope=view.scope) for word in words]
     return [word for word, known in zip(words, view.index.have_matches(queries), strict=True) if not known]
 
 
 def _nearest(word: str, views: Sequence[View]) -> str:
     from rapidfuzz.distance import OSA
-    from rapidfuzz.process import extract_iter
+    from rapidfuzz.process import extract
 
     # People seldom get the first letter wrong, except by swapping it with the second.
     prefixes = {word[0], word[1] + word[0]}
-    vocabulary = {own for view in views for prefix in prefixes for own in view.index.vocabulary(prefix)}
     edits = 2 if len(word) >= _TWO_EDITS_FROM else 1
-    near = [found[:2] for found in extract_iter(word, vocabulary, scorer=OSA.distance, score_cutoff=edits)]
+    near = {
+        found[:2]
+        for view in views
+        for prefix in prefixes
+        for found in extract(
+            word, view.index.vocabulary(prefix), scorer=OSA.distance, score_cutoff=edits, limit=None
+        )
+    }
     for distance in range(1, edits + 1):
         candidates = sorted(own for own, its in near if its == distance and own.isalpha() and len(own) > 2)
         counts = Counter[str]()
