@@ -19,10 +19,12 @@ _THREADS = 32  # For reflection, and as many for health. Other calls have their 
 
 
 class GrpcServer:
-    def __init__(self, installation: Installation, reception: Reception, address: str, http_url: str) -> None:
+    def __init__(
+        self, installation: Installation, reception: Reception, address: str, http_url: str, *, shared: bool
+    ) -> None:
         options = [
             ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
-            ("grpc.so_reuseport", 0),  # Or a second server on the port would quietly take half the calls.
+            ("grpc.so_reuseport", int(shared)),  # By default, a second server would take half the calls.
         ]
         self._server = grpc.server(ThreadPoolExecutor(_THREADS, "grpc"), options=options)
         self._server.add_generic_rpc_handlers([Dispatcher(installation, reception, http_url)])

@@ -18,7 +18,6 @@ from citewell.api.monitoring import Monitoring
 from citewell.api.rest import VERBS, error_response, no_route, rest_routes
 from citewell.app.installation import Installation
 from citewell.traffic.reception import REQUEST_ID_KEY, Reception
-from citewell_indexer.errors import FailedPreconditionError
 
 
 def http_app(installation: Installation, reception: Reception, ready: threading.Event) -> Starlette:
@@ -44,16 +43,12 @@ def http_app(installation: Installation, reception: Reception, ready: threading.
 
 class HttpServer:
     def __init__(
-        self, installation: Installation, reception: Reception, host: str, port: int, ready: threading.Event
+        self,
+        installation: Installation,
+        reception: Reception,
+        listener: socket.socket,
+        ready: threading.Event,
     ) -> None:
-        try:
-            listener = socket.create_server(
-                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-            )
-        except OSError as error:
-            raise FailedPreconditionError(
-                f"Cannot listen on port {port} of {host}. Choose another --http-port."
-            ) from error
         # Connections inherit it. Without it, a reply's body waits some 40 ms behind its headers.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port: int = listener.getsockname()[1]

@@ -1,13 +1,16 @@
 """A running server: both ports, and the upkeep of the indexes."""
 
+import gc
 import socket
 import ssl
+import sys
 import threading
 from typing import Self
 
 from citewell.api.grpc_server import GrpcServer
 from citewell.api.http_calls import is_loopback
 from citewell.api.http_server import HttpServer
+from citewell.api.ports import listen
 from citewell.app.access import is_open
 from citewell.app.installation import Installation
 from citewell.app.upkeep import Upkeep
@@ -16,12 +19,23 @@ from citewell_indexer.errors import FailedPreconditionError
 from citewell_indexer.settings import Settings
 
 _GRACE_SECONDS = 20.0
+# The threads that accept calls need the GIL often and briefly. At the default 5 ms, they fall behind a flood.
+_SWITCH_SECONDS = 0.001
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # At the default, every search would be interrupted by one.
 
 
 class Server:
     """Takes its ports at once, and serves while it is entered. Port 0 means any free one."""
 
-    def __init__(self, installation: Installation, host: str, grpc_port: int, http_port: int) -> None:
+    def __init__(
+        self,
+        installation: Installation,
+        host: str,
+        grpc_port: int,
+        http_port: int,
+        *,
+        shares_ports: bool = False,
+    ) -> None:
         settings = installation.settings
         if not is_loopback(host) and is_open(installation):
             raise FailedPreconditionError(
@@ -31,13 +45,16 @@ class Server:
         _check_certificate(settings)
         self._ready, reception = threading.Event(), Reception(settings)
         bracketed = f"[{host}]" if ":" in host else host
-        self._http = HttpServer(installation, reception, host, http_port, self._ready)
+        listener = listen(host, http_port, "--http-port", shared=shares_ports)
+        self._http = HttpServer(installation, reception, listener, self._ready)
         scheme = "https" if settings.tls_cert else "http"
         self.http_url = f"{scheme}://{bracketed}:{self._http.port}"
         reachable = socket.gethostname() if host in ("0.0.0.0", "::", "") else bracketed
         public_url = settings.public_url or f"{scheme}://{reachable}:{self._http.port}"
-        self._grpc = GrpcServer(installation, reception, f"{bracketed}:{grpc_port}", public_url.rstrip("/"))
-        self._upkeep = Upkeep(installation)
+        self._grpc = GrpcServer(
+            installation, reception, f"{bracketed}:{grpc_port}", public_url.rstrip("/"), shared=shares_ports
+        )
+        self._upkeep, self.metrics = Upkeep(installation), reception.metrics
         self.grpc_address = f"{bracketed}:{self._grpc.port}"
         self.sends_keys_in_clear = not (is_loopback(host) or settings.tls_cert)
 
@@ -53,6 +70,14 @@ class Server:
         self._grpc.stop(_GRACE_SECONDS)
         self._http.stop(_GRACE_SECONDS)
         self._upkeep.stop()
+
+
+def tune_interpreter() -> None:
+    """For a process that does nothing but serve, once it has loaded what it keeps."""
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _check_certificate(settings: Settings) -> None:

@@ -1,7 +1,6 @@
 """`citewell serve`."""
 
 import logging
-import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -10,11 +9,10 @@ import click
 
 from citewell.cli.index import source_options, take_access_map, take_source_options
 from citewell.cli.options import open_installation, settings_options, store_option
+from citewell.cli.siblings import Siblings
 from citewell.cli.signals import catch_stop
 
 _log = logging.getLogger(__name__)
-# The threads that accept calls need the GIL often and briefly. At the default 5 ms, they fall behind a flood.
-_SWITCH_SECONDS = 0.001
 _PORT = click.IntRange(0, 65535)
 
 
@@ -25,16 +23,25 @@ _PORT = click.IntRange(0, 65535)
 @click.option("--host", default="127.0.0.1", help="The address to listen on. Any but loopback needs keys.")
 @click.option("--grpc-port", default=50051, type=_PORT, metavar="PORT", help="For gRPC. 0 picks a free port.")
 @click.option("--http-port", default=8080, type=_PORT, metavar="PORT", help="For REST and the probes.")
+@click.option(
+    "--workers",
+    default=1,
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="How many processes answer calls. One uses about one core for keyword searches.",
+)
 @settings_options
 def serve(
-    paths: Sequence[str], store_id: str, host: str, grpc_port: int, http_port: int, **flags: Any
+    paths: Sequence[str], store_id: str, host: str, grpc_port: int, http_port: int, workers: int, **flags: Any
 ) -> None:
     """Serve every data store over gRPC and REST, after indexing any PATHs, which it then keeps in sync.
 
     The API is that of Vertex AI Search, so Google's clients work. On Ctrl-C or SIGTERM, calls under way
     are finished first.
     """
-    from citewell.api.server import Server
+    siblings = click.get_current_context().with_resource(Siblings(workers - 1))
+    from citewell.api.ports import free_ports
+    from citewell.api.server import Server, tune_interpreter
     from citewell.app.answering import load_models
     from citewell.app.indexing import index_paths
     from citewell.app.installation import Warn
@@ -65,7 +72,8 @@ def serve(
         start_logging(installation.settings)
         as_json = installation.settings.log_format == "json"
         warn: Warn = _log.warning if as_json else terminal.warn
-        server = Server(installation, host, grpc_port, http_port)
+        ports = free_ports(host, grpc_port, http_port) if workers > 1 else (grpc_port, http_port)
+        server = Server(installation, host, *ports, shares_ports=workers > 1)
         if server.sends_keys_in_clear:
             warn("Keys cross the network unencrypted. Set CITEWELL_TLS_CERT and CITEWELL_TLS_KEY.")
         if paths and as_json:
@@ -74,13 +82,15 @@ def serve(
         elif paths:
             tell(index_with_progress(installation, store_id, request, passwords, access), always=True)
         load_models(installation, warn)
-        sys.setswitchinterval(_SWITCH_SECONDS)
+        tune_interpreter()
         wait_for_stop = catch_stop()
-        with server, ExitStack() as watchers:
+        with server, ExitStack() as stack:
+            stack.callback(siblings.dismiss)
+            siblings.start(installation.settings, host, *ports)
             if paths:
-                watchers.enter_context(Watcher(installation, store_id, request, passwords, tell))
+                stack.enter_context(Watcher(installation, store_id, request, passwords, tell))
             if access is not None:
-                watchers.enter_context(MapWatcher(installation, store_id, map_file, paths, access, warn))
+                stack.enter_context(MapWatcher(installation, store_id, map_file, paths, access, warn))
             click.echo(f"Serving gRPC on {server.grpc_address} and HTTP on {server.http_url}")
-            wait_for_stop()
+            wait_for_stop(siblings.check, server.metrics.sample)
     click.echo("Stopped.")

@@ -5,14 +5,15 @@ import threading
 from collections.abc import Callable
 
 
-def catch_stop() -> Callable[[], None]:
-    """From now on, Ctrl-C and SIGTERM only make the returned function return."""
-    stop = threading.Event()
+def catch_stop(stop: threading.Event | None = None) -> Callable[..., None]:
+    """From now on, Ctrl-C and SIGTERM only make the returned function return. So does setting `stop`."""
+    stopping = stop or threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
+        signal.signal(number, lambda *_: stopping.set())
 
-    def wait() -> None:
-        while not stop.wait(0.5):  # On Windows an endless wait would not see Ctrl-C.
-            pass
+    def wait(*chores: Callable[[], None]) -> None:
+        while not stopping.wait(0.5):  # On Windows an endless wait would not see Ctrl-C.
+            for chore in chores:
+                chore()
 
     return wait

@@ -1,5 +1,6 @@
 """What Prometheus is told. Each server has a registry of its own, and no label holds a caller's text."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -15,6 +16,7 @@ from prometheus_client import (
     generate_latest,
 )
 from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from citewell.traffic.queues import Queue
@@ -46,6 +48,9 @@ class Metrics:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         own = self._registry = CollectorRegistry()
         ProcessCollector(registry=own)
+        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # Any process may be asked, so each tells the sum.
+            self._registry = CollectorRegistry()
+            MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
 
         # Each gives the series for its labels, which is worth remembering: a search looks up ten.
         def counter(name: str, meaning: str, *labels: str) -> Callable[..., Counter]:
@@ -62,7 +67,7 @@ class Metrics:
         self._waits = histogram("queue_wait_seconds", "How long a call waited for slots.", "queue")
         self._queues = queues
         self._depth, self._running, self._present = (
-            Gauge(name, meaning, ["queue"], "citewell", registry=own)
+            Gauge(name, meaning, ["queue"], "citewell", registry=own, multiprocess_mode="sum")
             for name, meaning in (
                 ("queue_depth", "Calls that wait for a slot."),
                 ("queue_running", "Calls that have a slot."),
@@ -86,9 +91,12 @@ class Metrics:
         for name in trace.skipped:
             self._skipped(name).inc()
 
-    def text(self, backlogs: Backlogs) -> bytes:
+    def sample(self) -> None:
         for queue in self._queues:
             self._depth.labels(queue.name).set(queue.depth)
             self._running.labels(queue.name).set(queue.running)
             self._present.labels(queue.name).set(queue.present)
+
+    def text(self, backlogs: Backlogs) -> bytes:
+        self.sample()
         return generate_latest(self._registry) + generate_latest(backlogs)

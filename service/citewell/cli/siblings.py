@@ -1,0 +1,89 @@
+"""The further processes of `citewell serve --workers N`. Each is a whole server on the same ports."""
+
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING, Self
+
+from citewell.cli.signals import catch_stop
+from citewell_indexer.errors import FailedPreconditionError, UnavailableError
+
+if TYPE_CHECKING:
+    from citewell_indexer.settings import Settings
+
+
+class Siblings:
+    """Enter it before prometheus_client is imported, which is when that learns where to keep its counts."""
+
+    def __init__(self, count: int) -> None:
+        if count and sys.platform != "linux":
+            raise FailedPreconditionError("--workers needs Linux, which spreads calls over the processes.")
+        self._count, self._stack = count, ExitStack()
+        self._processes: list[subprocess.Popen[bytes]] = []
+
+    def __enter__(self) -> Self:
+        if self._count:
+            folder = tempfile.TemporaryDirectory(prefix="citewell-metrics-")
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = self._stack.enter_context(folder)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.dismiss()
+        self._stack.close()
+
+    def start(self, settings: "Settings", host: str, grpc_port: int, http_port: int) -> None:
+        """Returns once all of them serve."""
+        command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()"]
+        for _ in range(self._count):
+            process = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self._processes.append(self._stack.enter_context(process))
+            assert process.stdin
+            pickle.dump((settings, host, grpc_port, http_port), process.stdin)
+        for process in self._processes:
+            if not (process.stdout and process.stdout.readline()):
+                process.wait()
+        self.check()
+
+    def check(self) -> None:
+        for process in self._processes:
+            if (status := process.poll()) is not None:
+                raise UnavailableError(
+                    f"Process {process.pid} of the server ended with status {status}, so the others were "
+                    "stopped. If memory ran out, use fewer --workers."
+                )
+
+    def dismiss(self) -> None:
+        """They finish the calls that are under way."""
+        for process in self._processes:
+            with suppress(OSError):
+                assert process.stdin
+                process.stdin.close()
+
+
+def main() -> None:
+    stop = threading.Event()
+    wait_for_stop = catch_stop(stop)
+    settings, *address = pickle.load(sys.stdin.buffer)
+
+    def stop_with_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)  # It returns when the pipe closes, even if the parent was killed.
+        stop.set()
+
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+
+    from citewell.api.server import Server, tune_interpreter
+    from citewell.app.answering import load_models
+    from citewell.app.installation import Installation
+    from citewell.cli.logs import start_logging
+
+    with Installation(settings) as installation:
+        start_logging(settings)
+        load_models(installation, lambda _: None)  # The parent has said what is missing.
+        tune_interpreter()
+        with Server(installation, *address, shares_ports=True) as server:
+            print(flush=True)
+            wait_for_stop(server.metrics.sample)
