@@ -1,0 +1,165 @@
+"""Measures Citewell beside OpenSearch, rank-bm25 and the floor, in one run. Leave the machine idle.
+
+    python -m benchmarks.speed /usr/share QUERIES.jsonl...
+
+The folder holds the files of Debian's dict-gcide, dict-wn and linux-doc packages. OpenSearch is found as the
+tests find it. docs/performance.md has the method.
+"""
+
+import argparse
+import os
+import platform
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from rank_bm25 import BM25Okapi
+
+from benchmarks.speed import corpus, floor, opensearch, ours, report, vectors
+from benchmarks.speed.timing import latencies, resident_megabytes, throughputs, warm
+from tests.servers.opensearch import opensearch_nodes
+
+PARTS = ("peers", "scale", "pages", "embedding", "hybrid")
+_TIMED, _CONCURRENT, _FOR_BM25 = 2000, 6000, 30
+_WARMING, _WARMING_JAVA = 2000, 30_000  # Java needs many calls to compile its code.
+_CLIENTS = 8
+
+
+class Run:
+    def __init__(self, options, folder):
+        self.options, self.folder, self.rows = options, folder, []
+        self.words = corpus.read_words(options.share)
+        queries = corpus.read_queries(options.queries)
+        self.plain, self.narrow, self.concurrent = corpus.deal(queries, [_TIMED, _TIMED, _CONCURRENT])
+        self.warming = corpus.warming_queries(self.words, _WARMING_JAVA)
+        self._seconds = {}
+
+    def add(self, name, *figures, **how):
+        self.rows.append(row := report.Row(name, *figures, **how))
+        print(row, flush=True)
+
+    def passages(self, count=0):
+        return corpus.passages(self.words, count or self.options.passages)
+
+    def store(self, count):
+        """A data directory with that many passages, and the seconds that indexing them took."""
+        home = self.folder / str(count)
+        if count not in self._seconds:
+            self._seconds[count] = ours.index_passages(home, self.passages(count))
+        return home, self._seconds[count]
+
+    def time(self, searches, queries):
+        warm(searches.values(), self.warming[:_WARMING])
+        return latencies(searches, queries).values()
+
+    def peers(self):
+        count = self.options.passages
+        home, seconds = self.store(count)
+        with ExitStack() as stack:
+            (node,) = stack.enter_context(opensearch_nodes(heap="1g", brief=False))
+            theirs = opensearch.index_passages(node.url, self.passages)
+            self.add("Keyword indexing", count / seconds, count / theirs, "passages/s", at_least=0.8)
+            bare = stack.enter_context(floor.client(self.folder / "floor", self.passages()))
+            server = stack.enter_context(ours.serving(home, "--workers", str(self.options.workers)))
+            warm([opensearch.client(node.url, narrow=narrow) for narrow in (False, True)], self.warming)
+
+            searches = {"Citewell": server.client(), "OpenSearch": opensearch.client(node.url), "floor": bare}
+            own, peer, least = self.time(searches, self.plain)
+            self.add("Search with snippets, p50", own.p50, peer.p50, "ms", at_most=1 / 1.2)
+            self.add("Search with snippets, p95", own.p95, peer.p95, "ms", at_most=1)
+            self.add("Search with snippets, p50", own.p50, least.p50, "ms", "the floor", at_most=3)
+            self._rank_bm25(server.client())
+
+            searches = {"Citewell": server.client(narrow=True)}
+            own, peer = self.time(
+                searches | {"OpenSearch": opensearch.client(node.url, narrow=True)}, self.narrow
+            )
+            self.add("With filter, ACL and facet, p50", own.p50, peer.p50, "ms", at_most=1)
+            self.add("With filter, ACL and facet, p95", own.p95, peer.p95, "ms", at_most=1)
+
+            clients = {
+                "Citewell": [server.client() for _ in range(_CLIENTS)],
+                "OpenSearch": [opensearch.client(node.url) for _ in range(_CLIENTS)],
+            }
+            warm(clients["Citewell"], self.warming[: _WARMING // 2])
+            rates = throughputs(clients, self.concurrent).values()
+            self.add(f"Throughput, {_CLIENTS} clients", *rates, "queries/s", at_least=1)
+            self.add("Resident memory", *map(resident_megabytes, (server.pid, node.pid)), "MB", at_most=0.25)
+
+    def _rank_bm25(self, search):
+        index = BM25Okapi(floor.words_of(passage.fields["text"]) for passage in self.passages())
+        searches = {
+            "Citewell": search,
+            "rank-bm25": lambda query: index.get_scores(floor.words_of(query)).any(),
+        }
+        own, peer = latencies(searches, self.narrow[:_FOR_BM25]).values()
+        self.add("Search with snippets, p50", own.p50, peer.p50, "ms", "rank-bm25's scoring", at_most=0.01)
+
+    def scale(self):
+        counts = [self.options.passages * times // 10 for times in (1, 10, 100)]
+        homes = [self.store(count)[0] for count in counts]
+        with ExitStack() as stack:
+            searches = {}
+            for count, home in zip(counts, homes, strict=True):
+                server = stack.enter_context(ours.serving(home))
+                (search := server.client())(self.warming[0])
+                print(f"  First answer from {count:,} passages: {time.perf_counter() - server.began:.1f} s")
+                searches[f"{count:,} passages"] = search
+            small, middle, large = self.time(searches, self.plain)
+        names = list(searches)
+        self.add(f"{names[1]}, p50", middle.p50, small.p50, "ms", names[0], at_most=2)
+        self.add(f"{names[2]}, p50", large.p50, middle.p50, "ms", names[1], at_most=5)
+
+    def pages(self):
+        with ExitStack() as stack:
+            searches = {}
+            for length in 1000, 1:
+                home = self.folder / f"pages-{length}"
+                ours.index_files(home, corpus.books(self.words, length))
+                searches[f"{length} pages"] = stack.enter_context(ours.serving(home)).client(size=1)
+            long, short = self.time(searches, self.plain)
+        self.add("A result from 1,000 pages, p50", long.p50, short.p50, "ms", "1 page", at_most=2)
+
+    def embedding(self):
+        rates = vectors.embedding_rates(self.folder / "embedding", self.passages)
+        self.add("Embedding", *rates, "passages/s", "the bare model", at_least=0.9)
+
+    def hybrid(self):
+        home, _ = self.store(self.options.passages)
+        embedder = vectors.add_synthetic(home)
+        with ours.serving(home, profile="english") as both, ours.serving(home) as plain:
+            by_words = plain.client()
+            (hybrid := both.client())(self.warming[0])
+            print(f"  First hybrid answer: {time.perf_counter() - both.began:.1f} s")
+
+            def parts(query):
+                embedder.embed_query(query)
+                return by_words(query)
+
+            own, least = self.time({"hybrid": hybrid, "keywords and embedding": parts}, self.plain)
+        self.add("Hybrid search, p50", own.p50, least.p50, "ms", "keywords plus embedding", at_most=1.5)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("share", type=Path)
+    parser.add_argument("queries", type=Path, nargs="+", help="JSON Lines with a field `text`")
+    parser.add_argument("--passages", type=int, default=200_000, help="scale also takes ten times as many")
+    parser.add_argument("--workers", type=int, default=1, help="of the server, beside its peers")
+    parser.add_argument("--only", choices=PARTS, action="append")
+    parser.add_argument("--chart", type=Path, help="an SVG file to write")
+    options = parser.parse_args()
+    print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory() as folder:
+        run = Run(options, Path(folder))
+        for part in PARTS:
+            if part in (options.only or PARTS):
+                getattr(run, part)()
+    print(f"\n{report.table(run.rows)}")
+    if options.chart:
+        options.chart.write_text(report.chart(run.rows), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
