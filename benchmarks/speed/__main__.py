@@ -21,7 +21,7 @@ from benchmarks.speed.timing import latencies, resident_megabytes, throughputs, 
 from tests.servers.opensearch import opensearch_nodes
 
 PARTS = ("peers", "scale", "pages", "embedding", "hybrid")
-_TIMED, _CONCURRENT, _FOR_BM25 = 2000, 6000, 30
+_TIMED, _CONCURRENT, _FOR_BM25 = 2000, 3000, 30
 _WARMING, _WARMING_JAVA = 2000, 30_000  # Java needs many calls to compile its code.
 _CLIENTS = 8
 

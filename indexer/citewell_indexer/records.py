@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from citewell_indexer.readers import Readers
@@ -154,7 +155,7 @@ class Document:
     mapped: bool  # Whether its readers came from the store's access map.
     store: DataStore
 
-    @property
+    @cached_property
     def title(self) -> str:
         return self._key_text("title") or self._text_field("title") or self.parsed_title
 
@@ -167,7 +168,7 @@ class Document:
     def own_readers(self) -> Readers | None:
         return None if self.mapped else self.readers
 
-    @property
+    @cached_property
     def shown_fields(self) -> Fields | None:
         return self.fields and self.store.schema.keeping("retrievable", self.fields)
 

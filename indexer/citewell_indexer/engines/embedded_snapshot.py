@@ -21,6 +21,7 @@ from citewell_indexer.records import ChunkKey
 
 _MOST_BUCKETS = 60_000  # tantivy refuses an aggregation with more than 65,000.
 _READERS_REMEMBERED = _PREFIXES_REMEMBERED = 256
+_PROBES_REMEMBERED, _LARGEST_SCOPE_REMEMBERED = 4096, 50
 # A filter that costs more is run once and replaced by a list of its documents, unless that is too long.
 _COSTLY, _MOST_LISTED = 64, 20_000
 
@@ -39,6 +40,7 @@ class EmbeddedSnapshot:
         self._slots = 1 + max((int(term[1:]) for term in further), default=0)
         self._languages = frozenset(language for language, _ in documents.terms_with_prefix("language", ""))
         self._languages_of: dict[Principals, frozenset[str]] = {}
+        self._probed: dict[KeywordQuery, bool] = {}
 
     def languages(self, reader: Principals | None) -> frozenset[str]:
         if reader is None or len(self._languages) < 2:
@@ -74,7 +76,7 @@ class EmbeddedSnapshot:
         return Matches(list(zip(keys, scores, strict=True)), total)
 
     def have_matches(self, queries: Sequence[KeywordQuery]) -> list[bool]:
-        return [bool(self._documents.search(self._compile(query), 1, count=False).hits) for query in queries]
+        return list(map(self._has_match, queries))
 
     def totals(self, queries: Sequence[KeywordQuery]) -> list[int]:
         return [self.documents(query, 0, 1).total for query in queries]
@@ -132,6 +134,16 @@ class EmbeddedSnapshot:
 
     def vocabulary(self, prefix: str) -> Sequence[str]:
         return self._vocabulary(prefix)
+
+    def _has_match(self, query: KeywordQuery) -> bool:
+        """Remembered, since tantivy cannot stop at the first match, and so common words cost the most."""
+        if (found := self._probed.get(query)) is None:
+            found = bool(self._documents.search(self._compile(query), 1, count=False).hits)
+            if len(self._probed) >= _PROBES_REMEMBERED:
+                self._probed.clear()
+            if len(query.scope.reader or ()) + len(query.scope.hidden) <= _LARGEST_SCOPE_REMEMBERED:
+                self._probed[query] = found
+        return found
 
     def _compile(self, query: KeywordQuery, stems: Stems | None = None) -> Query:
         """`stems` has the word statistics, if not those of documents."""

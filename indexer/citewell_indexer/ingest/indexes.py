@@ -39,6 +39,8 @@ class Indexes:
         self._connecting = threading.Lock()
 
     def close(self) -> None:
+        for follower in list(self._vectors.values()):
+            follower.close()
         for host in self._hosts.values():
             host.close()
 
@@ -64,7 +66,10 @@ class Indexes:
                 store = data_stores.refresh(connection, store)
         return goal.is_met(self.engine(store), index.cursor, store)
 
-    def vectors(self, store: DataStore, space: VectorSpace, keywords: Snapshot) -> Vectors:
+    def vectors(
+        self, store: DataStore, space: VectorSpace, keywords: Snapshot, patience: float = math.inf
+    ) -> Vectors | None:
+        """None if this process is still loading them after `patience`."""
         if (held := self.engine(store).vectors(space)) is not None:
             return held
         from citewell_indexer.engines.vectors import ScannedVectors
@@ -73,7 +78,11 @@ class Indexes:
         follower = self._vectors.get(store.generation)
         if follower is None or follower.space != space:
             follower = self._vectors[store.generation] = VectorFollower(self.database, space)
-        return ScannedVectors(follower.catch_up(store), keywords)
+        return (
+            ScannedVectors(follower.catch_up(store), keywords)
+            if follower.has_loaded(store, patience)
+            else None
+        )
 
     def has_vectors(self, store: DataStore, patience: float) -> bool:
         """Whether a search can use every vector that the store has."""

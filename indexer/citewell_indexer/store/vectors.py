@@ -9,12 +9,13 @@ import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
-from sqlalchemy import Connection, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
 from citewell_indexer.records import ChunkKey, DataStore, VectorSpace
 from citewell_indexer.store.tables import chunk_vectors, data_stores, embeddings, vectors
 
 _WAITING = embeddings.c.position.is_(None)
+_ANY_WAITING = select(exists().where(embeddings.c.store == bindparam("store"), _WAITING))
 
 
 def set_space(connection: Connection, store: DataStore, space: VectorSpace) -> None:
@@ -46,6 +47,11 @@ def has_backlog(connection: Connection, store: DataStore, through: int | None = 
             select(waiting if through is None else waiting.where(embeddings.c.document <= through))
         )
     )
+
+
+def is_waiting(connection: Connection, store_key: int) -> bool:
+    """`has_backlog`, for each search."""
+    return bool(connection.scalar(_ANY_WAITING, {"store": store_key}))
 
 
 def claim(connection: Connection, store: DataStore, chunks: int) -> list[int]:

@@ -21,6 +21,8 @@ class Segment:
 
 
 def choose_answers(passages: Sequence[Passage], limit: int) -> list[Passage]:
+    if not limit:
+        return []
     statements = [p for p in passages if p.sentences[0].kind not in (Kind.HEADING, Kind.TABLE_HEADER)]
     usable = statements or passages
     if usable[1:] and usable[1].was_read and usable[0].score - usable[1].score < _CLOSE_CALL:
@@ -32,10 +34,12 @@ def choose_answers(passages: Sequence[Passage], limit: int) -> list[Passage]:
 
 def choose_segments(hit: Hit, passages: Sequence[Passage], limit: int) -> list[Segment]:
     """The chunks that hold the best passages."""
+    if not limit:
+        return []
     best: dict[int, Segment] = {}
     for passage in passages:
         best.setdefault(passage.chunk.ordinal, Segment(passage.chunk, passage.score))
     if not best and hit.chunks:
         # The title or the metadata matched. LangChain drops a result that has no segment.
-        return [Segment(min(hit.chunks, key=lambda chunk: chunk.ordinal), 0.0)][:limit]
+        return [Segment(min(hit.chunks, key=lambda chunk: chunk.ordinal), 0.0)]
     return list(best.values())[:limit]

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 
 class Form(Enum):
@@ -62,6 +63,7 @@ def is_personal(query: str) -> bool:
     return bool(_PERSONAL.search(query))
 
 
+@lru_cache(maxsize=64)  # It is asked once for each result.
 def wants_number(query: str) -> bool:
     return bool(_WANTS_NUMBER.search(query))
 

@@ -12,6 +12,7 @@ from citewell_indexer.text.spans import Kind, Span, trim
 from citewell_indexer.text.words import word_spans
 
 _SHORTEST, _LONGEST = 110, 260
+_EDGE = 8
 _LEAD_IN = 60  # Characters before the first match, when a sentence has to be cut.
 
 
@@ -78,10 +79,25 @@ def _cut(chunk: Chunk, span: Span, marks: list[Span], page: int | None) -> Snipp
 
         openings = [min(max(0, mark.start - _LEAD_IN), end - _LONGEST) for mark in marks]
         start = max([0, *openings], key=worth)
-        # Only whole words, unless one word is all there is.
-        inside = [word for word in word_spans(text) if start <= word.start and word.end <= start + _LONGEST]
-        end = end if start + _LONGEST >= end else inside[-1].end if inside else start + _LONGEST
-        start, end = trim(text, inside[0].start if inside and start else start, end)
+        start, end = trim(text, *_whole_words(text, start, start + _LONGEST))
     shown = tuple(Span(max(a, start) - start, min(b, end) - start) for a, b in marks if a < end and start < b)
     whole = Span(span.start + start, span.start + end)
     return Snippet(whole, text[start:end], shown, page, start > 0, end < len(text))
+
+
+def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
+    """Narrows a stretch to whole words, unless one word is all there is."""
+    # No word holds a space, so only the words around each edge need to be found.
+    first = _words_between(text, start, start + _EDGE, start, end) if start else []
+    last = _words_between(text, end - _EDGE, end, start, end) if end < len(text) else []
+    if (start and not first) or (end < len(text) and not last):
+        first = last = _words_between(text, start, end, start, end)
+    return first[0].start if first and start else start, last[-1].end if last and end < len(text) else end
+
+
+def _words_between(text: str, low: int, high: int, start: int, end: int) -> list[Span]:
+    """The words near `low` to `high` that lie within `start` to `end`."""
+    low, high = text.rfind(" ", 0, low) + 1, text.find(" ", high) % (len(text) + 1)
+    return [
+        Span(low + a, low + b) for a, b in word_spans(text[low:high]) if start <= low + a and low + b <= end
+    ]

@@ -12,6 +12,7 @@ from citewell.app.installation import Installation, Warn
 from citewell.search.semantic import Semantic
 from citewell.search.views import View
 from citewell.traffic.trace import fall_back, proceed, stage, time_left, waiting
+from citewell_indexer.engines.protocol import Vectors
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.models.profiles import REMOTE, understands
 from citewell_indexer.records import DataStore, VectorSpace
@@ -100,7 +101,9 @@ def warn_of_languages(installation: Installation, languages: Counter[str], warn:
         )
 
 
-def understand(installation: Installation, view: View, query: str, warn: Warn) -> Semantic | None:
+def understand(
+    installation: Installation, view: View, query: str, patience: float, warn: Warn
+) -> Semantic | None:
     store = view.store
     if not (installation.models.roles.embedder and query.strip()):
         return None
@@ -117,14 +120,11 @@ def understand(installation: Installation, view: View, query: str, warn: Warn) -
                 )
             proceed()
             check_dimensions(store.space, len(vector))
-            semantic = Semantic(
-                store.space, installation.indexes.vectors(store, store.space, view.index), vector
-            )
+            semantic = Semantic(store.space, _vectors(installation, view, store.space, patience), vector)
     except UnavailableError as error:
         fall_back("embed", warn, f"Results are ranked by keyword alone. {error}")
         return None
-    with installation.database.read() as connection:
-        behind = vectors.has_backlog(connection, store)
+    behind = installation.database.recall(vectors.is_waiting, store.key)
     patience = min(_VECTORS_SECONDS, _EMBEDDER_SHARE * time_left())
     if behind or not installation.indexes.has_vectors(store, patience):
         fall_back(
@@ -134,6 +134,18 @@ def understand(installation: Installation, view: View, query: str, warn: Warn) -
             "embedded them.",
         )
     return semantic
+
+
+def _vectors(installation: Installation, view: View, space: VectorSpace, patience: float) -> Vectors:
+    found = installation.indexes.vectors(view.store, space, view.index, 0)
+    if found is None:
+        with waiting("index"):
+            patience = min(patience, _EMBEDDER_SHARE * time_left())
+            found = installation.indexes.vectors(view.store, space, view.index, patience)
+        proceed()
+    if found is None:
+        raise UnavailableError("The server is still loading the store's vectors.")
+    return found
 
 
 def _embedder(installation: Installation, space: VectorSpace) -> "Embedder":

@@ -128,7 +128,7 @@ def _find(installation: Installation, request: Search, warn: Warn) -> Found:
     searched = corrected if corrected and request.spelling is Spelling.CORRECT else question.text
     controls = [c for c in controls if any(is_triggered(c.rule, q) for q in {request.query, searched})]
     text, window = subject(searched), range(request.offset, request.offset + request.limit)
-    meanings = [understand(installation, view, text, warn) for view in views]
+    meanings = [understand(installation, view, text, request.patience, warn) for view in views]
     for attempt in range(1, _ATTEMPTS + 1):
         proceed()  # Not while it holds a connection.
         with installation.database.read() as connection:
