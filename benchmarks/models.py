@@ -207,7 +207,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="corpus.jsonl, queries.jsonl and qrels.tsv")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
     parser.add_argument("--profile", choices=PROFILES, default="english", help="for recall and cost")
-    parser.add_argument("--rows", type=int, default=6000, help="the most sentences to embed for recall")
+    parser.add_argument("--rows", type=int, default=45_000, help="the most sentences to embed for recall")
     parser.add_argument("--queries", type=int, default=20, help="how many searches to time for each case")
     options = parser.parse_args()
     data = read_set(options.folder)

@@ -118,4 +118,4 @@ def test_the_engines_agree(both, entries, seed):
     agree(lambda index: index.leading_values(query, order, 4, of_chunks=False))
     agree(lambda index: index.leading_values(of_chunks, order, 99, of_chunks=True))
     agree(lambda index: index.words(prefix, query, 5))
-    agree(lambda index: sorted(index.vocabulary(prefix)))
+    agree(lambda index: sorted(index.vocabulary(prefix, range(200))))

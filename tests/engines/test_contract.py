@@ -51,7 +51,7 @@ def test_an_index_that_was_never_written_is_empty(host, engine, name):
     assert index.best_chunks(query, [1], 3) == {1: {}}
     assert index.idfs([term("fox")]) == [pytest.approx(math.log(2))]
     assert index.range_counts(ALL, [Between("size")]) == [0]
-    assert not (index.languages(None) or index.text_counts(ALL, "tag") or index.vocabulary("f"))
+    assert not (index.languages(None) or index.text_counts(ALL, "tag") or index.vocabulary("f", range(9)))
     assert not index.words("f", ALL, 5)
     assert not index.leading_values(ALL, SortKey("tag", False), 5, of_chunks=True)
     assert not engine.is_damaged()
@@ -173,13 +173,14 @@ def test_words_and_languages_respect_the_reader(index):
     [("c", ["c#", "c++", "cat"]), ("c+", ["c++"]), ("c#", ["c#"]), ("𠀀", ["𠀀𠀁"]), ("c.", []), ("(", [])],
 )
 def test_a_prefix_is_no_pattern(index, prefix, expected):
-    assert sorted(index.vocabulary(prefix)) == expected
+    assert sorted(index.vocabulary(prefix, range(9))) == expected
     assert sorted(word for word, _ in index.words(prefix, ALL, 9)) == expected
 
 
 def test_a_vocabulary_may_take_several_replies(index, monkeypatch):
     monkeypatch.setattr("citewell_indexer.engines.opensearch.snapshot._MOST_WORDS", 1)
-    assert sorted(index.vocabulary("c")) == ["c#", "c++", "cat"]
+    assert sorted(index.vocabulary("c", range(9))) == ["c#", "c++", "cat"]
+    assert sorted(index.vocabulary("c", range(3, 4))) == ["c++", "cat"]
 
 
 def test_pages_of_ties_fit_together_at_any_depth(large):

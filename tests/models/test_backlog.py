@@ -10,7 +10,9 @@ from citewell.app.indexing import index_paths
 from citewell.app.searching import Search, search
 from citewell_indexer.ingest.importing import Import
 from citewell_indexer.serving import Target
+from citewell_indexer.store import vectors
 from tests.harness import install, plain, run, serving
+from tests.operations.calls import holding
 
 PUPPY = "bringing a puppy to work"
 DOGS = "Dogs are welcome in the office if they are kept on a lead."
@@ -25,9 +27,10 @@ def write(installation, folder, texts):
     return warnings
 
 
-def ask(installation, query):
+def ask(installation, query, **options):
     warnings = []
-    found = search(installation, Search(Target("default"), query, ContentSpec(), OPERATOR), warnings.append)
+    request = Search(Target("default"), query, ContentSpec(), OPERATOR, **options)
+    found = search(installation, request, warnings.append)
     return [result.hit.document.title for result in found.results], " ".join(warnings)
 
 
@@ -126,3 +129,14 @@ def test_no_wait_returns_before_embedding_and_reindex_finishes_it(tmp_path):
     run("reindex", cwd=tmp_path, CITEWELL_PROFILE="english")
     late = run("search", PUPPY, cwd=tmp_path, CITEWELL_PROFILE="english")
     assert (late.stdout.startswith(DOGS), late.stderr) == (True, "")
+
+
+def test_a_search_goes_by_keyword_while_the_vectors_load(remote, tmp_path, monkeypatch):
+    with install(tmp_path / "data", opensearch_url="", **remote.settings) as installation:
+        write(installation, tmp_path / "docs", {"pets": DOGS})
+        embed_store(installation, "default")
+        with holding(monkeypatch, vectors, "after"):
+            titles, warning = ask(installation, "dogs", patience=0.05)
+        assert titles == ["pets"]
+        assert "still loading" in warning
+        assert ask(installation, PUPPY) == (["pets"], "")

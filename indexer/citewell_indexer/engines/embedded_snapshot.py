@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Sequence
 from functools import lru_cache, partial
+from itertools import groupby
 from typing import Any
 
 import tantivy
@@ -132,8 +133,9 @@ class EmbeddedSnapshot:
     def words(self, prefix: str, query: KeywordQuery, limit: int) -> list[tuple[str, int]]:
         return self._documents.terms_with_prefix("words", prefix, self._compile(query), limit)
 
-    def vocabulary(self, prefix: str) -> Sequence[str]:
-        return self._vocabulary(prefix)
+    def vocabulary(self, prefix: str, lengths: range) -> Sequence[str]:
+        by_length = self._vocabulary(prefix)
+        return [word for length in lengths for word in by_length.get(length, "").split()]
 
     def _has_match(self, query: KeywordQuery) -> bool:
         """Remembered, since tantivy cannot stop at the first match, and so common words cost the most."""
@@ -166,8 +168,10 @@ def _search(
     return [score for score, _ in hits], [address for _, address in hits], result.count
 
 
-def _vocabulary(searcher: tantivy.Searcher, prefix: str) -> list[str]:
-    return [word for word, _ in searcher.terms_with_prefix("words", prefix)]
+def _vocabulary(searcher: tantivy.Searcher, prefix: str) -> dict[int, str]:
+    """The words of each length. Joined, they take a sixth of the memory."""
+    words = sorted((word for word, _ in searcher.terms_with_prefix("words", prefix)), key=len)
+    return {length: " ".join(own) for length, own in groupby(words, len)}
 
 
 def _values(searcher: tantivy.Searcher, field: str, addresses: list[tantivy.DocAddress]) -> list[int]:

@@ -153,7 +153,7 @@ class Snapshot(Protocol):
     def words(self, prefix: str, query: KeywordQuery, limit: int) -> list[tuple[str, int]]:
         """The commonest words with that start in the matching documents, with their numbers of documents."""
 
-    def vocabulary(self, prefix: str) -> Sequence[str]:
+    def vocabulary(self, prefix: str, lengths: range) -> Sequence[str]:
         """Quicker than `words`, but it takes no notice of access or of deletions."""
 
 

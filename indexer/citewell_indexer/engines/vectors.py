@@ -1,8 +1,12 @@
-"""The embedded engine's vector index: an exact scan, in memory, of half-precision vectors from SQL."""
+"""The embedded engine's vector index: a scan, in memory, of half-precision vectors from SQL.
+
+A large segment also has a sketch of one bit a dimension (RaBitQ: Gao and Long, 2024). That is scanned in its
+place, and the best rows are then scored exactly.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import faiss
 import numpy as np
@@ -12,6 +16,9 @@ from citewell_indexer.engines.protocol import WHOLE_STORE, KeywordQuery, Scope, 
 from citewell_indexer.records import ChunkKey
 
 _LARGEST_MERGE = 100_000  # Rows. It bounds the time and memory that one merge takes from a search.
+_SKETCHED_FROM = 10_000  # Rows.
+_FEWEST_BITS = 256  # A shorter sketch is too coarse.
+_SHORTLIST, _SHORTEST_LIST = 2, 200  # Times the rows that are wanted, and rows.
 _FEW_DOCUMENTS = 2000
 _FURTHER = 8
 
@@ -19,6 +26,7 @@ _FURTHER = 8
 @dataclass(frozen=True)
 class _Segment:
     index: Any  # Never changed once built, so searches need no lock.
+    sketch: Any | None
     keys: NDArray[np.int64]  # A document and an ordinal for each row, sorted.
     alive: NDArray[np.bool_]
 
@@ -31,8 +39,29 @@ class _Segment:
         living: NDArray[np.int64] = rows[self.alive[rows]]
         return living
 
-    def scored(self, rows: NDArray[np.int64], cosines: NDArray[np.float32]) -> Scored:
-        return list(zip(map(ChunkKey._make, self.keys[rows].tolist()), cosines.tolist(), strict=True))
+    def scan(self, query: NDArray[np.float32], limit: int, within: Collection[int] | None) -> "_Scan":
+        allowed = self.alive
+        if within is not None:
+            allowed = np.zeros_like(allowed)
+            allowed[self.rows(within)] = True
+        bitmap = np.packbits(allowed, bitorder="little")
+        selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
+        parameters = faiss.SearchParameters()
+        parameters.sel = selector
+        is_exact = self.sketch is None or int(np.count_nonzero(allowed)) < _SKETCHED_FROM // 2
+        scanned: Any = self.index if is_exact else self.sketch
+        cosines, rows = scanned.search(query[None], limit, params=parameters)
+        return _Scan(rows[rows >= 0], cosines[rows >= 0], is_exact)
+
+    def cosines(self, query: NDArray[np.float32], rows: NDArray[np.int64]) -> NDArray[np.float32]:
+        found: NDArray[np.float32] = self.index.reconstruct_batch(rows) @ query
+        return found
+
+
+class _Scan(NamedTuple):
+    rows: NDArray[np.int64]
+    cosines: NDArray[np.float32]
+    is_exact: bool
 
 
 @dataclass(frozen=True)
@@ -45,26 +74,28 @@ class VectorIndex:
         self, query: NDArray[np.float32], limit: int, within: Collection[int] | None = None
     ) -> Scored:
         """The closest chunks with their cosines, best first. `within` restricts them to some documents."""
-        found: Scored = []
-        for segment in self.segments:
-            allowed = segment.alive
-            if within is not None:
-                allowed = np.zeros_like(allowed)
-                allowed[segment.rows(within)] = True
-            bitmap = np.packbits(allowed, bitorder="little")
-            selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
-            parameters = faiss.SearchParameters()
-            parameters.sel = selector
-            cosines, rows = segment.index.search(query[None], limit, params=parameters)
-            found += segment.scored(rows[rows >= 0], cosines[rows >= 0])
-        return sorted(found, key=lambda hit: (-hit[1], hit[0]))[:limit]
+        if not self.segments:
+            return []
+        faiss.omp_set_num_threads(1)  # For this thread. Helpers would spin on a core that others need.
+        listed = max(_SHORTLIST * limit, _SHORTEST_LIST)
+        scans = [segment.scan(query, listed, within) for segment in self.segments]
+        least = np.sort(np.concatenate([scan.cosines for scan in scans]))[-listed:].min(initial=np.inf)
+        parts = []
+        for segment, scan in zip(self.segments, scans, strict=True):
+            rows = scan.rows if scan.is_exact else scan.rows[scan.cosines >= least]
+            parts.append(
+                (segment.keys[rows], scan.cosines if scan.is_exact else segment.cosines(query, rows))
+            )
+        keys, cosines = map(np.concatenate, zip(*parts, strict=True))
+        best = np.lexsort((keys[:, 1], keys[:, 0], -cosines))[:limit]
+        return _scored(keys[best], cosines[best])
 
     def cosines(self, query: NDArray[np.float32], documents: Collection[int]) -> Scored:
         """Of every chunk of these documents. One that is not embedded has none."""
         found: Scored = []
         for segment in self.segments:
             if len(rows := segment.rows(documents)):
-                found += segment.scored(rows, segment.index.reconstruct_batch(rows) @ query)
+                found += _scored(segment.keys[rows], segment.cosines(query, rows))
         return found
 
     def without(self, documents: Collection[int]) -> "VectorIndex":
@@ -115,13 +146,25 @@ class ScannedVectors:
         return self.index.cosines(query, documents)
 
 
+def _scored(keys: NDArray[np.int64], cosines: NDArray[np.float32]) -> Scored:
+    return list(zip(map(ChunkKey._make, keys.tolist()), cosines.tolist(), strict=True))
+
+
 def _segment(keys: NDArray[np.int64], matrix: NDArray[np.float32]) -> _Segment:
     order = np.lexsort((keys[:, 1], keys[:, 0]))
-    index = faiss.IndexScalarQuantizer(
-        matrix.shape[1], faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
+    matrix = matrix[order]
+    is_large = len(keys) >= _SKETCHED_FROM and matrix.shape[1] >= _FEWEST_BITS
+    sketch = _index("RaBitQfs", matrix) if is_large else None
+    return _Segment(
+        _index("SQfp16", matrix), sketch, np.asfortranarray(keys[order]), np.ones(len(keys), bool)
     )
-    index.add(matrix[order])
-    return _Segment(index, np.asfortranarray(keys[order]), np.ones(len(keys), bool))
+
+
+def _index(kind: str, matrix: NDArray[np.float32]) -> Any:
+    index = faiss.index_factory(matrix.shape[1], kind, faiss.METRIC_INNER_PRODUCT)
+    index.train(matrix)
+    index.add(matrix)
+    return index
 
 
 def _merged(segments: Iterable[_Segment]) -> _Segment:

@@ -35,7 +35,8 @@ def by_keys(connection: Connection, keys: Collection[ChunkKey]) -> dict[ChunkKey
         "ordinals": list(set(ordinals)),
         "keys": list(map(tuple, keys)),
     }
-    return {ChunkKey(row.document, row.ordinal): _chunk(row) for row in connection.execute(_BY_KEYS, wanted)}
+    rows = connection.execute(_BY_KEYS, wanted).all()
+    return {ChunkKey(row.document, row.ordinal): _chunk(row) for row in rows}
 
 
 def of_documents(connection: Connection, documents: Collection[int]) -> dict[int, list[Chunk]]:

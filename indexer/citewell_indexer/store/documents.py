@@ -104,7 +104,7 @@ def get(connection: Connection, store: DataStore, document_id: str) -> Document:
 
 def by_keys(connection: Connection, store: DataStore, keys: Collection[int]) -> dict[int, Document]:
     """Those of the documents that still exist."""
-    rows = connection.execute(_BY_KEYS, {"store": store.key, "keys": list(keys)})
+    rows = connection.execute(_BY_KEYS, {"store": store.key, "keys": list(keys)}).all()
     return {row[0]: _document(store, row) for row in rows}
 
 

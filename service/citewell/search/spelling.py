@@ -63,12 +63,13 @@ def _nearest(word: str, views: Sequence[View]) -> str:
     # People seldom get the first letter wrong, except by swapping it with the second.
     prefixes = {word[0], word[1] + word[0]}
     edits = 2 if len(word) >= _TWO_EDITS_FROM else 1
+    lengths = range(len(word) - edits, len(word) + edits + 1)
     near = {
         found[:2]
         for view in views
         for prefix in prefixes
         for found in extract(
-            word, view.index.vocabulary(prefix), scorer=OSA.distance, score_cutoff=edits, limit=None
+            word, view.index.vocabulary(prefix, lengths), scorer=OSA.distance, score_cutoff=edits, limit=None
         )
     }
     for distance in range(1, edits + 1):

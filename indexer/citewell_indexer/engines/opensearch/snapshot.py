@@ -87,7 +87,7 @@ class OpenSearchSnapshot:
         counts = [pair for found in lists.values() for pair in found]
         return sorted(counts, key=lambda pair: (-pair[1], pair[0]))[:limit]
 
-    def vocabulary(self, prefix: str) -> Sequence[str]:
+    def vocabulary(self, prefix: str, lengths: range) -> Sequence[str]:
         # With no match to count, the words come straight from the dictionary.
         options = {"size": _MOST_WORDS, "min_doc_count": 0, "order": {"_key": "asc"}}
         words = []
@@ -95,7 +95,7 @@ class OpenSearchSnapshot:
             if len(found) == _MOST_WORDS:
                 further = self.reader.values("documents", queries.EVERY_ROW, field, found[-1][0])
                 found += takewhile(lambda pair: pair[0].startswith(prefix), further)
-            words += [word for word, _ in found]
+            words += [word for word, _ in found if len(word) in lengths]
         return words
 
     def matching(self, query: KeywordQuery) -> Json:
