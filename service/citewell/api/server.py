@@ -1,9 +1,7 @@
 """A running server: both ports, and the upkeep of the indexes."""
 
-import gc
 import socket
 import ssl
-import sys
 import threading
 from typing import Self
 
@@ -19,9 +17,6 @@ from citewell_indexer.errors import FailedPreconditionError
 from citewell_indexer.settings import Settings
 
 _GRACE_SECONDS = 20.0
-# The threads that accept calls need the GIL often and briefly. At the default 5 ms, they fall behind a flood.
-_SWITCH_SECONDS = 0.001
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # At the default, every search would be interrupted by one.
 
 
 class Server:
@@ -70,14 +65,6 @@ class Server:
         self._grpc.stop(_GRACE_SECONDS)
         self._http.stop(_GRACE_SECONDS)
         self._upkeep.stop()
-
-
-def tune_interpreter() -> None:
-    """For a process that does nothing but serve, once it has loaded what it keeps."""
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _check_certificate(settings: Settings) -> None:

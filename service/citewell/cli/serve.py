@@ -41,7 +41,7 @@ def serve(
     """
     siblings = click.get_current_context().with_resource(Siblings(workers - 1))
     from citewell.api.ports import free_ports
-    from citewell.api.server import Server, tune_interpreter
+    from citewell.api.server import Server
     from citewell.app.answering import load_models
     from citewell.app.indexing import index_paths
     from citewell.app.installation import Warn
@@ -49,6 +49,7 @@ def serve(
     from citewell.cli import terminal
     from citewell.cli.indexing import index_with_progress, print_report, report_json
     from citewell.cli.logs import start_logging
+    from citewell.cli.process import memory_trimmer, tune_interpreter
     from citewell_indexer.ingest.report import Report
 
     if (map_file := flags["acl"]) and not paths:
@@ -92,5 +93,5 @@ def serve(
             if access is not None:
                 stack.enter_context(MapWatcher(installation, store_id, map_file, paths, access, warn))
             click.echo(f"Serving gRPC on {server.grpc_address} and HTTP on {server.http_url}")
-            wait_for_stop(siblings.check, server.metrics.sample)
+            wait_for_stop(siblings.check, server.metrics.sample, memory_trimmer())
     click.echo("Stopped.")

@@ -75,10 +75,11 @@ def main() -> None:
 
     threading.Thread(target=stop_with_parent, daemon=True).start()
 
-    from citewell.api.server import Server, tune_interpreter
+    from citewell.api.server import Server
     from citewell.app.answering import load_models
     from citewell.app.installation import Installation
     from citewell.cli.logs import start_logging
+    from citewell.cli.process import memory_trimmer, tune_interpreter
 
     with Installation(settings) as installation:
         start_logging(settings)
@@ -86,4 +87,4 @@ def main() -> None:
         tune_interpreter()
         with Server(installation, *address, shares_ports=True) as server:
             print(flush=True)
-            wait_for_stop(server.metrics.sample)
+            wait_for_stop(server.metrics.sample, memory_trimmer())
