@@ -30,6 +30,7 @@ class Sqlite:
             json_deserializer=from_json,
             hide_parameters=True,
             pool_size=8,
+            pool_use_lifo=True,  # The last one used has the warmest page cache.
             max_overflow=-1,
         )
         event.listen(self.engine, "connect", _configure)
