@@ -11,7 +11,7 @@ import os
 import platform
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from rank_bm25 import BM25Okapi
@@ -127,10 +127,13 @@ class Run:
 
     def hybrid(self):
         home, _ = self.store(self.options.passages)
-        embedder = vectors.add_synthetic(home)
+        embedder = vectors.add_synthetic(home, self.warming[-2000:])
         with ours.serving(home, profile="english") as both, ours.serving(home) as plain:
             by_words = plain.client()
-            (hybrid := both.client())(self.warming[0])
+            hybrid, is_loaded = both.client(), False
+            while not is_loaded:
+                with suppress(ours.DegradedError):
+                    is_loaded = hybrid(self.warming[0]) >= 0
             print(f"  First hybrid answer: {time.perf_counter() - both.began:.1f} s")
 
             def parts(query):

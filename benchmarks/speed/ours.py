@@ -38,6 +38,10 @@ _SCHEMA = {
 _NARROW = {"filter": f"year >= {FIRST_YEAR}", "facet_specs": [{"facet_key": {"key": "shelf"}}]}
 
 
+class DegradedError(Exception):
+    """A reply that left something out is not to be timed."""
+
+
 def installed(home: Path, profile: str = "keyword") -> Installation:
     return Installation(Settings(data_dir=home, profile=profile, database_url="", opensearch_url=""))
 
@@ -89,7 +93,7 @@ class Server(NamedTuple):
             **_NARROW if narrow else {},
         )
         key = self.reader_key if narrow else self.admin_key
-        return partial(_search, partial(call, metadata=[("x-goog-api-key", key)]), request, channel)
+        return partial(_search, partial(call.with_call, metadata=[("x-goog-api-key", key)]), request, channel)
 
 
 @contextmanager
@@ -108,7 +112,10 @@ def serving(home: Path, *options, profile: str = "keyword"):
 
 def _search(call, request, _channel, query):
     request.query = query
-    return len(call(request).results)
+    reply, ending = call(request)
+    if warning := dict(ending.trailing_metadata()).get("citewell-warning"):
+        raise DegradedError(warning)
+    return len(reply.results)
 
 
 def _line(passage) -> str:

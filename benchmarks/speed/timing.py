@@ -54,6 +54,6 @@ def throughputs(clients: dict[str, list], queries: list[str]) -> dict[str, float
 
 
 def resident_megabytes(pid: int) -> float:
-    """With its children, and with the files that it has mapped. A page that they share counts once."""
+    """With the files that it has mapped. If it has children, a page that they share counts once."""
     own = psutil.Process(pid)
-    return sum(process.memory_full_info().pss for process in [own, *own.children(recursive=True)]) / 1e6
+    return (own.memory_info().rss + sum(child.memory_full_info().uss for child in own.children(True))) / 1e6

@@ -12,27 +12,30 @@ from citewell.app.embedding import change_embedder, embed_store
 from citewell_indexer.ingest.backlog import embed_backlog
 
 _TURNS, _PASSAGES_A_TURN = 3, 400
-_CLUSTERS = 2000
+_NOISE = 0.5  # Its length, beside a centre's.
 
 
 class _Clustered:
-    def __init__(self, dimensions):
+    def __init__(self, centres):
         self._draw = np.random.default_rng(0)
-        self._centres = self._draw.standard_normal((_CLUSTERS, dimensions), np.float32)
+        self._centres = centres
 
     def embed(self, texts):
         rows = self._draw.choice(self._centres, len(texts))
-        rows += self._draw.standard_normal(rows.shape, np.float32)
+        rows += self._draw.normal(0, _NOISE / rows.shape[1] ** 0.5, rows.shape)
         return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
-def add_synthetic(home: Path):
-    """Returns the real embedder, which queries still go through."""
+def add_synthetic(home: Path, topics: list[str]):
+    """Each is a topic's real vector, with noise. Returns the embedder, which queries still go through."""
     with ours.installed(home, "english") as installation:
         space = change_embedder(installation, ours.STORE)
-        store = get_data_store(installation, ours.STORE)
-        sum(embed_backlog(installation.database, store, space, _Clustered(space.dimensions)))
-        return installation.models.embedder(space.embedder)
+        store, embedder = (
+            get_data_store(installation, ours.STORE),
+            installation.models.embedder(space.embedder),
+        )
+        sum(embed_backlog(installation.database, store, space, _Clustered(embedder.embed(topics))))
+        return embedder
 
 
 def embedding_rates(home: Path, passages) -> tuple[float, float]:

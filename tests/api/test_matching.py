@@ -89,6 +89,18 @@ def test_grammar_words_of_one_language_bring_in_no_other_documents(vertex, store
     assert vertex.ids(store, "Wie ist die Kündigung?") == ["german"]
 
 
+@pytest.mark.parametrize("query", ["{} in Iraq", "Iraq in the {}", "{} in an Iraq"])
+@pytest.mark.parametrize("word", ["war", "man", "hat"])
+def test_a_subject_that_is_grammar_elsewhere_still_ranks(vertex, query, word):
+    texts = {
+        "subject": f"The {word} was there for eight years, and Iraq has not forgotten that {word}.",
+        "dates": "Dates are grown in Iraq, and Iraq is the home of the best that you can buy.",
+        "german": TEXTS["german"],
+    }
+    store = vertex.create_store({id: plain(text) for id, text in texts.items()})
+    assert vertex.ids(store, query.format(word)) == ["subject", "dates"]
+
+
 @pytest.mark.parametrize(
     ("query", "ids"),
     [

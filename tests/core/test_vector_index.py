@@ -48,3 +48,14 @@ def test_sketches_find_the_nearest_with_their_exact_cosines(dimensions, monkeypa
             best, found = np.argsort(-cosines)[:10], index.nearest(query, 10, within)
             assert [key.document for key, _ in found] == allowed[best].tolist()
             assert [cosine for _, cosine in found] == pytest.approx(cosines[best], abs=1e-5)
+
+
+def test_rows_that_are_too_alike_for_a_sketch_are_scanned_exactly(monkeypatch):
+    monkeypatch.setattr("citewell_indexer.engines.vectors._SKETCHED_FROM", 1000)
+    random = np.random.default_rng(0)
+    rows = random.choice(random.normal(size=(3, 384)), 6000) + 0.2 * random.normal(size=(6000, 384))
+    rows = (rows / np.linalg.norm(rows, axis=1, keepdims=True)).astype("<f2")
+    index = VectorIndex().adding([(ChunkKey(n, 0), row.tobytes()) for n, row in enumerate(rows)])
+    for query in rows[:20].astype(np.float32):
+        expected = np.sort(rows.astype(np.float32) @ query)[::-1][:10]
+        assert [cosine for _, cosine in index.nearest(query, 10)] == pytest.approx(expected, abs=1e-5)

@@ -2,6 +2,8 @@
 
 import pytest
 
+from citewell.access.callers import OPERATOR
+from citewell.app.documents import list_documents
 from tests.harness import install
 from tests.ingest.conftest import Drive
 
@@ -23,6 +25,13 @@ def parse(data, options):
     return sound(data, options)
 
 plain.parse = parse
+"""
+RECORD_FAULT = """
+import os
+from citewell_indexer.ingest import worker
+
+sound = worker.prepare
+worker.prepare = lambda own, *rest: os.abort() if own.id == "crash" else sound(own, *rest)
 """
 
 
@@ -48,3 +57,15 @@ def test_a_file_that_brings_its_parser_down_costs_only_itself(tmp_path, monkeypa
         (failure,) = drive.report.failures
         assert failure.name.endswith("b.txt")
         assert cause in failure.text
+
+
+def test_a_record_that_brings_its_parser_down_costs_only_itself(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(RECORD_FAULT)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with install(tmp_path / "data", own_workers=True) as installation:
+        drive = Drive(installation, tmp_path / "drive")
+        drive.write("all.csv", "id,text\n" + "".join(f"{id},Text.\n" for id in [*"abcde", "crash", "f"]))
+        assert drive.index(data_schema="csv", id_field="id") == "6 added, 1 failed"
+        assert sorted(
+            document.id for document in list_documents(installation, OPERATOR, "default", "", 9)
+        ) == [*"abcdef"]

@@ -1,7 +1,7 @@
 """The embedded engine's vector index: a scan, in memory, of half-precision vectors from SQL.
 
 A large segment also has a sketch of one bit a dimension (RaBitQ: Gao and Long, 2024). That is scanned in its
-place, and the best rows are then scored exactly.
+place, and the best rows are then scored exactly. Their errors show whether the sketch could be trusted.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -19,6 +19,7 @@ _LARGEST_MERGE = 100_000  # Rows. It bounds the time and memory that one merge t
 _SKETCHED_FROM = 10_000  # Rows.
 _FEWEST_BITS = 256  # A shorter sketch is too coarse.
 _SHORTLIST, _SHORTEST_LIST = 2, 200  # Times the rows that are wanted, and rows.
+_SURE_OF, _MARGIN = 10, 2  # So many rows must be clear of the shortlist's end, by so many typical errors.
 _FEW_DOCUMENTS = 2000
 _FURTHER = 8
 
@@ -39,7 +40,9 @@ class _Segment:
         living: NDArray[np.int64] = rows[self.alive[rows]]
         return living
 
-    def scan(self, query: NDArray[np.float32], limit: int, within: Collection[int] | None) -> "_Scan":
+    def scan(
+        self, query: NDArray[np.float32], limit: int, within: Collection[int] | None, exact: bool
+    ) -> "_Scan":
         allowed = self.alive
         if within is not None:
             allowed = np.zeros_like(allowed)
@@ -48,7 +51,7 @@ class _Segment:
         selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
         parameters = faiss.SearchParameters()
         parameters.sel = selector
-        is_exact = self.sketch is None or int(np.count_nonzero(allowed)) < _SKETCHED_FROM // 2
+        is_exact = exact or self.sketch is None or int(np.count_nonzero(allowed)) < _SKETCHED_FROM // 2
         scanned: Any = self.index if is_exact else self.sketch
         cosines, rows = scanned.search(query[None], limit, params=parameters)
         return _Scan(rows[rows >= 0], cosines[rows >= 0], is_exact)
@@ -77,17 +80,27 @@ class VectorIndex:
         if not self.segments:
             return []
         faiss.omp_set_num_threads(1)  # For this thread. Helpers would spin on a core that others need.
+        found = self._nearest(query, limit, within, exact=False)
+        return found or self._nearest(query, limit, within, exact=True)
+
+    def _nearest(
+        self, query: NDArray[np.float32], limit: int, within: Collection[int] | None, *, exact: bool
+    ) -> Scored:
+        """Empty if the rows are too alike for a sketch to tell apart, as a template's copies may be."""
         listed = max(_SHORTLIST * limit, _SHORTEST_LIST)
-        scans = [segment.scan(query, listed, within) for segment in self.segments]
+        scans = [segment.scan(query, listed, within, exact) for segment in self.segments]
         least = np.sort(np.concatenate([scan.cosines for scan in scans]))[-listed:].min(initial=np.inf)
-        parts = []
-        for segment, scan in zip(self.segments, scans, strict=True):
-            rows = scan.rows if scan.is_exact else scan.rows[scan.cosines >= least]
-            parts.append(
-                (segment.keys[rows], scan.cosines if scan.is_exact else segment.cosines(query, rows))
-            )
+        parts, errors = [], []
+        for segment, (rows, cosines, is_exact) in zip(self.segments, scans, strict=True):
+            if not is_exact:
+                rows, estimates = rows[cosines >= least], cosines[cosines >= least]
+                cosines = segment.cosines(query, rows)
+                errors += (estimates - cosines).tolist()
+            parts.append((segment.keys[rows], cosines))
         keys, cosines = map(np.concatenate, zip(*parts, strict=True))
         best = np.lexsort((keys[:, 1], keys[:, 0], -cosines))[:limit]
+        if errors and cosines[best[:_SURE_OF]].min() < least + _MARGIN * np.sqrt(np.mean(np.square(errors))):
+            return []
         return _scored(keys[best], cosines[best])
 
     def cosines(self, query: NDArray[np.float32], documents: Collection[int]) -> Scored:

@@ -77,7 +77,9 @@ class Indexes:
 
         follower = self._vectors.get(store.generation)
         if follower is None or follower.space != space:
-            follower = self._vectors[store.generation] = VectorFollower(self.database, space)
+            if follower:
+                self._forget_vectors(store.generation)
+            follower = self._vectors.setdefault(store.generation, VectorFollower(self.database, space))
         return (
             ScannedVectors(follower.catch_up(store), keywords)
             if follower.has_loaded(store, patience)
@@ -126,7 +128,11 @@ class Indexes:
             stores = data_stores.page(connection)
         scanned = {store.generation for store in stores if store.build.engine is EngineKind.EMBEDDED}
         for generation in set(self._vectors) - scanned:
-            self._vectors.pop(generation, None)
+            self._forget_vectors(generation)
+
+    def _forget_vectors(self, generation: str) -> None:
+        if follower := self._vectors.pop(generation, None):
+            follower.close()
 
     def host(self, kind: EngineKind) -> Host:
         with self._connecting:

@@ -73,16 +73,16 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints is no answer.
     threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        job, tasks = pickle.load(sys.stdin.buffer)
-        _answer_all(job, tasks, answers)
+        job, tasks, may_hold = pickle.load(sys.stdin.buffer)
+        _answer_all(job, tasks, may_hold, answers)
 
 
-def _answer_all(job: Job, tasks: Sequence[Task], answers: BinaryIO) -> None:
-    """The first task with no answer is blamed for a crash or a hang, so only quick records are held back."""
+def _answer_all(job: Job, tasks: Sequence[Task], may_hold: bool, answers: BinaryIO) -> None:
+    """With `may_hold`, quick answers are sent together, and so are lost together in a crash."""
     pickler, due = pickle.Pickler(answers), 0.0
     try:
         for task in tasks:
-            if task.submission.content or time.monotonic() >= due:
+            if not may_hold or time.monotonic() >= due:
                 answers.flush()
                 due = time.monotonic() + _HELD_SECONDS
             pickler.dump(answer(job, task))

@@ -79,6 +79,7 @@ class Workers:
         """Blocks until each task has its answer. Raises CancelledError soon after `stop` is set."""
         stop = stop or threading.Event()
         answers: list[Answer] = []
+        may_hold = len(tasks) > 1 and not any(task.submission.content for task in tasks)
         with self._slots:
             while len(answers) < len(tasks):
                 if stop.is_set() or self._closed.is_set():
@@ -86,7 +87,7 @@ class Workers:
                 worker = self._take(stop)
                 assert worker.process.stdin and worker.process.stdout
                 try:
-                    pickle.dump((job, tasks[len(answers) :]), worker.process.stdin)
+                    pickle.dump((job, tasks[len(answers) :], may_hold), worker.process.stdin)
                     worker.process.stdin.flush()
                     unpickler = pickle.Unpickler(worker.process.stdout)
                     while len(answers) < len(tasks):
@@ -94,8 +95,9 @@ class Workers:
                         worker.since = time.monotonic()
                 except (EOFError, OSError, pickle.UnpicklingError):
                     worker.close()
-                    if not (stop.is_set() or self._closed.is_set()):
+                    if not (may_hold or stop.is_set() or self._closed.is_set()):
                         answers.append(UnreadableError(worker.cause))
+                    may_hold = False  # Only then is the first task with no answer the one to blame.
                 finally:
                     with self._lock:
                         worker.stop = None

@@ -94,4 +94,5 @@ def serve(
                 stack.enter_context(MapWatcher(installation, store_id, map_file, paths, access, warn))
             click.echo(f"Serving gRPC on {server.grpc_address} and HTTP on {server.http_url}")
             wait_for_stop(siblings.check, server.metrics.sample, memory_trimmer())
+    siblings.wait()
     click.echo("Stopped.")

@@ -15,6 +15,8 @@ from citewell_indexer.errors import FailedPreconditionError, UnavailableError
 if TYPE_CHECKING:
     from citewell_indexer.settings import Settings
 
+_PARTING_SECONDS = 30  # Longer than a server gives its last calls.
+
 
 class Siblings:
     """Enter it before prometheus_client is imported, which is when that learns where to keep its counts."""
@@ -32,14 +34,17 @@ class Siblings:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.dismiss()
+        self.wait()
         self._stack.close()
 
     def start(self, settings: "Settings", host: str, grpc_port: int, http_port: int) -> None:
         """Returns once all of them serve."""
         command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()"]
         for _ in range(self._count):
-            process = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            # Out of the terminal's reach: Ctrl-C is for the parent, which then dismisses them.
+            process = subprocess.Popen(
+                command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+            )
             self._processes.append(self._stack.enter_context(process))
             assert process.stdin
             pickle.dump((settings, host, grpc_port, http_port), process.stdin)
@@ -62,6 +67,13 @@ class Siblings:
             with suppress(OSError):
                 assert process.stdin
                 process.stdin.close()
+
+    def wait(self) -> None:
+        self.dismiss()
+        for process in self._processes:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_PARTING_SECONDS)
+            process.kill()
 
 
 def main() -> None:

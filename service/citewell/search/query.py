@@ -79,14 +79,14 @@ def _terms(found: list[str], languages: Collection[str]) -> tuple[Term, ...]:
     ]
     if all(stops):
         stops = [_NOWHERE] * len(found)
-    spoken = _evident_languages(found, stops)
+    evidence = Counter(own for stop in dict(zip(found, stops, strict=True)).values() for own in stop)
     admitting: Counter[frozenset[Stem]] = Counter()
     inner, doubtful = [], []
     for word, stop in zip(found, stops, strict=True):
         if not stop:
             admitting[query_stems(word, languages)] += 1
             inner += [query_stems(pair, languages) for pair in han_pairs(fold(word))]
-        elif len(stop) < len(languages) and stop.isdisjoint(spoken):
+        elif len(stop) < len(languages) and not _is_grammar(stop, evidence):
             # "die" is grammar in German and a subject in English, so it ranks English results but adds none.
             doubtful.append(query_stems(word, languages, ignoring=stop))
     return (
@@ -100,11 +100,10 @@ def _terms(found: list[str], languages: Collection[str]) -> tuple[Term, ...]:
     )
 
 
-def _evident_languages(found: list[str], stops: list[frozenset[str]]) -> set[str]:
-    """Those with the most different stop words in the query, if that is two or more."""
-    counts = Counter(own for stop in dict(zip(found, stops, strict=True)).values() for own in stop)
-    most = max([2, *counts.values()])
-    return {language for language, count in counts.items() if count == most}
+def _is_grammar(stop: frozenset[str], evidence: Counter[str]) -> bool:
+    """Whether two or more of the query's other stop words show it to be in a language of this one."""
+    others = max(evidence[language] for language in stop) - 1
+    return others > max([1, *(count for language, count in evidence.items() if language not in stop)])
 
 
 def _identifiers(text: str, mark: re.Pattern[str]) -> Iterator[Phrase]:
