@@ -1,7 +1,7 @@
 """The embedded engine's vector index: a scan, in memory, of half-precision vectors from SQL.
 
 A large segment also has a sketch of one bit a dimension (RaBitQ: Gao and Long, 2024). That is scanned in its
-place, and the best rows are then scored exactly. Their errors show whether the sketch could be trusted.
+place, and the best rows are then scored exactly. If that upsets their order, the sketch is not trusted.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -19,7 +19,7 @@ _LARGEST_MERGE = 100_000  # Rows. It bounds the time and memory that one merge t
 _SKETCHED_FROM = 10_000  # Rows.
 _FEWEST_BITS = 256  # A shorter sketch is too coarse.
 _SHORTLIST, _SHORTEST_LIST = 2, 200  # Times the rows that are wanted, and rows.
-_SURE_OF, _MARGIN = 10, 2  # So many rows must be clear of the shortlist's end, by so many typical errors.
+_SURE_OF, _FRONT = 10, 3  # So many of the best rows must come from the first third of the shortlist.
 _FEW_DOCUMENTS = 2000
 _FURTHER = 8
 
@@ -89,19 +89,17 @@ class VectorIndex:
         """Empty if the rows are too alike for a sketch to tell apart, as a template's copies may be."""
         listed = max(_SHORTLIST * limit, _SHORTEST_LIST)
         scans = [segment.scan(query, listed, within, exact) for segment in self.segments]
-        least = np.sort(np.concatenate([scan.cosines for scan in scans]))[-listed:].min(initial=np.inf)
-        parts, errors = [], []
-        for segment, (rows, cosines, is_exact) in zip(self.segments, scans, strict=True):
-            if not is_exact:
-                rows, estimates = rows[cosines >= least], cosines[cosines >= least]
-                cosines = segment.cosines(query, rows)
-                errors += (estimates - cosines).tolist()
-            parts.append((segment.keys[rows], cosines))
-        keys, cosines = map(np.concatenate, zip(*parts, strict=True))
+        ranked = np.sort(np.concatenate([scan.cosines for scan in scans]))[::-1]
+        least, front = (ranked[:count].min(initial=np.inf) for count in (listed, listed // _FRONT))
+        parts = []
+        for segment, (rows, estimates, is_exact) in zip(self.segments, scans, strict=True):
+            rows, estimates = rows[estimates >= least], estimates[estimates >= least]
+            parts.append(
+                (segment.keys[rows], estimates if is_exact else segment.cosines(query, rows), estimates)
+            )
+        keys, cosines, estimates = map(np.concatenate, zip(*parts, strict=True))
         best = np.lexsort((keys[:, 1], keys[:, 0], -cosines))[:limit]
-        if errors and cosines[best[:_SURE_OF]].min() < least + _MARGIN * np.sqrt(np.mean(np.square(errors))):
-            return []
-        return _scored(keys[best], cosines[best])
+        return [] if (estimates[best[:_SURE_OF]] < front).any() else _scored(keys[best], cosines[best])
 
     def cosines(self, query: NDArray[np.float32], documents: Collection[int]) -> Scored:
         """Of every chunk of these documents. One that is not embedded has none."""
