@@ -42,7 +42,6 @@ class Encoder:
         options.intra_op_num_threads = 1
         # It would keep a plan and a block of memory for each length of text, and be no faster.
         options.enable_mem_pattern = False
-        options.enable_cpu_mem_arena = False  # Its arena never gives memory back.
         # From a file, since a session that is given bytes keeps them as well as the weights that it unpacks.
         key = (*self._identity, precise, _GRAPH_VERSION)
         graph = cached_file("graphs", key, lambda: self._convert(precise))
