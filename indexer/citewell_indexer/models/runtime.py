@@ -48,6 +48,8 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._tokenizer.no_padding()
+        if hasattr(self._tokenizer.model, "_resize_cache"):
+            self._tokenizer.model._resize_cache(0)  # Each of a server's many threads would fill its own.
         self._tokenizer.enable_truncation(min(MAX_TOKENS, self.config["max_position_embeddings"]))
         self._pool = ThreadPoolExecutor(_CORES, "model")
 
