@@ -98,7 +98,10 @@ class Run:
 
     def scale(self):
         counts = [self.options.passages * times // 10 for times in (1, 10, 100)]
-        homes = [self.store(count)[0] for count in counts]
+        homes = [self.store(count)[0] for count in counts[:2]]
+        homes.append(self.options.largest or self.folder / "largest")
+        if not homes[2].exists():
+            ours.index_passages(homes[2], self.passages(counts[2]))
         with ExitStack() as stack:
             searches = {}
             for count, home in zip(counts, homes, strict=True):
@@ -151,6 +154,7 @@ def main():
     parser.add_argument("--passages", type=int, default=200_000, help="scale also takes ten times as many")
     parser.add_argument("--workers", type=int, default=1, help="of the server, beside its peers")
     parser.add_argument("--only", choices=PARTS, action="append")
+    parser.add_argument("--largest", type=Path, help="a folder that keeps scale's largest store between runs")
     parser.add_argument("--chart", type=Path, help="an SVG file to write")
     options = parser.parse_args()
     print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}")
