@@ -15,6 +15,9 @@ class Target(NamedTuple):
         return f"{'engines' if self.is_engine else 'dataStores'}/{self.id}"
 
 
+EVERY_STORE = Target("")  # No resource name can say this.
+
+
 @dataclass(frozen=True)
 class EngineConfig:
     display_name: str

@@ -84,6 +84,9 @@ class Settings(BaseSettings):
     oidc_audience: str | None = None
     oidc_user_claim: str = "sub"
     oidc_groups_claim: str = "groups"
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr = SecretStr("")
+    oidc_scopes: CommaList = ("openid", "profile", "email")
     llm_base_url: str | None = None
     llm_model: str | None = None
     llm_api_key: SecretStr = SecretStr("")
@@ -147,6 +150,8 @@ class Settings(BaseSettings):
                 raise InvalidArgumentError(
                     f"Set both CITEWELL_{first.upper()} and CITEWELL_{second.upper()}, or neither."
                 )
+        if self.oidc_client_id and not self.oidc_issuer:
+            raise InvalidArgumentError("CITEWELL_OIDC_CLIENT_ID needs CITEWELL_OIDC_ISSUER. Set that too.")
         return self
 
     @field_validator("llm_versions")

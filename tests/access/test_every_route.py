@@ -30,6 +30,7 @@ FOR_READERS = {
     ),
     *("GetDataStore", "ListDataStores", "GetEngine", "ListEngines"),
     *("AnswerQuery", "StreamAnswerQuery", "CheckGrounding"),
+    *("StreamAnswerWithEvidence", "SuggestFacets", "DescribeCaller"),
 }
 # test_conversations.py shows that these reach nothing but the caller's own sessions.
 FOR_OWNERS = {
@@ -76,6 +77,9 @@ def requests_for(name, store, document_id):
     return {
         **dict.fromkeys(["Search", "SearchLite", "SearchWithEvidence"], searches),
         **dict.fromkeys(["AnswerQuery", "StreamAnswerQuery"], questions),
+        "StreamAnswerWithEvidence": [own | {"query": own["query"]["text"]} for own in questions],
+        "SuggestFacets": [{"name": store}, {"name": engine}],
+        "DescribeCaller": [{"parent": LOCATION}],
         "CheckGrounding": [
             {"grounding_config": f"{LOCATION}/groundingConfigs/x", "answer_candidate": "A plan."}
         ],
@@ -138,6 +142,7 @@ def test_a_closed_document_shows_nowhere(admin, store, name):
 
 def test_those_requests_show_it_to_an_admin(admin, store):
     harmless = {"Rank", "CheckGrounding", "GetDataStore", "ListDataStores", "GetEngine", "ListEngines"}
+    harmless |= {"SuggestFacets", "DescribeCaller"}
     for name in FOR_READERS - harmless:
         for request in requests_for(name, store, "closed"):
             assert any(secret in outcome(admin, name, request).lower() for secret in SECRETS), request
@@ -176,10 +181,12 @@ def test_every_http_route_is_accounted_for(guarded):
         "/readyz",
         "/metrics",
         "/originals/{token}/{name:path}",
+        "/mcp",
+        *("/", "/static/{name}", "/auth/options", "/auth/start", "/auth/finish"),  # These hold no data.
         *CHAT_PATHS,
         *MODEL_PATHS,
     }
-    for verb, own in ("POST", CHAT_PATHS), ("GET", (*MODEL_PATHS, "/metrics")):
+    for verb, own in ("POST", (*CHAT_PATHS, "/mcp")), ("GET", (*MODEL_PATHS, "/metrics")):
         assert {requests.request(verb, guarded.url + path).status_code for path in own} == {401}
     for prefix in PREFIXES:
         assert requests.get(f"{guarded.url}{prefix}/{LOCATION}/dataStores").status_code == 403

@@ -12,22 +12,94 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SearchWithEvidenceResponse(_message.Message):
-    __slots__ = ("response", "claims")
+    __slots__ = ("response", "claims", "snippets")
     RESPONSE_FIELD_NUMBER: _ClassVar[int]
     CLAIMS_FIELD_NUMBER: _ClassVar[int]
+    SNIPPETS_FIELD_NUMBER: _ClassVar[int]
     response: _search_service_pb2.SearchResponse
     claims: _containers.RepeatedCompositeFieldContainer[SummaryClaim]
-    def __init__(self, response: _Optional[_Union[_search_service_pb2.SearchResponse, _Mapping]] = ..., claims: _Optional[_Iterable[_Union[SummaryClaim, _Mapping]]] = ...) -> None: ...
+    snippets: _containers.RepeatedCompositeFieldContainer[Evidence]
+    def __init__(self, response: _Optional[_Union[_search_service_pb2.SearchResponse, _Mapping]] = ..., claims: _Optional[_Iterable[_Union[SummaryClaim, _Mapping]]] = ..., snippets: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
+
+class StreamAnswerWithEvidenceRequest(_message.Message):
+    __slots__ = ("serving_config", "query", "filter", "summary_spec", "earlier_turns", "web_search", "user_info", "spell_correction_spec")
+    class Turn(_message.Message):
+        __slots__ = ("question", "answer")
+        QUESTION_FIELD_NUMBER: _ClassVar[int]
+        ANSWER_FIELD_NUMBER: _ClassVar[int]
+        question: str
+        answer: str
+        def __init__(self, question: _Optional[str] = ..., answer: _Optional[str] = ...) -> None: ...
+    SERVING_CONFIG_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    SUMMARY_SPEC_FIELD_NUMBER: _ClassVar[int]
+    EARLIER_TURNS_FIELD_NUMBER: _ClassVar[int]
+    WEB_SEARCH_FIELD_NUMBER: _ClassVar[int]
+    USER_INFO_FIELD_NUMBER: _ClassVar[int]
+    SPELL_CORRECTION_SPEC_FIELD_NUMBER: _ClassVar[int]
+    serving_config: str
+    query: str
+    filter: str
+    summary_spec: _search_service_pb2.SearchRequest.ContentSearchSpec.SummarySpec
+    earlier_turns: _containers.RepeatedCompositeFieldContainer[StreamAnswerWithEvidenceRequest.Turn]
+    web_search: bool
+    user_info: _search_service_pb2.UserInfo
+    spell_correction_spec: _search_service_pb2.SearchRequest.SpellCorrectionSpec
+    def __init__(self, serving_config: _Optional[str] = ..., query: _Optional[str] = ..., filter: _Optional[str] = ..., summary_spec: _Optional[_Union[_search_service_pb2.SearchRequest.ContentSearchSpec.SummarySpec, _Mapping]] = ..., earlier_turns: _Optional[_Iterable[_Union[StreamAnswerWithEvidenceRequest.Turn, _Mapping]]] = ..., web_search: _Optional[bool] = ..., user_info: _Optional[_Union[_search_service_pb2.UserInfo, _Mapping]] = ..., spell_correction_spec: _Optional[_Union[_search_service_pb2.SearchRequest.SpellCorrectionSpec, _Mapping]] = ...) -> None: ...
+
+class AnswerPart(_message.Message):
+    __slots__ = ("references", "claim", "done", "skipped_reasons", "warnings", "error")
+    class Reference(_message.Message):
+        __slots__ = ("document", "title", "uri", "text")
+        DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+        TITLE_FIELD_NUMBER: _ClassVar[int]
+        URI_FIELD_NUMBER: _ClassVar[int]
+        TEXT_FIELD_NUMBER: _ClassVar[int]
+        document: str
+        title: str
+        uri: str
+        text: str
+        def __init__(self, document: _Optional[str] = ..., title: _Optional[str] = ..., uri: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+    REFERENCES_FIELD_NUMBER: _ClassVar[int]
+    CLAIM_FIELD_NUMBER: _ClassVar[int]
+    DONE_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_REASONS_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    references: _containers.RepeatedCompositeFieldContainer[AnswerPart.Reference]
+    claim: SummaryClaim
+    done: bool
+    skipped_reasons: _containers.RepeatedScalarFieldContainer[_search_service_pb2.SearchResponse.Summary.SummarySkippedReason]
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    error: str
+    def __init__(self, references: _Optional[_Iterable[_Union[AnswerPart.Reference, _Mapping]]] = ..., claim: _Optional[_Union[SummaryClaim, _Mapping]] = ..., done: _Optional[bool] = ..., skipped_reasons: _Optional[_Iterable[_Union[_search_service_pb2.SearchResponse.Summary.SummarySkippedReason, str]]] = ..., warnings: _Optional[_Iterable[str]] = ..., error: _Optional[str] = ...) -> None: ...
+
+class SuggestFacetsRequest(_message.Message):
+    __slots__ = ("name",)
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    def __init__(self, name: _Optional[str] = ...) -> None: ...
+
+class SuggestFacetsResponse(_message.Message):
+    __slots__ = ("keys",)
+    KEYS_FIELD_NUMBER: _ClassVar[int]
+    keys: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, keys: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SummaryClaim(_message.Message):
-    __slots__ = ("text", "evidence", "unsupported")
+    __slots__ = ("text", "evidence", "unsupported", "before", "after")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     UNSUPPORTED_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
     text: str
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
     unsupported: bool
-    def __init__(self, text: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., unsupported: _Optional[bool] = ...) -> None: ...
+    before: str
+    after: str
+    def __init__(self, text: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., unsupported: _Optional[bool] = ..., before: _Optional[str] = ..., after: _Optional[str] = ...) -> None: ...
 
 class Evidence(_message.Message):
     __slots__ = ("document", "reference_index", "start", "end", "text", "page", "heading", "paragraph", "unchecked")
@@ -161,3 +233,44 @@ class StoreStatus(_message.Message):
     failures: _containers.RepeatedCompositeFieldContainer[StoreStatus.Problem]
     partly_read: _containers.RepeatedCompositeFieldContainer[StoreStatus.Problem]
     def __init__(self, document_count: _Optional[int] = ..., chunk_count: _Optional[int] = ..., embedding_backlog: _Optional[int] = ..., importing: _Optional[bool] = ..., failure_count: _Optional[int] = ..., failures: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., partly_read: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ...) -> None: ...
+
+class ListMissedQueriesRequest(_message.Message):
+    __slots__ = ("parent", "page_size")
+    PARENT_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    parent: str
+    page_size: int
+    def __init__(self, parent: _Optional[str] = ..., page_size: _Optional[int] = ...) -> None: ...
+
+class ListMissedQueriesResponse(_message.Message):
+    __slots__ = ("missed_queries",)
+    class MissedQuery(_message.Message):
+        __slots__ = ("query", "searched", "count", "last_time")
+        QUERY_FIELD_NUMBER: _ClassVar[int]
+        SEARCHED_FIELD_NUMBER: _ClassVar[int]
+        COUNT_FIELD_NUMBER: _ClassVar[int]
+        LAST_TIME_FIELD_NUMBER: _ClassVar[int]
+        query: str
+        searched: str
+        count: int
+        last_time: _timestamp_pb2.Timestamp
+        def __init__(self, query: _Optional[str] = ..., searched: _Optional[str] = ..., count: _Optional[int] = ..., last_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    MISSED_QUERIES_FIELD_NUMBER: _ClassVar[int]
+    missed_queries: _containers.RepeatedCompositeFieldContainer[ListMissedQueriesResponse.MissedQuery]
+    def __init__(self, missed_queries: _Optional[_Iterable[_Union[ListMissedQueriesResponse.MissedQuery, _Mapping]]] = ...) -> None: ...
+
+class DescribeCallerRequest(_message.Message):
+    __slots__ = ("parent",)
+    PARENT_FIELD_NUMBER: _ClassVar[int]
+    parent: str
+    def __init__(self, parent: _Optional[str] = ...) -> None: ...
+
+class CallerDescription(_message.Message):
+    __slots__ = ("user_id", "admin", "web_search")
+    USER_ID_FIELD_NUMBER: _ClassVar[int]
+    ADMIN_FIELD_NUMBER: _ClassVar[int]
+    WEB_SEARCH_FIELD_NUMBER: _ClassVar[int]
+    user_id: str
+    admin: bool
+    web_search: bool
+    def __init__(self, user_id: _Optional[str] = ..., admin: _Optional[bool] = ..., web_search: _Optional[bool] = ...) -> None: ...

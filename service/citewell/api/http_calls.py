@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from citewell.access.callers import OPERATOR
+from citewell.access.callers import OPERATOR, Caller
 from citewell.access.rates import RateLimitError
 from citewell.api.call import OWN_PACKAGE, Call
 from citewell.api.gate import KEY_HEADER, admit, check_size, note_failure
@@ -72,13 +72,13 @@ async def begin_call(
     return Call(installation, caller, package, url.rstrip("/"), reception_of(request))
 
 
-async def read_body(request: Request, call: Call) -> bytes:
-    check_size(call.caller, int(request.headers.get("content-length", 0)))
+async def read_body(request: Request, caller: Caller) -> bytes:
+    check_size(caller, int(request.headers.get("content-length", 0)))
     pieces, size = [], 0
     try:
         async with asyncio.timeout(min(_STALL_SECONDS, time_left())) as timeout:
             async for piece in request.stream():
-                check_size(call.caller, size := size + len(piece))
+                check_size(caller, size := size + len(piece))
                 pieces.append(piece)
                 timeout.reschedule(asyncio.get_running_loop().time() + min(_STALL_SECONDS, time_left()))
     except ClientDisconnect as error:

@@ -1,4 +1,4 @@
-"""The HTTP port: REST, chat, signed links, probes and metrics."""
+"""The HTTP port: the search page, REST, chat, MCP, signed links, probes and metrics."""
 
 import socket
 import threading
@@ -14,7 +14,10 @@ from citewell.api.call import WARNING_KEY
 from citewell.api.chat.routes import CHAT_ROUTES
 from citewell.api.http_tracing import Tracing
 from citewell.api.links import LINK_ROUTE
+from citewell.api.mcp.route import MCP_ROUTE
 from citewell.api.monitoring import Monitoring
+from citewell.api.page.files import PAGE_ROUTES
+from citewell.api.page.sign_in import SIGN_IN_ROUTES
 from citewell.api.rest import VERBS, error_response, no_route, rest_routes
 from citewell.app.installation import Installation
 from citewell.traffic.reception import REQUEST_ID_KEY, Reception
@@ -33,7 +36,15 @@ def http_app(installation: Installation, reception: Reception, ready: threading.
     )
     monitoring = Monitoring(installation, reception.metrics, ready)
     app = Starlette(
-        routes=[*monitoring.routes, *rest_routes(), *CHAT_ROUTES, LINK_ROUTE],
+        routes=[
+            *monitoring.routes,
+            *rest_routes(),
+            *CHAT_ROUTES,
+            MCP_ROUTE,
+            LINK_ROUTE,
+            *SIGN_IN_ROUTES,
+            *PAGE_ROUTES,
+        ],
         middleware=[cors, Middleware(Tracing, reception)],
         exception_handlers={404: missing},
     )

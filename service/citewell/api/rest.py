@@ -1,5 +1,6 @@
 """The REST transport: Google's routes, JSON and error bodies."""
 
+import json
 from contextlib import closing
 from functools import partial
 
@@ -50,7 +51,7 @@ async def _serve(request: Request) -> Response:
             if serves and (match := rpc.route.pattern.fullmatch(path)):
                 queue = rpc.queue(reception_of(request))
                 call = await begin_call(request, rpc.name, queue, package, admin=rpc.needs_admin)
-                body = await read_body(request, call)
+                body = await read_body(request, call.caller)
                 return Produced(partial(_answer, rpc, call, request, match[1], body))
         raise no_route(request)
     except CitewellError as error:
@@ -85,5 +86,6 @@ def _answer(rpc: Rpc, call: Call, request: Request, name: str, body: bytes) -> P
             yield from (f",\n{as_json(reply)}" for reply in replies)
         except CitewellError as error:  # Google's client would read an error as an empty message.
             note_failure(error)
-            yield ',\n{"answer": {"state": "FAILED"}}'
+            is_ours = rpc.packages == (OWN_PACKAGE,)
+            yield ",\n" + json.dumps({"error": str(error)} if is_ours else {"answer": {"state": "FAILED"}})
         yield "]"  # Google's client takes nothing after it, not even a line break.

@@ -148,10 +148,18 @@ RPCS = (
     *_service(
         frontend_service_pb2.DESCRIPTOR,
         (frontend.search_with_evidence, READ, "POST {serving_config=servingConfigs}:searchWithEvidence *"),
+        (
+            frontend.stream_answer_with_evidence,
+            READ,
+            "POST {serving_config=servingConfigs}:streamAnswerWithEvidence *",
+        ),
+        (frontend.suggest_facets, BROWSE, "GET {name}:suggestFacets"),
         (frontend.get_passage, READ, "GET {name=documents}:passage"),
         (frontend.get_original, READ, "GET {name=documents}:original"),
         (frontend.create_original_link, READ, "POST {name=documents}:link *"),
         (frontend.upload_document, CHANGE, "POST {parent}/documents:upload data"),
         (frontend.get_store_status, INSPECT, "GET {name=dataStores}:status"),
+        (frontend.list_missed_queries, INSPECT, "GET {parent}/missedQueries"),
+        (frontend.describe_caller, BROWSE, "GET {parent}:describeCaller"),
     ),
 )

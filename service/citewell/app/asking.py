@@ -23,6 +23,7 @@ from citewell.app.answering import classifier
 from citewell.app.engines import what_to_search
 from citewell.app.installation import Installation, Warn
 from citewell.app.searching import Search, check_query, find, outside_sources
+from citewell.app.web_search import web_sources
 from citewell.app.writing import Claims, brief_of, first_claims, write
 from citewell_indexer.errors import InvalidArgumentError
 
@@ -36,6 +37,7 @@ class Asking:
     history: Sequence[Message] = ()
     least_score: float = 0.0
     streams: bool = False
+    web_search: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,11 @@ def _gather(
     search, own = asking.search, asking.own_sources
     if own is None:
         found = find(installation, search, warn)
-        return found.searched, found.sources, found.summary if isinstance(found.summary, Skipped) else None
+        if isinstance(found.summary, Skipped):
+            return found.searched, found.sources, found.summary
+        asked = [*search.earlier, search.query]
+        web = web_sources(installation, search.caller, asked, warn) if asking.web_search else []
+        return found.searched, web + found.sources, None
     check_query(search.query)
     if len(own) > _MAX_OWN_SOURCES or sum(len(source.text) for source in own) > _MAX_OWN_LENGTH:
         raise InvalidArgumentError(

@@ -17,6 +17,7 @@ from citewell.answers.sources import Source
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary import Skipped, choose_sources
 from citewell.app import writing
+from citewell.app.engines import target_named
 from citewell.app.installation import Installation, Warn
 from citewell.app.searching import MAX_QUERY_LENGTH, Search, find
 from citewell.app.web_search import web_sources
@@ -97,11 +98,8 @@ def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) 
 def _target(installation: Installation, model: str) -> Target | None:
     if model == NO_STORE:
         return None
-    with installation.database.read() as connection:
-        if data_stores.find(connection, model):
-            return Target(model)
-        if serving.find_engine(connection, model):
-            return Target(model, is_engine=True)
+    if target := target_named(installation, model):
+        return target
     raise NotFoundError(f"The model {quoted(model)} is no data store or engine. /v1/models lists them.")
 
 

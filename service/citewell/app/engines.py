@@ -9,9 +9,9 @@ from sqlalchemy import Connection
 from citewell.app.data_stores import check_display_name, check_id
 from citewell.app.installation import Installation
 from citewell.app.operations import new_operation
-from citewell_indexer.errors import AlreadyExistsError, InvalidArgumentError, quoted
+from citewell_indexer.errors import AlreadyExistsError, InvalidArgumentError, NotFoundError, quoted
 from citewell_indexer.records import DataStore, Operation, OperationKind
-from citewell_indexer.serving import Control, EngineConfig, SearchEngine, Target
+from citewell_indexer.serving import EVERY_STORE, Control, EngineConfig, SearchEngine, Target
 from citewell_indexer.store import data_stores, operations, serving, sessions
 
 _MAX_STORES = 50
@@ -61,6 +61,14 @@ def delete_engine(installation: Installation, engine_id: str, api_version: str) 
     return operation
 
 
+def target_named(installation: Installation, name: str) -> Target | None:
+    """The data store with this id, or else the engine."""
+    with installation.database.read() as connection:
+        if data_stores.find(connection, name):
+            return Target(name)
+        return Target(name, is_engine=True) if serving.find_engine(connection, name) else None
+
+
 def stores_of(connection: Connection, target: Target) -> list[DataStore]:
     ids = serving.get_engine(connection, target.id).config.store_ids if target.is_engine else [target.id]
     return [data_stores.get(connection, store_id) for store_id in ids]
@@ -79,7 +87,14 @@ def what_to_search(
 
 
 def _stores_and_controls(connection: Connection, target: Target) -> tuple[list[DataStore], list[Control]]:
-    return stores_of(connection, target), serving.controls_of(connection, target, only_active=True)
+    if target != EVERY_STORE:
+        return stores_of(connection, target), serving.controls_of(connection, target, only_active=True)
+    if not (stores := data_stores.page(connection, "", _MAX_STORES + 1)):
+        raise NotFoundError("Nothing has been indexed yet. Run `citewell index PATH` first.")
+    if len(stores) > _MAX_STORES:
+        raise InvalidArgumentError(f"There are over {_MAX_STORES} data stores. Name the one to search.")
+    each = (serving.controls_of(connection, Target(store.id), only_active=True) for store in stores)
+    return stores, [control for controls in each for control in controls]
 
 
 def _check(connection: Connection, config: EngineConfig) -> None:

@@ -151,6 +151,13 @@ def _find(installation: Installation, request: Search, warn: Warn) -> Found:
     raise AssertionError("The last attempt returns.")
 
 
+def record(installation: Installation, request: Search, found: Found) -> None:
+    """Audits a search that came through no RPC, as an RPC's would be."""
+    test = request.selection.filter
+    detail = f"{request.query} filter={test}" if test else request.query
+    installation.audit.record(request.caller, "Search", str(request.target), detail, results=found.total)
+
+
 def check_query(query: str) -> None:
     if len(query) > MAX_QUERY_LENGTH:
         raise InvalidArgumentError(

@@ -11,6 +11,7 @@ from citewell.cli.accounts import audit, keys, users
 from citewell.cli.evaluate import evaluate
 from citewell.cli.index import index
 from citewell.cli.maintenance import backup, reindex, restore
+from citewell.cli.mcp import mcp
 from citewell.cli.models import models
 from citewell.cli.search import search
 from citewell.cli.serve import serve
@@ -32,7 +33,7 @@ def citewell() -> None:
     """
 
 
-_EVERYDAY = index, search, serve, status, keys, users, audit, evaluate, models
+_EVERYDAY = index, search, serve, mcp, status, keys, users, audit, evaluate, models
 for _command in (*_EVERYDAY, reindex, backup, restore, worker):
     citewell.add_command(_command)
 

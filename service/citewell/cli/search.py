@@ -71,7 +71,7 @@ def search(
             patience=math.inf,
         )
         found = searching.search(installation, request, warn)
-        installation.audit.record(caller, "Search", f"dataStores/{store_id}", query, results=found.total)
+        searching.record(installation, request, found)
     if as_json:
         from citewell.api.wire.search_response import search_json
 

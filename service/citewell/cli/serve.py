@@ -22,7 +22,7 @@ _PORT = click.IntRange(0, 65535)
 @source_options
 @click.option("--host", default="127.0.0.1", help="The address to listen on. Any but loopback needs keys.")
 @click.option("--grpc-port", default=50051, type=_PORT, metavar="PORT", help="For gRPC. 0 picks a free port.")
-@click.option("--http-port", default=8080, type=_PORT, metavar="PORT", help="For REST and the probes.")
+@click.option("--http-port", default=8080, type=_PORT, metavar="PORT", help="For the page, REST and MCP.")
 @click.option(
     "--workers",
     default=1,
@@ -34,7 +34,7 @@ _PORT = click.IntRange(0, 65535)
 def serve(
     paths: Sequence[str], store_id: str, host: str, grpc_port: int, http_port: int, workers: int, **flags: Any
 ) -> None:
-    """Serve every data store over gRPC and REST, after indexing any PATHs, which it then keeps in sync.
+    """Serve the search page and the API, after indexing any PATHs, which it then keeps in sync.
 
     The API is that of Vertex AI Search, so Google's clients work. On Ctrl-C or SIGTERM, calls under way
     are finished first.

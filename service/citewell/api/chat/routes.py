@@ -40,7 +40,7 @@ _ERROR_TYPES = {
 async def _chat(dialect: _Dialect, request: Request) -> Response:
     try:
         call = await begin_call(request, "Chat", reception_of(request).models, admin=False)
-        return Produced(partial(_answer, dialect, call, await read_body(request, call)))
+        return Produced(partial(_answer, dialect, call, await read_body(request, call.caller)))
     except CitewellError as error:
         return _error_response(error)
 

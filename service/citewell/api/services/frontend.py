@@ -1,6 +1,9 @@
 """FrontendService."""
 
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 
 from citewell.answers.summary import Summary
 from citewell.api.call import Call
@@ -8,9 +11,14 @@ from citewell.api.links import link_url
 from citewell.api.services.search import run_search
 from citewell.api.wire import names
 from citewell.api.wire.documents import read_submission, stored_document
-from citewell.app import documents, originals
+from citewell.api.wire.evidence import claim_message, read_conversation, reference_message, snippet_evidence
+from citewell.api.wire.paging import count
+from citewell.app import documents, facets, originals
+from citewell.app.asking import answer
+from citewell.app.missed_queries import missed_queries
 from citewell.app.passages import get_excerpt
 from citewell.app.status import store_status
+from citewell.web import backends
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.records import Content
 from citewell_indexer.text.spans import Span
@@ -25,23 +33,35 @@ _MOST_PROBLEMS = 1000
 
 def search_with_evidence(call: Call, request: SearchRequest) -> pb.SearchWithEvidenceResponse:
     response, found = run_search(call, request)
-    reply = pb.SearchWithEvidenceResponse(response=response)
-    references = response.summary.summary_with_metadata.references
-    for claim in found.summary.claims if isinstance(found.summary, Summary) else ():
-        message = reply.claims.add(text=claim.text, unsupported=claim.is_unsupported)
-        for support in claim.supports:
-            message.evidence.add(
-                document=references[support.reference].document,
-                reference_index=support.reference,
-                start=support.span.start,
-                end=support.span.end,
-                text=support.text,
-                page=support.page,
-                heading=support.heading,
-                paragraph=support.paragraph,
-                unchecked=not support.checked,
-            )
-    return reply
+    name = names.serving_config(request.serving_config, "serving_config")
+    cited = [own.document for own in response.summary.summary_with_metadata.references]
+    claims = found.summary.claims if isinstance(found.summary, Summary) else ()
+    return pb.SearchWithEvidenceResponse(
+        response=response,
+        claims=[claim_message(claim, cited) for claim in claims],
+        snippets=[snippet_evidence(name, result) for result in found.results],
+    )
+
+
+def stream_answer_with_evidence(
+    call: Call, request: pb.StreamAnswerWithEvidenceRequest
+) -> Generator[pb.AnswerPart, None, None]:
+    call.details.append(request.query)
+    name = names.serving_config(request.serving_config, "serving_config")
+    answering = answer(call.installation, read_conversation(call, request, name.target), call.warn)
+    with closing(answering.rest) as rest:
+        if not answering.skipped:
+            references = [reference_message(name, source) for source in answering.sources]
+            yield pb.AnswerPart(references=references)
+            for claim in chain(answering.first, rest):
+                yield pb.AnswerPart(claim=claim_message(claim, [own.document for own in references]))
+    reasons = [reason.name for reason in answering.skipped.reasons] if answering.skipped else []
+    yield pb.AnswerPart(done=True, skipped_reasons=reasons, warnings=call.warnings)
+
+
+def suggest_facets(call: Call, request: pb.SuggestFacetsRequest) -> pb.SuggestFacetsResponse:
+    target = names.owner(request.name, "name").target
+    return pb.SuggestFacetsResponse(keys=facets.suggest(call.installation, call.caller, target, call.warn))
 
 
 def get_passage(call: Call, request: pb.GetPassageRequest) -> pb.Passage:
@@ -102,4 +122,24 @@ def get_store_status(call: Call, request: pb.GetStoreStatusRequest) -> pb.StoreS
         failure_count=status.failure_count,
         failures=[{"file": failure.name, "cause": failure.cause} for failure in status.failures],
         partly_read=[{"file": file, "cause": cause} for file, cause in status.gaps],
+    )
+
+
+def list_missed_queries(call: Call, request: pb.ListMissedQueriesRequest) -> pb.ListMissedQueriesResponse:
+    parent, reply = names.collection(request.parent, "parent"), pb.ListMissedQueriesResponse()
+    limit = count(request.page_size, "page_size", 100, call.warn, default=20)
+    for missed in missed_queries(call.installation, limit):
+        searched = f"{parent.collection}/{missed.target}" if missed.target.id else ""
+        reply.missed_queries.add(
+            query=missed.query, searched=searched, count=missed.count, last_time=missed.last_time
+        )
+    return reply
+
+
+def describe_caller(call: Call, request: pb.DescribeCallerRequest) -> pb.CallerDescription:
+    names.collection(request.parent, "parent")
+    return pb.CallerDescription(
+        user_id=call.caller.user_id,
+        admin=call.caller.is_admin,
+        web_search=backends.is_configured(call.installation.settings),
     )

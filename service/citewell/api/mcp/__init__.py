@@ -1,0 +1,1 @@
+"""The Model Context Protocol: search, answer and fetch as tools for an assistant."""

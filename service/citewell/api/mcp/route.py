@@ -1,0 +1,49 @@
+"""/mcp, behind the same gate as every other route."""
+
+from importlib import import_module
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+from starlette.types import Message, Receive, Scope, Send
+
+from citewell.api.call import Call
+from citewell.api.http_calls import begin_call, failure, read_body, reception_of
+from citewell.api.http_replies import in_thread
+from citewell.api.mcp.tools import Use
+from citewell.traffic.trace import current
+from citewell_indexer.errors import CitewellError, UnauthenticatedError
+
+_SERVER_ERROR = -32000  # JSON-RPC leaves this code to the server.
+
+
+class _Exchange(Response):
+    def __init__(self, call: Call, store: str, body: bytes) -> None:
+        self._call, self._store, self._unread = call, store, [body]
+
+    def _admit(self, tool: str) -> Use:
+        if tool == "answer" and (trace := current.get()):
+            trace.join(self._call.reception.models)
+        return Use(self._call.installation, self._call.caller, self._store)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def replay() -> Message:
+            return {"type": "http.request", "body": self._unread.pop()} if self._unread else await receive()
+
+        # On the event loop, the first import would hold up every other call.
+        server = await in_thread(lambda: import_module("citewell.api.mcp.server"))
+        await server.serve_request(self._admit, scope, replay, send)
+
+
+async def _serve(request: Request) -> Response:
+    try:
+        call = await begin_call(request, "Mcp", reception_of(request).reads, admin=False)
+        return _Exchange(call, request.query_params.get("store", ""), await read_body(request, call.caller))
+    except CitewellError as error:
+        status, headers = failure(error)
+        challenge = {"www-authenticate": "Bearer"} if isinstance(error, UnauthenticatedError) else {}
+        problem = {"code": _SERVER_ERROR, "message": str(error).encode(errors="replace").decode()}
+        return JSONResponse({"jsonrpc": "2.0", "id": None, "error": problem}, status, headers | challenge)
+
+
+MCP_ROUTE = Route("/mcp", _serve, methods=["POST"])

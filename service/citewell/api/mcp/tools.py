@@ -1,0 +1,173 @@
+"""The tools. An assistant reads their docstrings and descriptions to decide how to call them."""
+
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from citewell.access.callers import Caller
+from citewell.answers.citations import Support, marked_text
+from citewell.answers.spec import ContentSpec, SummarySpec
+from citewell.app import asking, searching
+from citewell.app.chatting import NO_STORE, list_models
+from citewell.app.engines import target_named
+from citewell.app.installation import Installation
+from citewell.app.passages import MAX_LENGTH, get_excerpt
+from citewell.search.request import Selection
+from citewell_indexer.errors import InvalidArgumentError, NotFoundError, quoted
+from citewell_indexer.records import Document
+from citewell_indexer.serving import EVERY_STORE, Target
+from citewell_indexer.text.spans import Span
+
+_SUMMARY = SummarySpec(include_citations=True, ignore_low_relevant_content=True)
+_MOST_NAMED = 50
+
+
+@dataclass(frozen=True)
+class Use:
+    """One call of a tool."""
+
+    installation: Installation
+    caller: Caller
+    store: str = ""  # For a call that names none.
+    warnings: list[str] = field(default_factory=list)
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def target(self, name: str) -> Target:
+        if not (name := name or self.store):
+            return EVERY_STORE
+        if target := target_named(self.installation, name):
+            return target
+        known = [own for own in list_models(self.installation) if own != NO_STORE][:_MOST_NAMED]
+        raise NotFoundError(
+            f"There is no data store or engine {quoted(name)}. There are: {', '.join(known) or 'none'}."
+        )
+
+
+class Question(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    query: str = Field(description="Keywords or a question. Words in double quotes must occur as a phrase.")
+    store: str = Field("", description="The id of a data store or an engine, to look only there.")
+    filter: str = Field("", description='Such as: file_type: ANY("pdf") AND modified_time >= "2024"')
+
+
+class Query(Question):
+    limit: int = Field(10, ge=1, le=50, description="How many results to return.")
+
+
+class Stretch(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    id: str = Field(description="The id of a result or a citation.")
+    start: int = Field(0, ge=0, description="The first character wanted, such as a result's start.")
+    length: int = Field(20_000, ge=1, le=MAX_LENGTH, description="How many characters to return.")
+
+
+class Place(BaseModel):
+    id: str = Field(description="What fetch takes.")
+    title: str
+    url: str
+    text: str
+    start: int = Field(description="Where the text starts in the document.")
+    page: int | None = Field(description="The page on which it starts, if the format has pages.")
+
+
+class Results(BaseModel):
+    results: list[Place]
+    total: int
+    corrected_query: str = Field(description="What was searched for, if the query's spelling was corrected.")
+    warnings: list[str]
+
+
+class Citation(Place):
+    marker: int = Field(description="The number that stands for the document in the answer.")
+    claim: str = Field(description="The sentence of the answer that the text supports.")
+    heading: str
+    checked: bool = Field(description="If not, the text is only the likeliest place.")
+
+
+class Answer(BaseModel):
+    answer: str
+    citations: list[Citation]
+    unsupported: list[str] = Field(description="Sentences of the answer that no source supports.")
+    skipped_reasons: list[str] = Field(description="Why there is no answer, if there is none.")
+    warnings: list[str]
+
+
+class Text(Place):
+    next_start: int | None = Field(description="Where to go on reading, unless this is the end.")
+    document_length: int
+
+
+def search(use: Use, asked: Query) -> Results:
+    """Search the organisation's documents. Returns the best matches, each with a snippet and its page."""
+    request = _search(use, asked, ContentSpec(snippet=True), asked.limit)
+    found = searching.search(use.installation, request, use.warn)
+    searching.record(use.installation, request, found)
+    places = [
+        _place(own.hit.document, own.snippet.text, own.snippet.span.start, own.snippet.page)
+        if own.snippet
+        else _place(own.hit.document, "", 0, None)
+        for own in found.results
+    ]
+    return Results(
+        results=places, total=found.total, corrected_query=found.corrected_query, warnings=use.warnings
+    )
+
+
+def answer(use: Use, asked: Question) -> Answer:
+    """Answer a question from the organisation's documents, quoting the words that support each sentence."""
+    if not asked.query.strip():
+        raise InvalidArgumentError("query is empty. Ask a question.")
+    request = _search(use, asked, ContentSpec(summary=_SUMMARY), _SUMMARY.result_count)
+    answering = asking.answer(use.installation, asking.Asking(request), use.warn)
+    use.installation.audit.record(use.caller, "AnswerQuery", str(request.target), asked.query)
+    with closing(answering.rest) as rest:
+        claims = [*answering.first, *rest]
+
+    def citation(claim: str, own: Support) -> Citation:
+        place = _place(answering.sources[own.reference].document, own.text, own.span.start, own.page)
+        return Citation(
+            **dict(place), marker=own.reference + 1, claim=claim, heading=own.heading, checked=own.checked
+        )
+
+    return Answer(
+        answer=marked_text(claims) or "The documents do not answer this. Try search, or other words.",
+        citations=[citation(claim.text, support) for claim in claims for support in claim.supports],
+        unsupported=[claim.text for claim in claims if claim.is_unsupported],
+        skipped_reasons=[reason.name for reason in answering.skipped.reasons] if answering.skipped else [],
+        warnings=use.warnings,
+    )
+
+
+def fetch(use: Use, asked: Stretch) -> Text:
+    """Read the text of a document that search or answer returned. A long one comes in pieces."""
+    store_id, _, document_id = asked.id.partition("/")
+    if not (store_id and document_id):
+        raise InvalidArgumentError(
+            f"id is {quoted(asked.id)}. Use one from search, which is like store/document."
+        )
+    end = asked.start + asked.length
+    excerpt = get_excerpt(use.installation, use.caller, store_id, document_id, Span(asked.start, end), 0)
+    use.installation.audit.record(use.caller, "GetPassage", f"dataStores/{store_id}/documents/{document_id}")
+    return Text(
+        **dict(_place(excerpt.document, excerpt.text, asked.start, excerpt.page)),
+        next_start=end if end < excerpt.document_length else None,
+        document_length=excerpt.document_length,
+    )
+
+
+def _search(use: Use, asked: Question, content: ContentSpec, limit: int) -> searching.Search:
+    selection = Selection(asked.filter)
+    return searching.Search(
+        use.target(asked.store), asked.query, content, use.caller, limit=limit, selection=selection
+    )
+
+
+def _place(document: Document, text: str, start: int, page: int | None) -> Place:
+    name = f"{document.store.id}/{document.id}"
+    return Place(
+        id=name, title=document.title or document.id, url=document.link, text=text, start=start, page=page
+    )

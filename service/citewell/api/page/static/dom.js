@@ -1,0 +1,46 @@
+// Builds elements. A string is only ever appended as text, so no document can become markup.
+
+export const byId = (id) => document.getElementById(id);
+
+/** Attributes that start with "on" are listeners. What is false, null or undefined is left out. */
+export function el(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, ...children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+/** Anything but a web address, such as javascript: or file:, gives null. */
+export function webUrl(text) {
+  try {
+    const url = new URL(text);
+    return ["http:", "https:"].includes(url.protocol) ? url : null;
+  } catch {
+    return null;
+  }
+}
+
+export const announce = (text) => fill(byId("announcer"), text);
+
+export const number = (count) => Number(count ?? 0).toLocaleString("en");
+
+export const counted = (count, noun) => `${number(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
+
+export const dotted = (parts) => parts.filter(Boolean).map((part, at) => [at > 0 && " · ", el("bdi", {}, part)]);
+
+export const notes = (texts) => texts.map((text) => el("p", { class: "note" }, text));
+
+export const skeleton = (lines) =>
+  el("div", { class: "skeleton", "aria-hidden": "true" }, Array.from({ length: lines }, () => el("span")));
+
+export function problem(error, retry) {
+  const again = retry && el("button", { class: "link", onclick: retry }, "Try again");
+  return el("p", { class: "problem", role: "alert" }, error.message, " ", again);
+}

@@ -1,0 +1,82 @@
+// Facets, and the filter that the ticked ones make.
+
+import { call } from "./api.js";
+import { byId, el, fill, number } from "./dom.js";
+import { FRESH, current, go } from "./state.js";
+
+const [SHOWN_AT_FIRST, MOST_VALUES] = [6, 50];
+const suggested = new Map();
+const expanded = new Set();
+const keysOf = (state) => [...new Set(state.facets.map(([key]) => key))];
+const ticked = (state, key) => state.facets.filter(([own]) => own === key).map(([, value]) => value);
+
+export function filterOf(state) {
+  const quoted = (value) => `"${value.replace(/["\\]/g, "\\$&")}"`;
+  const test = (key) => `\`${key.replaceAll("`", "")}\`: ANY(${ticked(state, key).map(quoted).join(", ")})`;
+  return keysOf(state).map(test).join(" AND ");
+}
+
+export function suggestedKeys(target) {
+  if (!suggested.has(target.id)) {
+    const keys = call(target.name, ":suggestFacets").then((reply) => reply.keys ?? []);
+    suggested.set(target.id, keys.catch(() => (suggested.delete(target.id), []))); // Results matter more.
+  }
+  return suggested.get(target.id);
+}
+
+export const forgetFacets = () => suggested.clear();
+
+export async function facetSpecs(target, state) {
+  // A facet's counts leave out its own test, so that a second value can be ticked.
+  return [...new Set([...(await suggestedKeys(target)), ...keysOf(state)])].map((key) => ({
+    facetKey: { key, orderBy: "count desc" },
+    limit: MOST_VALUES,
+    excludedFilterKeys: [key],
+  }));
+}
+
+export function showFacets(facets, total, state) {
+  const focused = document.activeElement.dataset.facet;
+  const groups = facets.map((facet) => group(facet, total, state)).filter(Boolean);
+  const clear = el("button", { class: "link", onclick: () => narrow([]) }, "Clear filters");
+  fill(byId("facets"), groups, state.facets.length > 0 && clear);
+  fill(byId("filter-count"), state.facets.length > 0 && ` (${state.facets.length})`);
+  byId("filters").hidden = !groups.length && !state.facets.length;
+  [...byId("facets").querySelectorAll("input")].find((own) => own.dataset.facet === focused)?.focus();
+}
+
+const narrow = (facets) => go({ ...FRESH, exact: current().exact, facets });
+
+function group({ key, values = [] }, total, state) {
+  const chosen = ticked(state, key);
+  const all = [...values, ...chosen.filter((value) => !values.some((own) => own.value === value)).map((value) => ({ value }))];
+  if (!chosen.length && values.every(({ count }) => Number(count) >= total)) return null; // It would narrow nothing.
+  const rows = all.map(({ value, count }, at) => {
+    const isTicked = chosen.includes(value);
+    const onchange = ({ target }) => {
+      const others = current().facets.filter((pair) => pair[0] !== key || pair[1] !== value);
+      narrow(target.checked ? [...others, [key, value]] : others);
+    };
+    return el(
+      "label",
+      { hidden: at >= SHOWN_AT_FIRST && !isTicked && !expanded.has(key) },
+      el("input", { type: "checkbox", checked: isTicked, "data-facet": `${key}=${value}`, onchange }),
+      el("bdi", {}, key === "file_type" ? value.toUpperCase() : value),
+      el("span", { class: "quiet" }, number(count)),
+    );
+  });
+  const showAll = ({ target }) => {
+    const first = rows.find((row) => row.hidden);
+    expanded.add(key);
+    for (const row of rows) row.hidden = false;
+    first.firstChild.focus();
+    target.remove();
+  };
+  const more = rows.some((row) => row.hidden) && el("button", { class: "link", onclick: showAll }, "Show more");
+  return el("fieldset", {}, el("legend", {}, key.replace(/[_.]/g, " ")), rows, more);
+}
+
+const wide = matchMedia("(min-width: 900px)");
+const fold = () => (byId("filters").open = wide.matches);
+wide.addEventListener("change", fold);
+fold();

@@ -1,0 +1,43 @@
+// What is shown before a search, and how to fill an empty installation.
+
+import { call } from "./api.js";
+import { byId, counted, el, fill, problem } from "./dom.js";
+import { suggestedKeys } from "./facets.js";
+import { FRESH, linkTo } from "./state.js";
+
+let fetching;
+
+export async function showHome(target, caller) {
+  fetching?.abort();
+  const { signal } = (fetching = new AbortController());
+  const view = byId("home-view");
+  if (!target) return fill(view, howToAdd(caller));
+  const extent = el("p", { class: "quiet" }, "\u00a0");
+  fill(
+    view,
+    el("h1", {}, "Answers that you can check"),
+    el("p", {}, "Ask in your own words. Click a citation to see the sentence that it rests on."),
+    extent,
+  );
+  try {
+    const { totalSize } = await call(target.servingConfig, ":search", { json: { pageSize: 1 }, signal });
+    if (!totalSize) return fill(view, howToAdd(caller));
+    fill(extent, linkTo({ ...FRESH, q: "" }, {}, `Browse ${counted(totalSize, "document")}`));
+    suggestedKeys(target); // So that the first search need not wait for them.
+  } catch (error) {
+    if (!signal.aborted) extent.replaceWith(problem(error, () => showHome(target, caller)));
+  }
+}
+
+function howToAdd(caller) {
+  if (!caller.admin) {
+    return [el("h1", {}, "No documents yet"), el("p", {}, "There is nothing here that you may read. Ask an admin to add documents, or to give you access.")];
+  }
+  return [
+    el("h1", {}, "No documents yet"),
+    el("p", {}, linkTo({ ...FRESH, view: "status" }, { class: "button primary" }, "Upload files")),
+    el("p", {}, "Or index a folder on the server:"),
+    el("pre", {}, el("code", {}, "citewell index /path/to/documents")),
+    el("p", { class: "quiet" }, "To keep it in sync as it changes, start the server with ", el("code", {}, "citewell serve /path/to/documents"), "."),
+  ];
+}

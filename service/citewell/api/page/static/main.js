@@ -1,0 +1,110 @@
+// Shows the view that the URL asks for.
+
+import { forgetAnswers, showAnswers } from "./answer.js";
+import { credential } from "./api.js";
+import { showBox } from "./box.js";
+import { byId, el, fill, problem } from "./dom.js";
+import { forgetFacets } from "./facets.js";
+import { showHome } from "./home.js";
+import { forgetResults, showResults } from "./results.js";
+import { askToSignIn, whoAmI } from "./session.js";
+import { showSource } from "./source.js";
+import { FRESH, current, go, inPlace, linkTo } from "./state.js";
+import { showStatus, stopStatus } from "./status.js";
+import { listTargets, targetOf } from "./targets.js";
+import { showUpload } from "./upload.js";
+
+const HOME = { ...FRESH, q: null, facets: [] };
+let caller = null;
+let targets = [];
+
+function reveal(view, title) {
+  for (const own of document.querySelectorAll("main > [id$=-view]")) own.hidden = own.id !== `${view}-view`;
+  document.body.dataset.view = view;
+  document.title = title ? `${title} · Citewell` : "Citewell";
+  if (view !== "status") stopStatus();
+  if (view !== "search") {
+    forgetResults();
+    forgetAnswers();
+    showSource(FRESH);
+  }
+}
+
+function fail(heading, ...content) {
+  reveal("failure", heading);
+  fill(byId("failure-view"), el("h1", {}, heading), content);
+}
+
+function render() {
+  if (!caller) return;
+  const state = current();
+  const target = targetOf(targets, state.store);
+  showHeader(target, state);
+  if (state.view === "status" && !caller.admin) {
+    fail("For admins only", el("p", {}, "The status view needs an admin key."));
+  } else if (state.view === "status") {
+    reveal("status", "Status");
+    showUpload(targets, target);
+    showStatus(targets);
+  } else if (state.store && !target) {
+    const elsewhere = linkTo({ ...FRESH, store: "", facets: [] }, {}, "Search the default one");
+    fail("No such store", el("p", {}, "There is no data store ", el("bdi", {}, state.store), ". ", elsewhere, "."));
+  } else if (state.q === null || !target) {
+    reveal("home");
+    showHome(target, caller);
+  } else {
+    reveal("search", state.q);
+    showResults(target, state);
+    showAnswers(target, { ...state, web: state.web && Boolean(caller.webSearch) });
+    showSource(state);
+  }
+}
+
+function showHeader(target, state) {
+  const option = ({ id, label }) => el("option", { value: id }, label);
+  fill(byId("store"), targets.map(option)).hidden = targets.length < 2;
+  byId("store").value = target?.id ?? "";
+  byId("web-switch").hidden = !caller.webSearch;
+  byId("web").checked = state.web;
+  byId("status-link").hidden = !caller.admin;
+  fill(byId("user"), caller.userId);
+  showBox(target, state);
+}
+
+function signIn(message) {
+  caller = null;
+  fill(byId("user"));
+  byId("status-link").hidden = true;
+  reveal("sign-in", "Sign in");
+  askToSignIn(message);
+}
+
+async function start() {
+  try {
+    const described = await whoAmI();
+    if (!described) return signIn();
+    targets = await listTargets();
+    caller = described;
+    render();
+    if (document.body.dataset.view === "home") byId("query").focus();
+  } catch (error) {
+    if (error.status !== "UNAUTHENTICATED") fail("Citewell is not available", problem(error, start));
+    else if (document.body.dataset.view !== "sign-in") signIn(error.message);
+  }
+}
+
+addEventListener("statechange", render);
+addEventListener("popstate", render);
+addEventListener("signedout", ({ detail }) => {
+  if (document.body.dataset.view !== "sign-in") signIn(credential.get() ? detail.message : "");
+});
+addEventListener("storeschange", async () => {
+  forgetFacets();
+  targets = await listTargets().catch(() => targets);
+  render();
+});
+byId("brand").addEventListener("click", inPlace(() => go(HOME)));
+byId("status-link").addEventListener("click", inPlace(() => go({ ...HOME, view: "status" })));
+byId("store").addEventListener("change", ({ target }) => go({ ...FRESH, facets: [], store: target.value }));
+byId("web").addEventListener("change", ({ target }) => go({ web: target.checked }));
+start();

@@ -1,0 +1,128 @@
+// The list of results. It is fetched apart from the answer, and so never waits for it.
+
+import { call, shortName } from "./api.js";
+import { announce, byId, counted, dotted, el, fill, notes, number, problem, skeleton, webUrl } from "./dom.js";
+import { facetSpecs, filterOf, showFacets } from "./facets.js";
+import { sourceLink } from "./source.js";
+import { FRESH, linkTo } from "./state.js";
+
+const PAGE_SIZE = 10;
+const ENTITIES = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&quot;": '"', "&#x27;": "'" };
+const section = byId("results");
+let shown, fetching;
+
+export const spellingSpec = (state) => ({ mode: state.exact ? "SUGGESTION_ONLY" : "AUTO" });
+
+export function forgetResults() {
+  fetching?.abort();
+  shown = undefined;
+  fill(section);
+}
+
+export async function showResults(target, state) {
+  const key = JSON.stringify([target.id, state.q, state.facets, state.exact, state.page]);
+  if (key === shown) return;
+  const wasPaging = section.contains(document.activeElement);
+  fetching?.abort();
+  const { signal } = (fetching = new AbortController());
+  shown = key;
+  section.setAttribute("aria-busy", true);
+  if (!section.querySelector("ol")) fill(section, skeleton(6));
+  try {
+    const json = {
+      query: state.q,
+      filter: filterOf(state),
+      pageSize: PAGE_SIZE,
+      offset: (state.page - 1) * PAGE_SIZE,
+      facetSpecs: await facetSpecs(target, state),
+      spellCorrectionSpec: spellingSpec(state),
+      contentSearchSpec: { snippetSpec: { returnSnippet: true } },
+    };
+    show(await call(target.servingConfig, ":searchWithEvidence", { json, signal }), state);
+    if (wasPaging) section.querySelector("h2").focus();
+  } catch (error) {
+    if (signal.aborted) return;
+    shown = undefined;
+    fill(section, problem(error, () => showResults(target, state)));
+    showFacets([], 0, state);
+    showSpelling("", state);
+  }
+  section.removeAttribute("aria-busy");
+}
+
+function show({ response = {}, snippets, warnings }, state) {
+  const { results = [], totalSize: total = 0, facets = [], correctedQuery } = response;
+  const heading = total ? counted(total, "result") : "No results";
+  showSpelling(correctedQuery, state);
+  showFacets(facets, total, state);
+  fill(
+    section,
+    el("h2", { tabindex: -1, class: total ? "quiet" : null }, heading),
+    notes(warnings),
+    total ? el("ol", { class: "plain" }, results.map((own, at) => result(own, snippets[at]))) : advice(state),
+    pager(total, state.page),
+  );
+  announce(heading);
+}
+
+function showSpelling(corrected, state) {
+  const better = linkTo({ ...FRESH, q: corrected ?? "" }, {}, el("bdi", {}, corrected));
+  const typed = linkTo({ ...FRESH, exact: true }, {}, el("bdi", {}, state.q));
+  const instead = !state.exact && el("span", { class: "quiet" }, " Showing results for that. Search instead for ", typed);
+  fill(byId("spelling"), "Did you mean ", better, "?", instead).hidden = !corrected;
+}
+
+function advice(state) {
+  if (state.facets.length) return el("p", {}, linkTo({ ...FRESH, facets: [] }, {}, "Search without the filters"), ".");
+  if (!state.q) return el("p", {}, "There is nothing here that you may read.");
+  return el("p", {}, "No document that you may read has these words. Try fewer words, or other ones.");
+}
+
+function result({ id, document }, evidence) {
+  const { title, link, author, date, snippets: [snippet] = [] } = document.derivedStructData ?? {};
+  const source = { source: shortName(evidence.document), evidence: evidence.end ? [evidence] : [] };
+  const text = snippet?.snippet_status === "SUCCESS" ? highlighted(snippet.snippet) : fieldsOf(document, title);
+  return el(
+    "li",
+    {},
+    el("h3", { dir: "auto" }, sourceLink(source, {}, title || id)),
+    el("p", { class: "quiet" }, dotted([placeOf(link), evidence.page && `Page ${evidence.page}`, author, date?.slice(0, 10)])),
+    el("p", { dir: "auto" }, text),
+  );
+}
+
+/** A snippet is escaped text with <b> around its matches. It is taken apart here, and never parsed as HTML. */
+function highlighted(snippet) {
+  return snippet
+    .split(/<\/?b>/)
+    .map((run) => run.replace(/&(lt|gt|amp|quot|#x27);/g, (entity) => ENTITIES[entity]))
+    .map((run, at) => (at % 2 ? el("b", {}, run) : run));
+}
+
+function fieldsOf({ structData = {} }, title) {
+  const plain = Object.entries(structData).filter(([, value]) => typeof value !== "object" && value !== title);
+  return dotted(plain.slice(0, 4).map(([name, value]) => `${name}: ${[...String(value)].slice(0, 160).join("")}`));
+}
+
+/** A site, or a file with its folder. */
+function placeOf(link = "") {
+  const place = webUrl(link)?.host ?? link.split("/").slice(-2).join("/");
+  try {
+    return decodeURIComponent(place);
+  } catch {
+    return place;
+  }
+}
+
+function pager(total, page) {
+  const last = Math.ceil(total / PAGE_SIZE);
+  if (!total || (last === 1 && page === 1)) return null;
+  const step = (to, text) => linkTo({ page: to, source: "", spans: [] }, { class: "button" }, text);
+  return el(
+    "nav",
+    { "aria-label": "Pages" },
+    page > 1 && step(Math.min(page - 1, last), "Previous"),
+    el("span", { class: "quiet" }, page > last ? "This page is past the end." : `Page ${number(page)} of ${number(last)}`),
+    page < last && step(page + 1, "Next"),
+  );
+}

@@ -1,0 +1,145 @@
+// The source beside the answer, with the supporting words highlighted.
+
+import { call, fullName } from "./api.js";
+import { byId, dotted, el, fill, notes, problem, skeleton, webUrl } from "./dom.js";
+import { go, inPlace, linkTo } from "./state.js";
+
+const [CONTEXT, MOST_CONTEXT] = [1200, 100_000];
+const CHANGED = "This document has changed since the search, so nothing is highlighted. Search again.";
+const UNCHECKED = "The answer is in another language than this source, so this is only the likeliest place.";
+const pane = byId("source");
+const covering = matchMedia("(max-width: 899px)"); // The pane then lies over the page.
+let shown, fetching, renewal;
+let clicked = null; // What the link knew beyond its URL: the evidence, and a web result's text.
+
+const spansOf = (evidence) => evidence.map(({ start = 0, end }) => [start, end]);
+const keyOf = ({ source, spans }) => JSON.stringify([source, spans]);
+const close = () => go({ source: "", spans: [] });
+
+/** `source` is "store/id". For a web result, `web` is its reference. */
+export function sourceLink({ source, web, evidence }, attributes, ...children) {
+  const changes = { source: source ?? `web:${web.uri}`, spans: spansOf(evidence) };
+  const onclick = inPlace(({ currentTarget: link }) => {
+    clicked?.link.removeAttribute("aria-current");
+    clicked = { key: keyOf(changes), link, web, evidence };
+    link.setAttribute("aria-current", true);
+    go(changes);
+    pane.focus({ preventScroll: true });
+  });
+  return linkTo(changes, { ...attributes, onclick }, ...children);
+}
+
+export function showSource(state) {
+  const key = keyOf(state);
+  const isOpen = Boolean(state.source) && (!state.source.startsWith("web:") || clicked?.key === key);
+  const hadFocus = pane.contains(document.activeElement);
+  pane.hidden = !isOpen;
+  cover();
+  if (key === shown) return;
+  shown = key;
+  fetching?.abort();
+  clearTimeout(renewal);
+  if (clicked?.key !== key) {
+    if (!isOpen && hadFocus) clicked?.link.focus();
+    clicked?.link.removeAttribute("aria-current");
+    clicked = null;
+  }
+  if (!isOpen) fill(pane);
+  else if (clicked?.web) showWeb(clicked.web, state.spans);
+  else {
+    frame("Source", [], skeleton(8));
+    // A table's row is supported together with its header, which may be some way above.
+    const starts = state.spans.map(([start]) => start);
+    load(state, CONTEXT + (starts.length && Math.max(...starts) - Math.min(...starts)));
+  }
+}
+
+function cover() {
+  for (const own of document.querySelectorAll("header, #found, #filters")) own.inert = covering.matches && !pane.hidden;
+}
+
+function frame(title, details, ...body) {
+  const hadFocus = pane.contains(document.activeElement);
+  const closer = el("button", { class: "close", "aria-label": "Close the source", onclick: close }, "×");
+  const text = el("div", { class: "text", tabindex: 0, role: "group", "aria-label": "The source's text" }, body);
+  fill(pane, el("div", { class: "head" }, el("h2", { dir: "auto" }, title), closer, details), text);
+  const mark = text.querySelector("mark.main");
+  if (mark) text.scrollTop = mark.offsetTop - text.clientHeight / 3;
+  if (hadFocus) pane.focus({ preventScroll: true });
+}
+
+function showWeb({ title = "Web result", uri, text = "" }, spans) {
+  const url = webUrl(uri);
+  const link = url && el("a", { href: url, target: "_blank", rel: "noreferrer" }, "Open the page");
+  frame(title, [el("p", { class: "quiet" }, dotted(["From the web", url?.host])), link], marked([...text], 0, spans, spans[0]));
+}
+
+async function load(state, wanted) {
+  const { signal } = (fetching = new AbortController());
+  const [name, context] = [fullName(state.source), Math.min(wanted, MOST_CONTEXT)];
+  const main = mainSpan(state.spans);
+  try {
+    const passage = await call(name, ":passage", { parameters: { start: main[0], end: main[1], context }, signal });
+    const { before = "", text = "", after = "", title, page, headings = [], documentLength = 0 } = passage;
+    // The API counts code points, and JavaScript's strings do not.
+    const [characters, offset] = [[...(before + text + after)], main[0] - [...before].length];
+    const evidence = clicked?.evidence ?? [];
+    const hasChanged = evidence.some(({ start = 0, end, text: quoted }) => start === main[0] && end === main[1] && quoted !== text);
+    const more = (label) => context < MOST_CONTEXT && el("button", { class: "link", onclick: () => load(state, context * 4) }, label);
+    const link = el("a", { target: "_blank", rel: "noreferrer" });
+    const section = headings.filter((heading) => heading !== title).join(" › ");
+    frame(
+      title || "Untitled",
+      [el("p", { class: "quiet" }, dotted([section, page && `Page ${page}`])), link],
+      notes([hasChanged && CHANGED, evidence.some((own) => own.unchecked) && UNCHECKED].filter(Boolean)),
+      offset > 0 && more("Show earlier text"),
+      documentLength ? marked(characters, offset, hasChanged ? [] : state.spans, main) : el("p", {}, "This document has no text."),
+      offset + characters.length < documentLength && more("Show later text"),
+    );
+    await pointAtOriginal(link, name, passage, signal);
+  } catch (error) {
+    if (!signal.aborted) frame("Source", [], problem(error, () => load(state, wanted)));
+  }
+}
+
+/** The one to scroll to, whose page is given. */
+function mainSpan(spans) {
+  const inOrder = [...spans].sort(([a], [b]) => a - b);
+  const isRow = inOrder.length === 2 && clicked?.evidence[0].text.startsWith("|");
+  return inOrder[isRow ? 1 : 0] ?? [0, 0];
+}
+
+function marked(characters, offset, spans, main) {
+  const cut = (start, end) => characters.slice(Math.max(start - offset, 0), Math.max(end - offset, 0)).join("");
+  const parts = [];
+  let at = offset;
+  for (const [start, end] of [...spans].sort(([a], [b]) => a - b)) {
+    const text = cut(Math.max(at, start), end);
+    parts.push(cut(at, start), text && el("mark", { class: start === main[0] && "main" }, text));
+    at = Math.max(at, end);
+  }
+  return el("p", { class: "prose" }, parts, cut(at, Infinity));
+}
+
+/** The live page if there is one. Otherwise a signed link, since a click carries no key. */
+async function pointAtOriginal(link, name, passage, signal) {
+  let url = webUrl(passage.link);
+  try {
+    if (!url) {
+      const signed = await call(name, ":link", { json: {}, signal });
+      const halfLife = Math.max((new Date(signed.expireTime) - Date.now()) / 2, 30_000);
+      clearTimeout(renewal);
+      renewal = setTimeout(() => pointAtOriginal(link, name, passage, signal), Math.min(halfLife, 3_600_000));
+      url = new URL(signed.url.slice(signed.url.lastIndexOf("/originals/") + 1), location);
+    }
+    if (passage.page && /\.pdf$/i.test(url.pathname)) url.hash = `page=${passage.page}`;
+    fill(link, "Open the original").href = url;
+  } catch (error) {
+    if (!signal.aborted) link.replaceWith(problem(error));
+  }
+}
+
+covering.addEventListener("change", cover);
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !pane.hidden && !event.defaultPrevented) close();
+});

@@ -1,0 +1,86 @@
+// For admins: each store's counts, progress and failed files, and what people could not find.
+
+import { COLLECTION, call } from "./api.js";
+import { byId, counted, dotted, el, fill, number, problem, skeleton } from "./dom.js";
+import { FRESH, linkTo } from "./state.js";
+
+const [BUSY_MS, IDLE_MS] = [2000, 10_000];
+const drawn = new Map();
+let timer, fetching;
+
+export function stopStatus() {
+  clearTimeout(timer);
+  fetching?.abort();
+}
+
+export async function showStatus(targets) {
+  stopStatus();
+  const { signal } = (fetching = new AbortController());
+  const stores = targets.filter((target) => target.isStore);
+  const ask = (name, action) => call(name, action, { signal }).catch((error) => ({ failed: error.message }));
+  if (!drawn.size) fill(byId("stores"), skeleton(3));
+  draw("missed", await ask(COLLECTION, "/missedQueries"), signal, (reply) => missed(reply, targets));
+  for (;;) {
+    const statuses = [];
+    for (const store of stores) statuses.push(await ask(store.name, ":status"));
+    const none = el("p", { class: "card" }, "There is no data store yet. The first upload makes one.");
+    draw("stores", [stores, statuses], signal, () => (stores.length ? stores.map((own, at) => card(own, statuses[at])) : none));
+    if (signal.aborted) return;
+    const isBusy = statuses.some((status) => status.importing || status.embeddingBacklog);
+    await new Promise((resolve) => (timer = setTimeout(resolve, isBusy ? BUSY_MS : IDLE_MS)));
+  }
+}
+
+/** Only if something changed, and with the same lists open, so that a refresh disturbs no reader. */
+function draw(id, data, signal, content) {
+  if (signal.aborted || drawn.get(id) === JSON.stringify(data)) return;
+  drawn.set(id, JSON.stringify(data));
+  const open = [...byId(id).querySelectorAll("details[open]")].map((own) => own.id);
+  fill(byId(id), content(data));
+  for (const own of open) byId(own)?.setAttribute("open", "");
+}
+
+function card(store, status) {
+  const { documentCount, chunkCount = 0, embeddingBacklog = 0, importing, failureCount, failures = [], partlyRead = [] } = status;
+  const title = el("h3", {}, linkTo({ ...FRESH, store: store.id, q: "", facets: [] }, { dir: "auto" }, store.label));
+  if (status.failed) return el("article", { class: "card" }, title, problem({ message: status.failed }));
+  const embedded = chunkCount - embeddingBacklog;
+  const facts = [store.label !== store.id && store.id, counted(documentCount, "document"), counted(chunkCount, "chunk")];
+  return el(
+    "article",
+    { class: "card" },
+    title,
+    el("p", { class: "quiet" }, dotted([...facts, store.aclEnabled && "access control on"])),
+    importing && el("label", { class: "progress" }, "Importing", el("progress")),
+    embeddingBacklog > 0 &&
+      el(
+        "label",
+        { class: "progress" },
+        `Embedded ${number(embedded)} of ${counted(chunkCount, "chunk")}. The rest are found by keyword meanwhile.`,
+        el("progress", { max: chunkCount, value: embedded }),
+      ),
+    !importing && !embeddingBacklog && el("p", { class: "good" }, "Up to date"),
+    files(`failed-${store.id}`, `${counted(failureCount, "file")} failed`, failures),
+    files(`partly-${store.id}`, `${counted(partlyRead.length, "file")} partly read`, partlyRead),
+  );
+}
+
+function files(id, summary, problems) {
+  const item = ({ file, cause }) => el("li", {}, el("bdi", {}, file), el("p", { class: "quiet" }, cause));
+  return problems.length > 0 && el("details", { id }, el("summary", {}, summary), el("ul", { class: "plain" }, problems.map(item)));
+}
+
+function missed({ missedQueries = [], failed }, targets) {
+  if (failed) return problem({ message: failed });
+  if (!missedQueries.length) return el("p", {}, "None in the last 30 days.");
+  const row = ({ query, searched, count, lastTime }) => {
+    const target = targets.find((own) => own.name === searched);
+    const again = linkTo({ ...FRESH, q: query, facets: [], store: target?.id ?? "" }, { dir: "auto" }, query);
+    const where = target?.label ?? searched?.split("/").pop() ?? "Every store";
+    const cells = [again, el("bdi", {}, where), number(count), new Date(lastTime).toLocaleDateString()];
+    return el("tr", {}, cells.map((cell) => el("td", {}, cell)));
+  };
+  const head = el("tr", {}, ["Query", "In", "Times", "Last"].map((name) => el("th", { scope: "col" }, name)));
+  const caption = el("caption", { class: "quiet" }, "The most frequent of the last 30 days");
+  return el("table", {}, caption, el("thead", {}, head), el("tbody", {}, missedQueries.map(row)));
+}

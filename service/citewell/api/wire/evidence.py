@@ -1,0 +1,88 @@
+"""The messages that tie an answer to its sources."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from citewell.answers.citations import Claim
+from citewell.answers.sources import Source
+from citewell.api.call import Call
+from citewell.api.wire.names import Name
+from citewell.api.wire.search_request import read_search
+from citewell.app.asking import Asking
+from citewell.app.searching import Result, check_query
+from citewell.app.sessions import history_of
+from citewell_indexer.errors import InvalidArgumentError
+from citewell_indexer.serving import Target
+from citewell_indexer.store.sessions import Turn
+from citewell_proto.v1 import frontend_service_pb2 as pb
+from citewell_proto.v1.search_service_pb2 import SearchRequest
+
+_MAX_TURNS, _MAX_TURNS_LENGTH = 50, 200_000
+
+
+def read_conversation(call: Call, request: pb.StreamAnswerWithEvidenceRequest, target: Target) -> Asking:
+    if not request.query.strip():
+        raise InvalidArgumentError("query is empty. Ask a question.")
+    turns = [Turn(0, own.question, own.answer) for own in request.earlier_turns]
+    length = sum(len(own.question) + len(own.answer) for own in request.earlier_turns)
+    if len(turns) > _MAX_TURNS or length > _MAX_TURNS_LENGTH:
+        raise InvalidArgumentError(
+            f"earlier_turns is too long. Send the last {_MAX_TURNS} turns at most, with "
+            f"{_MAX_TURNS_LENGTH:,} characters in all."
+        )
+    for turn in turns:
+        check_query(turn.question)
+    if request.summary_spec.use_semantic_chunks:
+        call.warn("use_semantic_chunks was ignored: the evidence says what was drawn on.")
+    as_search = SearchRequest(
+        query=request.query,
+        filter=request.filter,
+        user_info=request.user_info,
+        spell_correction_spec=request.spell_correction_spec,
+        content_search_spec={"summary_spec": request.summary_spec},
+    )
+    search = read_search(as_search, target, call.caller, call.warn)
+    assert search.content.summary
+    return Asking(
+        replace(search, limit=search.content.summary.result_count, earlier=[own.question for own in turns]),
+        history=history_of(turns),
+        streams=True,
+        web_search=request.web_search,
+    )
+
+
+def reference_message(name: Name, source: Source) -> pb.AnswerPart.Reference:
+    message = pb.AnswerPart.Reference(title=source.document.title, uri=source.document.link)
+    if source.is_outside:
+        message.text = "".join(chunk.text for chunk in source.hit.chunks)
+    else:
+        message.document = name.of(source.document)
+    return message
+
+
+def claim_message(claim: Claim, documents: Sequence[str]) -> pb.SummaryClaim:
+    """`documents` has the resource name of each reference."""
+    message = pb.SummaryClaim(
+        text=claim.text, unsupported=claim.is_unsupported, before=claim.before, after=claim.after
+    )
+    for support in claim.supports:
+        message.evidence.add(
+            document=documents[support.reference],
+            reference_index=support.reference,
+            start=support.span.start,
+            end=support.span.end,
+            text=support.text,
+            page=support.page,
+            heading=support.heading,
+            paragraph=support.paragraph,
+            unchecked=not support.checked,
+        )
+    return message
+
+
+def snippet_evidence(name: Name, result: Result) -> pb.Evidence:
+    message = pb.Evidence(document=name.of(result.hit.document))
+    if snippet := result.snippet:
+        message.start, message.end = snippet.span
+        message.text, message.page = snippet.text, snippet.page or 0
+    return message

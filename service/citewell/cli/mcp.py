@@ -1,0 +1,42 @@
+"""`citewell mcp`."""
+
+import os
+from typing import Any
+
+import click
+
+from citewell.cli.options import TEXT, open_installation, settings_options
+
+
+@click.command()
+@click.option("--store", default="", metavar="ID", help="A data store or an engine.  [default: every store]")
+@click.option("--user", "user_id", default="", type=TEXT, metavar="U", help="Read as this user.")
+@settings_options
+def mcp(store: str, user_id: str, **flags: Any) -> None:
+    """Give an assistant the tools search, answer and fetch, by MCP on stdin and stdout.
+
+    No server is needed. Once the installation has keys, say whose documents the assistant may read: with
+    --user, or with a key in CITEWELL_API_KEY.
+    """
+    import anyio
+
+    from citewell.api.mcp.server import serve_stdio
+    from citewell.api.mcp.tools import Use
+    from citewell.app import access
+    from citewell.app.accounts import command_caller
+    from citewell_indexer.errors import UnauthenticatedError
+
+    key = os.environ.get("CITEWELL_API_KEY", "").strip()
+    with open_installation(flags, create=False) as installation:
+
+        def admit(_: str) -> Use:
+            """For each call, so that a revoked key or a change of groups acts at once."""
+            if not (key or user_id or access.is_open(installation)):
+                raise UnauthenticatedError(
+                    "This installation has keys. Set CITEWELL_API_KEY, or give --user."
+                )
+            caller = access.authenticate(installation, key) if key else command_caller()
+            return Use(installation, access.acting_for(installation, caller, user_id), store)
+
+        admit("").target(store)  # A mistake shows at the start, and not in the middle of a conversation.
+        anyio.run(serve_stdio, admit)
