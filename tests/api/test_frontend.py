@@ -4,7 +4,7 @@ import pytest
 import requests
 from google.api_core.exceptions import FailedPrecondition, InvalidArgument
 
-from tests.harness import EXAMPLES, branch, index, store_name
+from tests.harness import EXAMPLES, LOCATION, branch, index, readable_by, record, serving, store_name
 from tests.ingest.test_source_options import packed
 
 
@@ -97,3 +97,70 @@ def test_the_original_of_a_file_in_an_archive(server, tmp_path):
     (tmp_path / "e.zip").write_bytes(packed({"a.txt": "Apples."}))
     with pytest.raises(FailedPrecondition, match="no longer in its archive"):
         server.call("GetOriginal", name=name)
+
+
+def test_a_snippet_has_its_place_and_a_passage_its_headings(vertex, handbook):
+    spec = {"snippet_spec": {"return_snippet": True}}
+    config = f"{handbook}/servingConfigs/x"
+    reply = vertex.call("SearchWithEvidence", serving_config=config, query="leave", content_search_spec=spec)
+    assert len(reply.snippets) == len(reply.response.results) > 1
+    for own in reply.snippets:
+        passage = vertex.call("GetPassage", name=own.document, start=own.start, end=own.end, context=10_000)
+        assert (passage.text, passage.page) == (own.text, own.page)
+        whole = passage.before + passage.text + passage.after
+        assert passage.headings[-1] in [whole[span.start : span.end] for span in passage.heading_spans]
+
+
+def test_an_answer_streams_its_references_its_claims_and_its_end(vertex, handbook):
+    def ask(query, **fields):
+        config = f"{handbook}/servingConfigs/x"
+        return vertex.call("StreamAnswerWithEvidence", serving_config=config, query=query, **fields)
+
+    earlier = [{"question": "How much annual leave do I get?"}]
+    first, *claims, last = ask("Can I carry it over?", earlier_turns=earlier, web_search=True)
+    assert "carry up to five unused days" in "".join(own.claim.before + own.claim.text for own in claims)
+    for (evidence,) in (own.claim.evidence for own in claims):
+        assert first.references[evidence.reference_index].document == evidence.document
+    assert last.done
+    assert "CITEWELL_SEARXNG_URL" in last.warnings[0]
+    (only,) = ask("leave", filter='file_type: ANY("xlsx")')
+    assert (only.done, len(only.skipped_reasons)) == (True, 1)
+    for query, turns, cause in (
+        (" ", [], "query is empty"),
+        ("Why?", earlier * 51, "earlier_turns is too long"),
+    ):
+        with pytest.raises(InvalidArgument, match=cause):
+            ask(query, earlier_turns=turns)
+
+
+def test_suggested_facets_are_labels_of_readable_documents_and_can_all_be_used(vertex):
+    def item(n, reader, **fields):
+        common = {
+            "sku": f"x{n}",
+            "price": n % 2,
+            "note": "long " * 20,
+            "new": True,
+            "tags": ["a", f"{n % 2}"],
+        }
+        return record(**common | fields) | readable_by(reader)
+
+    documents = {f"d{n}": item(n, "everyone") for n in range(4)}
+    documents |= {f"s{n}": item(n + 4, "user:u2", plot="coup") for n in range(2)}
+    store = vertex.create_store(documents, content_config="NO_CONTENT", acl_enabled=True)
+    assert vertex.but(user="u1").call("SuggestFacets", name=store).keys == ["tags", "new"]
+    assert (keys := vertex.call("SuggestFacets", name=store).keys) == ["tags", "new", "plot"]
+    assert (
+        len(vertex.search(store, "", facet_specs=[{"facet_key": {"key": key}} for key in keys]).facets) == 3
+    )
+
+
+def test_missed_queries_are_those_with_no_filter_and_no_result(tmp_path):
+    with serving(tmp_path) as server:
+        store = server.create_records({"a": {"name": "zebra"}})
+        for query in "okapi", "Élan", " élan", "ÉLAN", "okapi", "gnu", "zebra", "":
+            server.search(store.replace("/p/", f"/p{len(query)}/"), query)
+        server.search(store, "zebra", filter='name: ANY("gnu")')
+        missed = server.call("ListMissedQueries", parent=LOCATION, page_size=2).missed_queries
+        assert [(own.query, own.count) for own in missed] == [("élan", 3), ("okapi", 2)]
+        assert missed[0].searched.endswith(store.partition("/dataStores")[2])
+        assert len(server.call("ListMissedQueries", parent=LOCATION).missed_queries) == 3

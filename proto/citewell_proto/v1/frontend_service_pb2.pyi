@@ -136,7 +136,14 @@ class GetPassageRequest(_message.Message):
     def __init__(self, name: _Optional[str] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., context: _Optional[int] = ...) -> None: ...
 
 class Passage(_message.Message):
-    __slots__ = ("before", "text", "after", "page", "headings", "title", "link", "document_length")
+    __slots__ = ("before", "text", "after", "page", "headings", "title", "link", "document_length", "heading_spans")
+    class Span(_message.Message):
+        __slots__ = ("start", "end")
+        START_FIELD_NUMBER: _ClassVar[int]
+        END_FIELD_NUMBER: _ClassVar[int]
+        start: int
+        end: int
+        def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
@@ -145,6 +152,7 @@ class Passage(_message.Message):
     TITLE_FIELD_NUMBER: _ClassVar[int]
     LINK_FIELD_NUMBER: _ClassVar[int]
     DOCUMENT_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    HEADING_SPANS_FIELD_NUMBER: _ClassVar[int]
     before: str
     text: str
     after: str
@@ -153,7 +161,8 @@ class Passage(_message.Message):
     title: str
     link: str
     document_length: int
-    def __init__(self, before: _Optional[str] = ..., text: _Optional[str] = ..., after: _Optional[str] = ..., page: _Optional[int] = ..., headings: _Optional[_Iterable[str]] = ..., title: _Optional[str] = ..., link: _Optional[str] = ..., document_length: _Optional[int] = ...) -> None: ...
+    heading_spans: _containers.RepeatedCompositeFieldContainer[Passage.Span]
+    def __init__(self, before: _Optional[str] = ..., text: _Optional[str] = ..., after: _Optional[str] = ..., page: _Optional[int] = ..., headings: _Optional[_Iterable[str]] = ..., title: _Optional[str] = ..., link: _Optional[str] = ..., document_length: _Optional[int] = ..., heading_spans: _Optional[_Iterable[_Union[Passage.Span, _Mapping]]] = ...) -> None: ...
 
 class GetOriginalRequest(_message.Message):
     __slots__ = ("name", "offset", "length")

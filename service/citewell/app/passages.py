@@ -9,7 +9,7 @@ from citewell.app.installation import Installation
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.records import ChunkKey, Document
 from citewell_indexer.store import chunks
-from citewell_indexer.text.spans import Span
+from citewell_indexer.text.spans import Kind, Span
 
 MAX_LENGTH = 100_000
 
@@ -23,6 +23,7 @@ class Excerpt:
     page: int | None
     headings: tuple[str, ...]
     document_length: int
+    heading_spans: tuple[Span, ...] = ()
 
 
 def get_excerpt(
@@ -50,4 +51,6 @@ def get_excerpt(
     before, own, after = (
         text[a - offset : b - offset] for a, b in pairwise([low, start, end, end + context])
     )
-    return Excerpt(document, before, own, after, page, holder.headings, length)
+    within = (s for chunk in found for s in chunk.sentences if low <= s.start and s.end <= end + context)
+    heading_spans = tuple(Span(s.start, s.end) for s in within if s.kind is Kind.HEADING)
+    return Excerpt(document, before, own, after, page, holder.headings, length, heading_spans)

@@ -77,6 +77,7 @@ def get_passage(call: Call, request: pb.GetPassageRequest) -> pb.Passage:
         title=excerpt.document.title,
         link=excerpt.document.link,
         document_length=excerpt.document_length,
+        heading_spans=[span._asdict() for span in excerpt.heading_spans],
     )
 
 

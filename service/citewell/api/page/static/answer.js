@@ -43,7 +43,7 @@ export function showAnswers(target, state) {
 }
 
 async function ask(turn, earlier, target, state) {
-  const [text, footer] = [el("p", { class: "prose" }), el("div", {}, skeleton(2))];
+  const [text, footer] = [el("div", { class: "prose" }), el("div", {}, skeleton(2))];
   const heading = earlier.length ? el("h2", { dir: "auto" }, turn.question) : el("h2", { class: "label" }, "Answer");
   const body = el("div", { "aria-live": "polite", "aria-busy": "true" }, text, footer);
   const { signal } = turn.asking;
@@ -67,7 +67,7 @@ async function ask(turn, earlier, target, state) {
       const { before = "", text: sentence = "", after = "" } = last.claim;
       claims.push(last.claim);
       turn.answer += before + sentence + after;
-      text.append(before, claimOf(last.claim, references, cited), after);
+      append(text, last.claim, markersOf(last.claim, references, cited));
       fill(footer, skeleton(1));
     }
     if (!last?.done) throw new ApiError("UNAVAILABLE", `The answer broke off. ${last?.error ?? ""}`);
@@ -80,21 +80,33 @@ async function ask(turn, earlier, target, state) {
   body.removeAttribute("aria-busy");
 }
 
-function claimOf({ text = "", evidence = [], unsupported }, references, cited) {
+/** A claim with cells, from a source's table or an LLM's, becomes a row. */
+function append(prose, { before = "", text = "", after = "", unsupported }, markers) {
+  const kind = { class: unsupported ? "claim unsupported" : "claim" };
+  const ending = [markers, unsupported && el("span", { class: "flag" }, "no source")];
+  const table = prose.lastChild?.nodeName === "TABLE" ? prose.lastChild : null;
+  if (/^[-|: ]+$/.test(text) && table) return;
+  if (!text.includes(" | ") || text.includes("`")) {
+    const sentence = el("span", kind, el("span", { class: "words" }, styled(text)), ending);
+    return prose.append(table ? before.trimStart() : before, sentence, after);
+  }
+  const cells = text.replace(/^\| | \|$/g, "").split(" | ").map((cell) => el("td", { class: "words" }, styled(cell)));
+  (table ?? prose.appendChild(el("table", { dir: "auto" }))).append(el("tr", kind, cells, el("td", {}, ending)));
+}
+
+function markersOf({ evidence = [] }, references, cited) {
   const byReference = new Map();
   for (const own of evidence) {
     const index = own.referenceIndex ?? 0;
     byReference.set(index, [...(byReference.get(index) ?? []), own]);
     cited.set(index, [...(cited.get(index) ?? []), own]);
   }
-  const markers = [...byReference].map(([index, own]) => {
+  return [...byReference].map(([index, own]) => {
     const number = [...cited.keys()].indexOf(index) + 1;
     const label = `Source ${number}: ${references[index].title ?? "untitled"}`;
     const kind = own.some((one) => one.unchecked) ? "marker unchecked" : "marker";
     return sourceLink(sourceOf(references[index], own), { class: kind, "aria-label": label, title: label }, String(number));
   });
-  const flag = unsupported && el("span", { class: "flag" }, "no source");
-  return el("span", { class: unsupported ? "claim unsupported" : "claim" }, el("span", {}, styled(text)), markers, flag);
 }
 
 /** The little Markdown that an LLM puts inside a sentence. */

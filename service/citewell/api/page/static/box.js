@@ -13,6 +13,14 @@ export function showBox(target, state) {
   if (state.q !== shownQuery) input.value = (shownQuery = state.q) ?? ""; // Or a click would undo typing.
 }
 
+/** It is in the middle of the home view, and otherwise in the header. */
+export function placeBox(isHome) {
+  const [before, hadFocus] = [byId(isHome ? "welcome" : "brand"), document.activeElement === input];
+  if (before.nextElementSibling === byId("box")) return;
+  before.after(byId("box"));
+  if ((hadFocus || isHome) && matchMedia("(hover: hover)").matches) input.focus(); // Not to raise a phone's keyboard.
+}
+
 function search(query) {
   close();
   input.value = query;

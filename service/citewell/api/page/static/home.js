@@ -10,24 +10,27 @@ let fetching;
 export async function showHome(target, caller) {
   fetching?.abort();
   const { signal } = (fetching = new AbortController());
-  const view = byId("home-view");
-  if (!target) return fill(view, howToAdd(caller));
-  const extent = el("p", { class: "quiet" }, "\u00a0");
-  fill(
-    view,
-    el("h1", {}, "Answers that you can check"),
-    el("p", {}, "Ask in your own words. Click a citation to see the sentence that it rests on."),
-    extent,
-  );
+  const show = (isEmpty) => {
+    byId("home-view").classList.toggle("empty", isEmpty);
+    fill(byId("welcome"), isEmpty ? howToAdd(caller) : welcome());
+  };
+  const extent = fill(byId("extent"));
+  show(!target);
+  if (!target) return;
   try {
     const { totalSize } = await call(target.servingConfig, ":search", { json: { pageSize: 1 }, signal });
-    if (!totalSize) return fill(view, howToAdd(caller));
-    fill(extent, linkTo({ ...FRESH, q: "" }, {}, `Browse ${counted(totalSize, "document")}`));
+    if (!totalSize) return show(true);
+    fill(extent, el("p", { class: "quiet" }, linkTo({ ...FRESH, q: "" }, {}, `Browse ${counted(totalSize, "document")}`)));
     suggestedKeys(target); // So that the first search need not wait for them.
   } catch (error) {
-    if (!signal.aborted) extent.replaceWith(problem(error, () => showHome(target, caller)));
+    if (!signal.aborted) fill(extent, problem(error, () => showHome(target, caller)));
   }
 }
+
+const welcome = () => [
+  el("h1", {}, "Answers that you can check"),
+  el("p", {}, "Ask in your own words. Click a citation to see the sentence that it rests on."),
+];
 
 function howToAdd(caller) {
   if (!caller.admin) {

@@ -2,7 +2,7 @@
 
 import { forgetAnswers, showAnswers } from "./answer.js";
 import { credential } from "./api.js";
-import { showBox } from "./box.js";
+import { placeBox, showBox } from "./box.js";
 import { byId, el, fill, problem } from "./dom.js";
 import { forgetFacets } from "./facets.js";
 import { showHome } from "./home.js";
@@ -22,6 +22,7 @@ function reveal(view, title) {
   for (const own of document.querySelectorAll("main > [id$=-view]")) own.hidden = own.id !== `${view}-view`;
   document.body.dataset.view = view;
   document.title = title ? `${title} · Citewell` : "Citewell";
+  placeBox(view === "home");
   if (view !== "status") stopStatus();
   if (view !== "search") {
     forgetResults();
@@ -86,7 +87,6 @@ async function start() {
     targets = await listTargets();
     caller = described;
     render();
-    if (document.body.dataset.view === "home") byId("query").focus();
   } catch (error) {
     if (error.status !== "UNAUTHENTICATED") fail("Citewell is not available", problem(error, start));
     else if (document.body.dataset.view !== "sign-in") signIn(error.message);
@@ -96,7 +96,8 @@ async function start() {
 addEventListener("statechange", render);
 addEventListener("popstate", render);
 addEventListener("signedout", ({ detail }) => {
-  if (document.body.dataset.view !== "sign-in") signIn(credential.get() ? detail.message : "");
+  const wasOpen = caller && !credential.get(); // Until a key was made.
+  if (document.body.dataset.view !== "sign-in") signIn(wasOpen ? "" : detail.message);
 });
 addEventListener("storeschange", async () => {
   forgetFacets();

@@ -80,7 +80,7 @@ async function load(state, wanted) {
   const main = mainSpan(state.spans);
   try {
     const passage = await call(name, ":passage", { parameters: { start: main[0], end: main[1], context }, signal });
-    const { before = "", text = "", after = "", title, page, headings = [], documentLength = 0 } = passage;
+    const { before = "", text = "", after = "", title, page, headings = [], headingSpans = [], documentLength = 0 } = passage;
     // The API counts code points, and JavaScript's strings do not.
     const [characters, offset] = [[...(before + text + after)], main[0] - [...before].length];
     const evidence = clicked?.evidence ?? [];
@@ -93,7 +93,8 @@ async function load(state, wanted) {
       [el("p", { class: "quiet" }, dotted([section, page && `Page ${page}`])), link],
       notes([hasChanged && CHANGED, evidence.some((own) => own.unchecked) && UNCHECKED].filter(Boolean)),
       offset > 0 && more("Show earlier text"),
-      documentLength ? marked(characters, offset, hasChanged ? [] : state.spans, main) : el("p", {}, "This document has no text."),
+      !documentLength && el("p", {}, "This document has no text."),
+      marked(characters, offset, hasChanged ? [] : state.spans, main, spansOf(headingSpans)),
       offset + characters.length < documentLength && more("Show later text"),
     );
     await pointAtOriginal(link, name, passage, signal);
@@ -105,20 +106,21 @@ async function load(state, wanted) {
 /** The one to scroll to, whose page is given. */
 function mainSpan(spans) {
   const inOrder = [...spans].sort(([a], [b]) => a - b);
-  const isRow = inOrder.length === 2 && clicked?.evidence[0].text.startsWith("|");
+  const isRow = inOrder.length === 2 && clicked?.evidence[0].text.includes(" | ");
   return inOrder[isRow ? 1 : 0] ?? [0, 0];
 }
 
-function marked(characters, offset, spans, main) {
-  const cut = (start, end) => characters.slice(Math.max(start - offset, 0), Math.max(end - offset, 0)).join("");
-  const parts = [];
-  let at = offset;
-  for (const [start, end] of [...spans].sort(([a], [b]) => a - b)) {
-    const text = cut(Math.max(at, start), end);
-    parts.push(cut(at, start), text && el("mark", { class: start === main[0] && "main" }, text));
-    at = Math.max(at, end);
-  }
-  return el("p", { class: "prose" }, parts, cut(at, Infinity));
+/** `characters` start at `offset` in the document. Spans may overlap each other and the headings. */
+function marked(characters, offset, spans, main, headings = []) {
+  const inside = (edge) => Math.min(Math.max(edge, offset), offset + characters.length);
+  const edges = [...new Set([0, Infinity, ...spans.flat(), ...headings.flat()].map(inside))].sort((a, b) => a - b);
+  const runs = edges.slice(0, -1).map((at, index) => {
+    const holds = ([start, end]) => start <= at && at < end;
+    const text = characters.slice(at - offset, edges[index + 1] - offset).join("");
+    const run = headings.some(holds) ? el("b", {}, text) : text;
+    return spans.some(holds) ? el("mark", { class: holds(main) && "main" }, run) : run;
+  });
+  return el("p", { class: "prose" }, runs);
 }
 
 /** The live page if there is one. Otherwise a signed link, since a click carries no key. */

@@ -1,0 +1,18 @@
+"""What every view must pass."""
+
+from axe_playwright_python.sync_playwright import Axe
+
+
+def assert_usable(page):
+    """No finding of axe-core, whatever its impact, and nothing wider than the window."""
+    found = Axe().run(page).response["violations"]
+    assert [(own["id"], [node["html"] for node in own["nodes"]]) for own in found] == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def address_of(store, query):
+    return f"?store={store.rpartition('/')[2]}&q={query}"
+
+
+PHONE = {"viewport": {"width": 375, "height": 740}, "is_mobile": True, "has_touch": True}
+LOOKS = {"desktop": {}, "dark": {"color_scheme": "dark"}, "phone": PHONE}

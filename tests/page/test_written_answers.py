@@ -1,0 +1,64 @@
+"""The search page in Chromium, with an LLM and web search."""
+
+from playwright.sync_api import expect
+
+from tests.answers.backends import FAIL, HANG
+from tests.answers.conftest import CONTRACTORS, LEAVE, QUESTION
+from tests.page.checks import assert_usable
+
+INVENTED = "Managers get a free boat."
+
+
+def test_results_and_first_sentences_do_not_wait_for_the_rest(visit, writing, backends):
+    backends.says(f"{LEAVE} [1] ", "Contractors get ", HANG)
+    page = visit(writing, f"?q={QUESTION}")
+    expect(page.locator("#results li")).to_have_count(3)
+    expect(page.locator(".claim .words")).to_have_text([LEAVE])
+    expect(page.locator("#answer .skeleton")).to_be_visible()
+    page.get_by_role("link", name="Citewell").click()
+    expect(page.get_by_role("link", name="Browse 3 documents")).to_be_visible()
+    assert backends.hung_up.wait(60)
+
+
+def test_an_unsupported_sentence_looks_different(visit, writing, backends):
+    backends.says(f"{CONTRACTORS} [2] {INVENTED} [1] {LEAVE} [1]")
+    page = visit(writing, f"?q={QUESTION}", color_scheme="dark")
+    expect(page.locator(".sources li")).to_have_text(["1Agency staff", "2Leave"])
+    expect(page.locator(".claim")).to_have_text([f"{CONTRACTORS}1", f"{INVENTED}no source", f"{LEAVE}2"])
+    expect(page.get_by_text(INVENTED)).to_have_css("text-decoration-line", "underline")
+    assert_usable(page)
+
+    page.get_by_label("Follow-up question").fill("And contractors?")
+    page.keyboard.press("Enter")
+    expect(page.locator(".sources")).to_have_count(2)
+    assert len(backends.prompts) == 2
+    assert INVENTED in backends.prompt
+
+
+def test_an_answer_that_breaks_off_says_so(visit, writing, backends):
+    backends.says(f"{LEAVE} [1] ", "Contractors get ", FAIL)
+    page = visit(writing, f"?q={QUESTION}")
+    expect(page.get_by_role("alert")).to_contain_text("The answer broke off.")
+    backends.status = 500
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#answer .note")).to_contain_text("The answer only quotes its sources.")
+
+
+def test_the_switch_adds_web_sources(visit, writing, backends):
+    backends.says("The moon causes the tides. [1]")
+    page = visit(writing, "?q=What causes the tides?")
+    expect(page.locator(".withheld")).to_be_visible()
+    assert backends.searches == []
+    page.get_by_role("switch", name="Web search").click()
+    page.get_by_role("link", name="Source 1: Tides").click()
+    expect(page.locator("mark")).to_have_text("The moon causes the tides.")
+    expect(page.get_by_role("link", name="Open the page")).to_have_attribute(
+        "href", "https://sea.example/tides"
+    )
+    assert len(backends.searches) == 1
+
+
+def test_there_is_no_switch_without_a_back_end(visit, fresh):
+    page = visit(fresh)
+    expect(page.get_by_role("link", name="Status")).to_be_visible()
+    expect(page.get_by_role("switch")).to_have_count(0)
