@@ -8,7 +8,13 @@ from tests.answers.conftest import llm_settings, with_policies
 from tests.harness import EXAMPLES, index, serving
 
 # Chromium would otherwise call its maker.
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+_QUIET = [
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 expect.set_options(timeout=60_000)  # It only keeps a failing test from hanging.
 
 

@@ -54,6 +54,7 @@ def test_status_lists_failed_files_and_missed_queries(visit, fresh, tmp_path, lo
 def test_an_upload_to_a_closed_store_needs_its_readers(visit, fresh):
     store, admin = fresh.create_store(acl_enabled=True), fresh.with_key("admin")
     page = visit(admin, "?view=status")
+    expect(page.get_by_label("Who may read them")).to_be_visible()
     page.locator("#files").set_input_files(EXAMPLES / "security.md")
     expect(page.get_by_text("Say who may read the files first")).to_be_visible()
     page.get_by_label("Who may read them").fill("group:hr, user:u1")
