@@ -38,7 +38,8 @@ def test_commands_flags_and_links_exist(page):
         flags = {flag for option in command.params for flag in option.opts}
         assert set(re.findall(r"--[\w-]+", " ".join(words))) <= flags
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text_of(page)):
-        assert (target := page.parent / path if path else page).exists()
+        target = page.parent / path if path else page
+        assert target.exists()
         headings = re.findall(r"^#+ (.+)", text_of(target), re.M) if anchor else [""]
         assert anchor in [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings]
 
