@@ -96,6 +96,11 @@ def failure(error: CitewellError) -> tuple[int, dict[str, str]]:
     return status, HEADERS | {"retry-after": str(error.seconds if isinstance(error, RateLimitError) else 1)}
 
 
+def message_of(error: CitewellError) -> str:
+    """It may quote a request, and JSON can hold half of a surrogate pair."""
+    return str(error).encode(errors="replace").decode()
+
+
 def with_warnings(response: Response, call: Call) -> Response:
     for key, value in call.warning_headers():
         response.headers.append(key, value)

@@ -12,7 +12,15 @@ from starlette.routing import Route
 from citewell.api.call import OWN_PACKAGE, PACKAGES, Call
 from citewell.api.descriptors import aliased_pool
 from citewell.api.gate import KEY_HEADER, note_failure, only_known_errors
-from citewell.api.http_calls import HEADERS, begin_call, failure, read_body, reception_of, with_warnings
+from citewell.api.http_calls import (
+    HEADERS,
+    begin_call,
+    failure,
+    message_of,
+    read_body,
+    reception_of,
+    with_warnings,
+)
 from citewell.api.http_replies import Parts, Produced, Streamed
 from citewell.api.rpc import Rpc
 from citewell.api.rpcs import RPCS
@@ -32,7 +40,7 @@ def error_response(request: Request, error: CitewellError) -> Response:
     status, headers = failure(error)
     if isinstance(error, UnauthenticatedError) and KEY_HEADER not in request.headers:
         status = 403  # On a 401, Google's client hides the message and tries to refresh its credentials.
-    message = str(error).encode(errors="replace").decode()
+    message = message_of(error)
     return JSONResponse(
         {"error": {"code": status, "message": message, "status": error.code}}, status, headers
     )

@@ -17,14 +17,13 @@ from citewell.answers.sources import Source
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary import Skipped, choose_sources
 from citewell.app import writing
-from citewell.app.engines import target_named
+from citewell.app.engines import target_named, target_names
 from citewell.app.installation import Installation, Warn
 from citewell.app.searching import MAX_QUERY_LENGTH, Search, find
 from citewell.app.web_search import web_sources
 from citewell.app.writing import Brief, Claims
 from citewell_indexer.errors import InvalidArgumentError, NotFoundError, quoted
 from citewell_indexer.serving import Target
-from citewell_indexer.store import data_stores, serving
 
 NO_STORE = "assistant"
 _SPEC = SummarySpec()
@@ -54,12 +53,7 @@ class Reply:
 
 def list_models(installation: Installation) -> dict[str, str]:
     """The display name of each."""
-    with installation.database.read() as connection:
-        engines = {engine.id: engine.config.display_name for engine in serving.page_of_engines(connection)}
-        stores = {store.id: store.config.display_name for store in data_stores.page(connection, "", None)}
-    return (
-        stores | {id: name for id, name in engines.items() if id not in stores} | {NO_STORE: "No data store"}
-    )
+    return target_names(installation) | {NO_STORE: "No data store"}
 
 
 def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) -> Reply:

@@ -61,6 +61,14 @@ def delete_engine(installation: Installation, engine_id: str, api_version: str) 
     return operation
 
 
+def target_names(installation: Installation) -> dict[str, str]:
+    """Each id that `target_named` knows, with its display name."""
+    with installation.database.read() as connection:
+        engines = {engine.id: engine.config.display_name for engine in serving.page_of_engines(connection)}
+        stores = {store.id: store.config.display_name for store in data_stores.page(connection)}
+    return stores | {id: name for id, name in engines.items() if id not in stores}
+
+
 def target_named(installation: Installation, name: str) -> Target | None:
     """The data store with this id, or else the engine."""
     with installation.database.read() as connection:

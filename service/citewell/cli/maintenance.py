@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from citewell_indexer.records import DataStore
 
 
-@click.command()
+@click.command(short_help="Rebuild a data store's index while searches go on.")
 @store_option
 @click.option(
     "--engine",
@@ -61,7 +61,7 @@ def backup(file: Path, **flags: Any) -> None:
     click.echo(f"Backed up {_named(stores)} to {click.format_filename(file)}.")
 
 
-@click.command()
+@click.command(short_help="Fill an empty installation from a backup.")
 @click.argument("source", type=EXISTING_PATH)
 @click.option("--no-wait", is_flag=True, help="Leave the building of indexes to a server.")
 @settings_options

@@ -8,7 +8,7 @@ import click
 from citewell.cli.options import TEXT, open_installation, settings_options
 
 
-@click.command()
+@click.command(short_help="Give an assistant search tools, by MCP on stdio.")
 @click.option("--store", default="", metavar="ID", help="A data store or an engine.  [default: every store]")
 @click.option("--user", "user_id", default="", type=TEXT, metavar="U", help="Read as this user.")
 @settings_options

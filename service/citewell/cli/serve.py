@@ -16,7 +16,7 @@ _log = logging.getLogger(__name__)
 _PORT = click.IntRange(0, 65535)
 
 
-@click.command()
+@click.command(short_help="Serve the search page, the APIs and MCP.")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @store_option
 @source_options
@@ -93,6 +93,8 @@ def serve(
             if access is not None:
                 stack.enter_context(MapWatcher(installation, store_id, map_file, paths, access, warn))
             click.echo(f"Serving gRPC on {server.grpc_address} and HTTP on {server.http_url}")
+            if terminal.err.is_terminal and not as_json:
+                terminal.err.print("Open that HTTP address in a browser to search. Ctrl-C stops the server.")
             wait_for_stop(siblings.check, server.metrics.sample, memory_trimmer())
     siblings.wait()
     click.echo("Stopped.")

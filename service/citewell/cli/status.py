@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from citewell.app.status import Status
 
 
-@click.command()
+@click.command(short_help="Show the data stores, their backlogs and their failed files.")
 @click.option("--store", "store_id", metavar="ID", help="Only this data store.")
 @click.option(
     "--json", "as_json", is_flag=True, help="Print JSON, with up to 10,000 failures for each store."
@@ -59,6 +59,7 @@ def _print(states: list["Status"]) -> None:
     table = Table(
         "Store", "Documents", "Chunks", "To embed", "Failed", "Engine", "Embedder", box=None, pad_edge=False
     )
+    table.columns[-1].overflow = "fold"
     for state in states:
         counts = state.documents, state.chunks, state.backlog, state.failure_count
         name = (
@@ -70,10 +71,9 @@ def _print(states: list["Status"]) -> None:
             state.store.build.engine,
             text(state.store.space.embedder if state.store.space else "none"),
         )
-    out.print(
-        table if states else "There are no data stores. Run `citewell index PATH`.",
-        width=None if out.is_terminal else 200,
-    )
+    if not out.is_terminal:
+        out.width = 200  # Or it would be 80, and cut names short.
+    out.print(table if states else "There are no data stores. Run `citewell index PATH`.")
     for state in states:
         described = _as_json(state)
         for key, label, colour in ("failures", "Failed", "red"), ("partly_read", "Partly read", "yellow"):

@@ -114,6 +114,7 @@ def _evidence(message: pb.Evidence, summary: SearchResponse.Summary) -> Evidence
         text=message.text,
         page=message.page or None,
         heading=message.heading,
+        checked=not message.unchecked,
     )
 
 

@@ -49,6 +49,7 @@ class Evidence:
     text: str
     page: int | None
     heading: str
+    checked: bool = True  # If not, the claim is in another language, and this is only the likeliest place.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,7 @@ from citewell.api.http_calls import (
     STATUSES,
     begin_call,
     failure,
+    message_of,
     read_body,
     reception_of,
     with_warnings,
@@ -122,7 +123,7 @@ def _model(model_id: str, display_name: str) -> Json:
 
 def _error_body(error: CitewellError) -> Json:
     kind = _ERROR_TYPES.get(STATUSES.get(error.code, 500), "api_error")
-    message = str(error).encode(errors="replace").decode()
+    message = message_of(error)
     return {"type": "error", "error": {"type": kind, "message": message, "param": None, "code": None}}
 
 

@@ -8,7 +8,7 @@ from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
 from citewell.api.call import Call
-from citewell.api.http_calls import begin_call, failure, read_body, reception_of
+from citewell.api.http_calls import begin_call, failure, message_of, read_body, reception_of
 from citewell.api.http_replies import in_thread
 from citewell.api.mcp.tools import Use
 from citewell.traffic.trace import current
@@ -42,7 +42,7 @@ async def _serve(request: Request) -> Response:
     except CitewellError as error:
         status, headers = failure(error)
         challenge = {"www-authenticate": "Bearer"} if isinstance(error, UnauthenticatedError) else {}
-        problem = {"code": _SERVER_ERROR, "message": str(error).encode(errors="replace").decode()}
+        problem = {"code": _SERVER_ERROR, "message": message_of(error)}
         return JSONResponse({"jsonrpc": "2.0", "id": None, "error": problem}, status, headers | challenge)
 
 

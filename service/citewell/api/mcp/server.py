@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from starlette.types import Receive, Scope, Send
 
 from citewell.api.gate import note_failure, only_known_errors
+from citewell.api.http_calls import message_of
 from citewell.api.http_replies import in_thread
 from citewell.api.mcp import tools
 from citewell.traffic.trace import proceed
@@ -74,7 +75,7 @@ def _server(admit: Admit) -> Server[Any]:
             reply = await in_thread(partial(_run, admit, asked.name, asked.arguments or {}))
         except CitewellError as error:
             note_failure(error)
-            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+            return types.CallToolResult(content=[types.TextContent(text=message_of(error))], is_error=True)
         return types.CallToolResult(
             content=[types.TextContent(text=reply.model_dump_json())], structured_content=reply.model_dump()
         )

@@ -9,8 +9,7 @@ from citewell.access.callers import Caller
 from citewell.answers.citations import Support, marked_text
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.app import asking, searching
-from citewell.app.chatting import NO_STORE, list_models
-from citewell.app.engines import target_named
+from citewell.app.engines import target_named, target_names
 from citewell.app.installation import Installation
 from citewell.app.passages import MAX_LENGTH, get_excerpt
 from citewell.search.request import Selection
@@ -41,7 +40,7 @@ class Use:
             return EVERY_STORE
         if target := target_named(self.installation, name):
             return target
-        known = [own for own in list_models(self.installation) if own != NO_STORE][:_MOST_NAMED]
+        known = list(target_names(self.installation))[:_MOST_NAMED]
         raise NotFoundError(
             f"There is no data store or engine {quoted(name)}. There are: {', '.join(known) or 'none'}."
         )

@@ -123,8 +123,8 @@ const sourceOf = (reference, evidence) =>
 function sources(references, cited) {
   const items = [...cited].map(([index, evidence], at) => {
     const { title, uri, document } = references[index];
-    const { page } = evidence[0];
-    const where = document ? page && `page ${page}` : (webUrl(uri)?.host ?? "web");
+    const pages = [...new Set(evidence.map(({ page }) => page))].filter(Boolean).sort((a, b) => a - b);
+    const where = document ? pages.length > 0 && `${pages[1] ? "pages" : "page"} ${pages.join(", ")}` : (webUrl(uri)?.host ?? "web");
     const content = [el("span", { class: "marker" }, String(at + 1)), el("span", {}, dotted([title || "Untitled", where]))];
     return el("li", {}, sourceLink(sourceOf(references[index], evidence), {}, content));
   });

@@ -113,14 +113,27 @@ function mainSpan(spans) {
 /** `characters` start at `offset` in the document. Spans may overlap each other and the headings. */
 function marked(characters, offset, spans, main, headings = []) {
   const inside = (edge) => Math.min(Math.max(edge, offset), offset + characters.length);
-  const edges = [...new Set([0, Infinity, ...spans.flat(), ...headings.flat()].map(inside))].sort((a, b) => a - b);
+  const rules = new Set(rowEnds(characters).map((at) => offset + at));
+  const wanted = [0, Infinity, spans, headings, [...rules].map((at) => [at, at + 1])].flat(2);
+  const edges = [...new Set(wanted.map(inside))].sort((a, b) => a - b);
   const runs = edges.slice(0, -1).map((at, index) => {
+    if (rules.has(at)) return el("hr");
     const holds = ([start, end]) => start <= at && at < end;
     const text = characters.slice(at - offset, edges[index + 1] - offset).join("");
     const run = headings.some(holds) ? el("b", {}, text) : text;
     return spans.some(holds) ? el("mark", { class: holds(main) && "main" }, run) : run;
   });
-  return el("p", { class: "prose" }, runs);
+  return el("div", { class: "prose" }, runs);
+}
+
+/** The line breaks between a table's rows, which would be lost among those of wrapping. */
+function rowEnds(characters) {
+  const lines = characters.join("").split("\n");
+  let at = -1;
+  return lines.flatMap((line, index) => {
+    at += [...line].length + 1;
+    return line.includes(" | ") && lines[index + 1]?.includes(" | ") ? [at] : [];
+  });
 }
 
 /** The live page if there is one. Otherwise a signed link, since a click carries no key. */

@@ -59,7 +59,7 @@ function card(store, status) {
         `Embedded ${number(embedded)} of ${counted(chunkCount, "chunk")}. The rest are found by keyword meanwhile.`,
         el("progress", { max: chunkCount, value: embedded }),
       ),
-    !importing && !embeddingBacklog && el("p", { class: "good" }, "Up to date"),
+    !importing && !embeddingBacklog && el("p", { class: "good" }, "Indexing has finished"),
     files(`failed-${store.id}`, `${counted(failureCount, "file")} failed`, failures),
     files(`partly-${store.id}`, `${counted(partlyRead.length, "file")} partly read`, partlyRead),
   );
