@@ -13,7 +13,10 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from citewell.app.accounts import revoke_key
-from tests.harness import EXAMPLES, LOCATION, index, plain, readable_by, run, serving
+from citewell_indexer.store import audit
+from tests.answers.backends import HANG, Backends
+from tests.answers.conftest import llm_settings
+from tests.harness import EXAMPLES, LOCATION, eventually, index, plain, readable_by, run, serving
 
 QUESTION = "How much annual leave do I get?"
 SENTENCE = "Full-time employees get 25 days of paid annual leave each year."
@@ -142,6 +145,8 @@ def test_a_store_is_chosen_by_the_call_or_else_the_url(admin, closed):
         ("search", {"query": "a", "store": "gone"}, "There are: default"),
         ("search", {"query": "a", "filter": "year >"}, "filter"),
         ("answer", {"query": " "}, "query is empty"),
+        ("fetch", {"id": "default/a", "start": 10**30}, "'start': Input should be less"),
+        ("search", {"query": "a", "store": "engines/default"}, "engine"),
         ("fetch", {"id": "leave.pdf"}, "like store/document"),
     ],
 )
@@ -175,3 +180,28 @@ def test_an_open_server_refuses_other_sites_and_says_when_it_is_empty(tmp_path):
         foreign = requests.post(f"{server.url}/mcp", json={}, headers={"origin": "https://other.example"})
         assert foreign.status_code == 403
         assert "citewell index" in once(over_http(server), "search", query="leave")
+
+
+def test_a_record_comes_with_its_fields_and_a_refusal_is_audited(admin, closed):
+    store = admin.create_records({"a": {"title": "Chair", "price": 10, "story": "long " * 99}})
+    (found,) = once(over_http(admin), "search", query="chair", store=store.rpartition("/")[2])["results"]
+    assert found["fields"] == {"title": "Chair", "price": 10}
+    once(over_http(admin.with_key("search", "u3")), "fetch", id=f"{closed}/theirs")
+    admin.installation.audit.flush()
+    with admin.installation.database.read() as connection:
+        (event,) = audit.latest(connection, "u3", None, 9)
+    assert (event.outcome, f"{closed}/theirs" in event.detail) == ("NOT_FOUND", True)
+
+
+def test_a_client_that_leaves_cancels_the_llm(tmp_path):
+    async def ask_and_leave():
+        async with over_http(server) as client, anyio.create_task_group() as tasks:
+            tasks.start_soon(client.call_tool, "answer", {"query": QUESTION})
+            await anyio.to_thread.run_sync(eventually, lambda: llm.prompts)
+            tasks.cancel_scope.cancel()
+
+    with Backends() as llm, serving(tmp_path, **llm_settings(llm), llm_seconds=600) as server:
+        index(server.installation, "default", EXAMPLES)
+        llm.says(HANG)
+        anyio.run(ask_and_leave)
+        assert llm.hung_up.wait(60)

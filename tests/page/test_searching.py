@@ -66,6 +66,25 @@ def test_facets_and_pages_are_in_the_url(visit, site):
     assert {*first, *titles(page).all_inner_texts()} == {f"Zebra {n}" for n in range(0, 36, 3)}
     page.get_by_role("button", name="Clear filters").click()
     expect(page.get_by_text("Page 1 of 4")).to_be_visible()
+    expect(page.get_by_role("heading", name="36 results")).to_be_focused()
+
+
+def test_a_record_shows_its_fields_by_name(visit, site):
+    store = site.create_records({"a": {"title": "Chair", "colour": "red", "price": 10}})
+    page = visit(site, address_of(store, "chair"), **LOOKS["phone"])
+    expect(page.locator("#results li")).to_have_text("Chaircolour: red · price: 10")
+    titles(page).get_by_role("link").tap()
+    expect(page.locator("#source dl")).to_have_text("colourredprice10")
+    page.touchscreen.tap(180, 20)
+    expect(page.locator("#source")).to_be_hidden()
+    page.go_back()
+    expect(page.locator("#source")).to_be_focused()
+
+
+def test_a_quotation_keeps_its_bars_and_stars(visit, site):
+    text = "To count zebras, run ls *.zoo | wc with **care** today."
+    page = visit(site, address_of(site.create_store({"a": plain(text)}), "count zebras"))
+    expect(page.locator(".claim .words")).to_have_text([text])
 
 
 def test_completions_and_spelling(visit, site):

@@ -62,3 +62,30 @@ def test_there_is_no_switch_without_a_back_end(visit, fresh):
     page = visit(fresh)
     expect(page.get_by_role("link", name="Status")).to_be_visible()
     expect(page.get_by_role("switch")).to_have_count(0)
+
+
+def test_markdown_is_laid_out_and_code_keeps_its_characters(visit, writing, backends):
+    backends.says(
+        "## Leave\n\n- Run ls | wc *now*.\n\n```sh\nx = a | **b**\n\n  y\n```\n\n|Who|Days|\n|:-|-:|\n|`all`|25|"
+    )
+    page = visit(writing, f"?q={QUESTION}")
+    expect(page.locator("#turns td.words")).to_have_text(["Who", "Days", "all", "25"])
+    expect(page.locator("#turns b.words")).to_have_text("Leave")
+    expect(page.locator("#turns .prose")).to_contain_text("• Run ls | wc now.")
+    assert page.locator("#turns pre").text_content() == "x = a | **b**\n\n  y"
+
+
+def test_a_link_sends_only_its_last_question_to_the_web(visit, writing, backends):
+    page = visit(writing, f"?web=1&q={QUESTION}&then=What causes the tides?")
+    expect(page.locator("#turns article")).to_have_count(2)
+    expect(page.locator("#turns [aria-busy]")).to_have_count(0)
+    assert [own["q"] for own in backends.searches] == ["What causes the tides?"]
+
+
+def test_the_box_keeps_its_room_in_a_full_header(visit, writing):
+    writing.create_store()
+    page = visit(writing.with_key("admin", "someone@example.org"), "?store=policies&q=leave")
+    expect(page.get_by_role("switch")).to_be_visible()
+    for width in 360, 768, 920, 1024, 1280:
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.locator("#query").bounding_box()["width"] > 220

@@ -24,10 +24,11 @@ _sym_db = _symbol_database.Default()
 
 from citewell_proto.v1 import document_pb2 as citewell__proto_dot_v1_dot_document__pb2
 from citewell_proto.v1 import search_service_pb2 as citewell__proto_dot_v1_dot_search__service__pb2
+from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n(citewell_proto/v1/frontend_service.proto\x12\x0b\x63itewell.v1\x1a citewell_proto/v1/document.proto\x1a&citewell_proto/v1/search_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9f\x01\n\x1aSearchWithEvidenceResponse\x12-\n\x08response\x18\x01 \x01(\x0b\x32\x1b.citewell.v1.SearchResponse\x12)\n\x06\x63laims\x18\x02 \x03(\x0b\x32\x19.citewell.v1.SummaryClaim\x12\'\n\x08snippets\x18\x03 \x03(\x0b\x32\x15.citewell.v1.Evidence\"\xa9\x03\n\x1fStreamAnswerWithEvidenceRequest\x12\x16\n\x0eserving_config\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x06\x66ilter\x18\x03 \x01(\t\x12N\n\x0csummary_spec\x18\x04 \x01(\x0b\x32\x38.citewell.v1.SearchRequest.ContentSearchSpec.SummarySpec\x12H\n\rearlier_turns\x18\x05 \x03(\x0b\x32\x31.citewell.v1.StreamAnswerWithEvidenceRequest.Turn\x12\x12\n\nweb_search\x18\x06 \x01(\x08\x12(\n\tuser_info\x18\x07 \x01(\x0b\x32\x15.citewell.v1.UserInfo\x12M\n\x15spell_correction_spec\x18\x08 \x01(\x0b\x32..citewell.v1.SearchRequest.SpellCorrectionSpec\x1a(\n\x04Turn\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\"\xb8\x02\n\nAnswerPart\x12\x35\n\nreferences\x18\x01 \x03(\x0b\x32!.citewell.v1.AnswerPart.Reference\x12(\n\x05\x63laim\x18\x02 \x01(\x0b\x32\x19.citewell.v1.SummaryClaim\x12\x0c\n\x04\x64one\x18\x03 \x01(\x08\x12Q\n\x0fskipped_reasons\x18\x04 \x03(\x0e\x32\x38.citewell.v1.SearchResponse.Summary.SummarySkippedReason\x12\x10\n\x08warnings\x18\x05 \x03(\t\x12\r\n\x05\x65rror\x18\x06 \x01(\t\x1aG\n\tReference\x12\x10\n\x08\x64ocument\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0b\n\x03uri\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\"$\n\x14SuggestFacetsRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"%\n\x15SuggestFacetsResponse\x12\x0c\n\x04keys\x18\x01 \x03(\t\"y\n\x0cSummaryClaim\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\'\n\x08\x65vidence\x18\x02 \x03(\x0b\x32\x15.citewell.v1.Evidence\x12\x13\n\x0bunsupported\x18\x03 \x01(\x08\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x05 \x01(\t\"\xa4\x01\n\x08\x45vidence\x12\x10\n\x08\x64ocument\x18\x01 \x01(\t\x12\x17\n\x0freference_index\x18\x02 \x01(\x05\x12\r\n\x05start\x18\x03 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x04 \x01(\x05\x12\x0c\n\x04text\x18\x05 \x01(\t\x12\x0c\n\x04page\x18\x06 \x01(\x05\x12\x0f\n\x07heading\x18\x07 \x01(\t\x12\x11\n\tparagraph\x18\x08 \x01(\t\x12\x11\n\tunchecked\x18\t \x01(\x08\"_\n\x11GetPassageRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x05\x12\x14\n\x07\x63ontext\x18\x04 \x01(\x05H\x00\x88\x01\x01\x42\n\n\x08_context\"\xe2\x01\n\x07Passage\x12\x0e\n\x06\x62\x65\x66ore\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\x12\x0c\n\x04page\x18\x04 \x01(\x05\x12\x10\n\x08headings\x18\x05 \x03(\t\x12\r\n\x05title\x18\x06 \x01(\t\x12\x0c\n\x04link\x18\x07 \x01(\t\x12\x17\n\x0f\x64ocument_length\x18\x08 \x01(\x05\x12\x30\n\rheading_spans\x18\t \x03(\x0b\x32\x19.citewell.v1.Passage.Span\x1a\"\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\"B\n\x12GetOriginalRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\x0e\n\x06length\x18\x03 \x01(\x05\"L\n\x08Original\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x0c\n\x04size\x18\x02 \x01(\x03\x12\x11\n\tmime_type\x18\x03 \x01(\t\x12\x11\n\tfile_name\x18\x04 \x01(\t\")\n\x19\x43reateOriginalLinkRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"L\n\x0cOriginalLink\x12\x0b\n\x03url\x18\x01 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"q\n\x15UploadDocumentRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tfile_name\x18\x02 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\x12\'\n\x08\x64ocument\x18\x04 \x01(\x0b\x32\x15.citewell.v1.Document\"%\n\x15GetStoreStatusRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x92\x02\n\x0bStoreStatus\x12\x16\n\x0e\x64ocument_count\x18\x01 \x01(\x03\x12\x13\n\x0b\x63hunk_count\x18\x02 \x01(\x03\x12\x19\n\x11\x65mbedding_backlog\x18\x03 \x01(\x03\x12\x11\n\timporting\x18\x04 \x01(\x08\x12\x15\n\rfailure_count\x18\x05 \x01(\x03\x12\x32\n\x08\x66\x61ilures\x18\x06 \x03(\x0b\x32 .citewell.v1.StoreStatus.Problem\x12\x35\n\x0bpartly_read\x18\x07 \x03(\x0b\x32 .citewell.v1.StoreStatus.Problem\x1a&\n\x07Problem\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\r\n\x05\x63\x61use\x18\x02 \x01(\t\"=\n\x18ListMissedQueriesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\"\xd5\x01\n\x19ListMissedQueriesResponse\x12J\n\x0emissed_queries\x18\x01 \x03(\x0b\x32\x32.citewell.v1.ListMissedQueriesResponse.MissedQuery\x1al\n\x0bMissedQuery\x12\r\n\x05query\x18\x01 \x01(\t\x12\x10\n\x08searched\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x03\x12-\n\tlast_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\'\n\x15\x44\x65scribeCallerRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\"G\n\x11\x43\x61llerDescription\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\r\n\x05\x61\x64min\x18\x02 \x01(\x08\x12\x12\n\nweb_search\x18\x03 \x01(\x08\x32\xe4\x06\n\x0f\x46rontendService\x12Y\n\x12SearchWithEvidence\x12\x1a.citewell.v1.SearchRequest\x1a\'.citewell.v1.SearchWithEvidenceResponse\x12\x63\n\x18StreamAnswerWithEvidence\x12,.citewell.v1.StreamAnswerWithEvidenceRequest\x1a\x17.citewell.v1.AnswerPart0\x01\x12V\n\rSuggestFacets\x12!.citewell.v1.SuggestFacetsRequest\x1a\".citewell.v1.SuggestFacetsResponse\x12\x42\n\nGetPassage\x12\x1e.citewell.v1.GetPassageRequest\x1a\x14.citewell.v1.Passage\x12\x45\n\x0bGetOriginal\x12\x1f.citewell.v1.GetOriginalRequest\x1a\x15.citewell.v1.Original\x12W\n\x12\x43reateOriginalLink\x12&.citewell.v1.CreateOriginalLinkRequest\x1a\x19.citewell.v1.OriginalLink\x12K\n\x0eUploadDocument\x12\".citewell.v1.UploadDocumentRequest\x1a\x15.citewell.v1.Document\x12N\n\x0eGetStoreStatus\x12\".citewell.v1.GetStoreStatusRequest\x1a\x18.citewell.v1.StoreStatus\x12\x62\n\x11ListMissedQueries\x12%.citewell.v1.ListMissedQueriesRequest\x1a&.citewell.v1.ListMissedQueriesResponse\x12T\n\x0e\x44\x65scribeCaller\x12\".citewell.v1.DescribeCallerRequest\x1a\x1e.citewell.v1.CallerDescriptionB\'\n\x0b\x63itewell.v1P\x01Z\x16\x63itewell/v1;citewellv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n(citewell_proto/v1/frontend_service.proto\x12\x0b\x63itewell.v1\x1a citewell_proto/v1/document.proto\x1a&citewell_proto/v1/search_service.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9f\x01\n\x1aSearchWithEvidenceResponse\x12-\n\x08response\x18\x01 \x01(\x0b\x32\x1b.citewell.v1.SearchResponse\x12)\n\x06\x63laims\x18\x02 \x03(\x0b\x32\x19.citewell.v1.SummaryClaim\x12\'\n\x08snippets\x18\x03 \x03(\x0b\x32\x15.citewell.v1.Evidence\"\xa9\x03\n\x1fStreamAnswerWithEvidenceRequest\x12\x16\n\x0eserving_config\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x06\x66ilter\x18\x03 \x01(\t\x12N\n\x0csummary_spec\x18\x04 \x01(\x0b\x32\x38.citewell.v1.SearchRequest.ContentSearchSpec.SummarySpec\x12H\n\rearlier_turns\x18\x05 \x03(\x0b\x32\x31.citewell.v1.StreamAnswerWithEvidenceRequest.Turn\x12\x12\n\nweb_search\x18\x06 \x01(\x08\x12(\n\tuser_info\x18\x07 \x01(\x0b\x32\x15.citewell.v1.UserInfo\x12M\n\x15spell_correction_spec\x18\x08 \x01(\x0b\x32..citewell.v1.SearchRequest.SpellCorrectionSpec\x1a(\n\x04Turn\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\"\xb8\x02\n\nAnswerPart\x12\x35\n\nreferences\x18\x01 \x03(\x0b\x32!.citewell.v1.AnswerPart.Reference\x12(\n\x05\x63laim\x18\x02 \x01(\x0b\x32\x19.citewell.v1.SummaryClaim\x12\x0c\n\x04\x64one\x18\x03 \x01(\x08\x12Q\n\x0fskipped_reasons\x18\x04 \x03(\x0e\x32\x38.citewell.v1.SearchResponse.Summary.SummarySkippedReason\x12\x10\n\x08warnings\x18\x05 \x03(\t\x12\r\n\x05\x65rror\x18\x06 \x01(\t\x1aG\n\tReference\x12\x10\n\x08\x64ocument\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0b\n\x03uri\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\"$\n\x14SuggestFacetsRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"%\n\x15SuggestFacetsResponse\x12\x0c\n\x04keys\x18\x01 \x03(\t\"\x9c\x01\n\x0cSummaryClaim\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\'\n\x08\x65vidence\x18\x02 \x03(\x0b\x32\x15.citewell.v1.Evidence\x12\x13\n\x0bunsupported\x18\x03 \x01(\x08\x12\x0e\n\x06\x62\x65\x66ore\x18\x04 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x05 \x01(\t\x12\x0e\n\x06quoted\x18\x06 \x01(\x08\x12\x11\n\ttable_row\x18\x07 \x01(\x08\"\xa4\x01\n\x08\x45vidence\x12\x10\n\x08\x64ocument\x18\x01 \x01(\t\x12\x17\n\x0freference_index\x18\x02 \x01(\x05\x12\r\n\x05start\x18\x03 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x04 \x01(\x05\x12\x0c\n\x04text\x18\x05 \x01(\t\x12\x0c\n\x04page\x18\x06 \x01(\x05\x12\x0f\n\x07heading\x18\x07 \x01(\t\x12\x11\n\tparagraph\x18\x08 \x01(\t\x12\x11\n\tunchecked\x18\t \x01(\x08\"_\n\x11GetPassageRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x05\x12\x14\n\x07\x63ontext\x18\x04 \x01(\x05H\x00\x88\x01\x01\x42\n\n\x08_context\"\x90\x02\n\x07Passage\x12\x0e\n\x06\x62\x65\x66ore\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\x12\x0c\n\x04page\x18\x04 \x01(\x05\x12\x10\n\x08headings\x18\x05 \x03(\t\x12\r\n\x05title\x18\x06 \x01(\t\x12\x0c\n\x04link\x18\x07 \x01(\t\x12\x17\n\x0f\x64ocument_length\x18\x08 \x01(\x05\x12\x30\n\rheading_spans\x18\t \x03(\x0b\x32\x19.citewell.v1.Passage.Span\x12,\n\x0bstruct_data\x18\n \x01(\x0b\x32\x17.google.protobuf.Struct\x1a\"\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\"B\n\x12GetOriginalRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x03\x12\x0e\n\x06length\x18\x03 \x01(\x05\"L\n\x08Original\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x0c\n\x04size\x18\x02 \x01(\x03\x12\x11\n\tmime_type\x18\x03 \x01(\t\x12\x11\n\tfile_name\x18\x04 \x01(\t\")\n\x19\x43reateOriginalLinkRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"L\n\x0cOriginalLink\x12\x0b\n\x03url\x18\x01 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"q\n\x15UploadDocumentRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tfile_name\x18\x02 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\x12\'\n\x08\x64ocument\x18\x04 \x01(\x0b\x32\x15.citewell.v1.Document\"%\n\x15GetStoreStatusRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x92\x02\n\x0bStoreStatus\x12\x16\n\x0e\x64ocument_count\x18\x01 \x01(\x03\x12\x13\n\x0b\x63hunk_count\x18\x02 \x01(\x03\x12\x19\n\x11\x65mbedding_backlog\x18\x03 \x01(\x03\x12\x11\n\timporting\x18\x04 \x01(\x08\x12\x15\n\rfailure_count\x18\x05 \x01(\x03\x12\x32\n\x08\x66\x61ilures\x18\x06 \x03(\x0b\x32 .citewell.v1.StoreStatus.Problem\x12\x35\n\x0bpartly_read\x18\x07 \x03(\x0b\x32 .citewell.v1.StoreStatus.Problem\x1a&\n\x07Problem\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\r\n\x05\x63\x61use\x18\x02 \x01(\t\"=\n\x18ListMissedQueriesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\"\xd5\x01\n\x19ListMissedQueriesResponse\x12J\n\x0emissed_queries\x18\x01 \x03(\x0b\x32\x32.citewell.v1.ListMissedQueriesResponse.MissedQuery\x1al\n\x0bMissedQuery\x12\r\n\x05query\x18\x01 \x01(\t\x12\x10\n\x08searched\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x03\x12-\n\tlast_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\'\n\x15\x44\x65scribeCallerRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\"G\n\x11\x43\x61llerDescription\x12\x0f\n\x07user_id\x18\x01 \x01(\t\x12\r\n\x05\x61\x64min\x18\x02 \x01(\x08\x12\x12\n\nweb_search\x18\x03 \x01(\x08\x32\xe4\x06\n\x0f\x46rontendService\x12Y\n\x12SearchWithEvidence\x12\x1a.citewell.v1.SearchRequest\x1a\'.citewell.v1.SearchWithEvidenceResponse\x12\x63\n\x18StreamAnswerWithEvidence\x12,.citewell.v1.StreamAnswerWithEvidenceRequest\x1a\x17.citewell.v1.AnswerPart0\x01\x12V\n\rSuggestFacets\x12!.citewell.v1.SuggestFacetsRequest\x1a\".citewell.v1.SuggestFacetsResponse\x12\x42\n\nGetPassage\x12\x1e.citewell.v1.GetPassageRequest\x1a\x14.citewell.v1.Passage\x12\x45\n\x0bGetOriginal\x12\x1f.citewell.v1.GetOriginalRequest\x1a\x15.citewell.v1.Original\x12W\n\x12\x43reateOriginalLink\x12&.citewell.v1.CreateOriginalLinkRequest\x1a\x19.citewell.v1.OriginalLink\x12K\n\x0eUploadDocument\x12\".citewell.v1.UploadDocumentRequest\x1a\x15.citewell.v1.Document\x12N\n\x0eGetStoreStatus\x12\".citewell.v1.GetStoreStatusRequest\x1a\x18.citewell.v1.StoreStatus\x12\x62\n\x11ListMissedQueries\x12%.citewell.v1.ListMissedQueriesRequest\x1a&.citewell.v1.ListMissedQueriesResponse\x12T\n\x0e\x44\x65scribeCaller\x12\".citewell.v1.DescribeCallerRequest\x1a\x1e.citewell.v1.CallerDescriptionB\'\n\x0b\x63itewell.v1P\x01Z\x16\x63itewell/v1;citewellv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,56 +36,56 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'citewell_proto.v1.frontend_
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013citewell.v1P\001Z\026citewell/v1;citewellv1'
-  _globals['_SEARCHWITHEVIDENCERESPONSE']._serialized_start=165
-  _globals['_SEARCHWITHEVIDENCERESPONSE']._serialized_end=324
-  _globals['_STREAMANSWERWITHEVIDENCEREQUEST']._serialized_start=327
-  _globals['_STREAMANSWERWITHEVIDENCEREQUEST']._serialized_end=752
-  _globals['_STREAMANSWERWITHEVIDENCEREQUEST_TURN']._serialized_start=712
-  _globals['_STREAMANSWERWITHEVIDENCEREQUEST_TURN']._serialized_end=752
-  _globals['_ANSWERPART']._serialized_start=755
-  _globals['_ANSWERPART']._serialized_end=1067
-  _globals['_ANSWERPART_REFERENCE']._serialized_start=996
-  _globals['_ANSWERPART_REFERENCE']._serialized_end=1067
-  _globals['_SUGGESTFACETSREQUEST']._serialized_start=1069
-  _globals['_SUGGESTFACETSREQUEST']._serialized_end=1105
-  _globals['_SUGGESTFACETSRESPONSE']._serialized_start=1107
-  _globals['_SUGGESTFACETSRESPONSE']._serialized_end=1144
-  _globals['_SUMMARYCLAIM']._serialized_start=1146
-  _globals['_SUMMARYCLAIM']._serialized_end=1267
-  _globals['_EVIDENCE']._serialized_start=1270
-  _globals['_EVIDENCE']._serialized_end=1434
-  _globals['_GETPASSAGEREQUEST']._serialized_start=1436
-  _globals['_GETPASSAGEREQUEST']._serialized_end=1531
-  _globals['_PASSAGE']._serialized_start=1534
-  _globals['_PASSAGE']._serialized_end=1760
-  _globals['_PASSAGE_SPAN']._serialized_start=1726
-  _globals['_PASSAGE_SPAN']._serialized_end=1760
-  _globals['_GETORIGINALREQUEST']._serialized_start=1762
-  _globals['_GETORIGINALREQUEST']._serialized_end=1828
-  _globals['_ORIGINAL']._serialized_start=1830
-  _globals['_ORIGINAL']._serialized_end=1906
-  _globals['_CREATEORIGINALLINKREQUEST']._serialized_start=1908
-  _globals['_CREATEORIGINALLINKREQUEST']._serialized_end=1949
-  _globals['_ORIGINALLINK']._serialized_start=1951
-  _globals['_ORIGINALLINK']._serialized_end=2027
-  _globals['_UPLOADDOCUMENTREQUEST']._serialized_start=2029
-  _globals['_UPLOADDOCUMENTREQUEST']._serialized_end=2142
-  _globals['_GETSTORESTATUSREQUEST']._serialized_start=2144
-  _globals['_GETSTORESTATUSREQUEST']._serialized_end=2181
-  _globals['_STORESTATUS']._serialized_start=2184
-  _globals['_STORESTATUS']._serialized_end=2458
-  _globals['_STORESTATUS_PROBLEM']._serialized_start=2420
-  _globals['_STORESTATUS_PROBLEM']._serialized_end=2458
-  _globals['_LISTMISSEDQUERIESREQUEST']._serialized_start=2460
-  _globals['_LISTMISSEDQUERIESREQUEST']._serialized_end=2521
-  _globals['_LISTMISSEDQUERIESRESPONSE']._serialized_start=2524
-  _globals['_LISTMISSEDQUERIESRESPONSE']._serialized_end=2737
-  _globals['_LISTMISSEDQUERIESRESPONSE_MISSEDQUERY']._serialized_start=2629
-  _globals['_LISTMISSEDQUERIESRESPONSE_MISSEDQUERY']._serialized_end=2737
-  _globals['_DESCRIBECALLERREQUEST']._serialized_start=2739
-  _globals['_DESCRIBECALLERREQUEST']._serialized_end=2778
-  _globals['_CALLERDESCRIPTION']._serialized_start=2780
-  _globals['_CALLERDESCRIPTION']._serialized_end=2851
-  _globals['_FRONTENDSERVICE']._serialized_start=2854
-  _globals['_FRONTENDSERVICE']._serialized_end=3722
+  _globals['_SEARCHWITHEVIDENCERESPONSE']._serialized_start=195
+  _globals['_SEARCHWITHEVIDENCERESPONSE']._serialized_end=354
+  _globals['_STREAMANSWERWITHEVIDENCEREQUEST']._serialized_start=357
+  _globals['_STREAMANSWERWITHEVIDENCEREQUEST']._serialized_end=782
+  _globals['_STREAMANSWERWITHEVIDENCEREQUEST_TURN']._serialized_start=742
+  _globals['_STREAMANSWERWITHEVIDENCEREQUEST_TURN']._serialized_end=782
+  _globals['_ANSWERPART']._serialized_start=785
+  _globals['_ANSWERPART']._serialized_end=1097
+  _globals['_ANSWERPART_REFERENCE']._serialized_start=1026
+  _globals['_ANSWERPART_REFERENCE']._serialized_end=1097
+  _globals['_SUGGESTFACETSREQUEST']._serialized_start=1099
+  _globals['_SUGGESTFACETSREQUEST']._serialized_end=1135
+  _globals['_SUGGESTFACETSRESPONSE']._serialized_start=1137
+  _globals['_SUGGESTFACETSRESPONSE']._serialized_end=1174
+  _globals['_SUMMARYCLAIM']._serialized_start=1177
+  _globals['_SUMMARYCLAIM']._serialized_end=1333
+  _globals['_EVIDENCE']._serialized_start=1336
+  _globals['_EVIDENCE']._serialized_end=1500
+  _globals['_GETPASSAGEREQUEST']._serialized_start=1502
+  _globals['_GETPASSAGEREQUEST']._serialized_end=1597
+  _globals['_PASSAGE']._serialized_start=1600
+  _globals['_PASSAGE']._serialized_end=1872
+  _globals['_PASSAGE_SPAN']._serialized_start=1838
+  _globals['_PASSAGE_SPAN']._serialized_end=1872
+  _globals['_GETORIGINALREQUEST']._serialized_start=1874
+  _globals['_GETORIGINALREQUEST']._serialized_end=1940
+  _globals['_ORIGINAL']._serialized_start=1942
+  _globals['_ORIGINAL']._serialized_end=2018
+  _globals['_CREATEORIGINALLINKREQUEST']._serialized_start=2020
+  _globals['_CREATEORIGINALLINKREQUEST']._serialized_end=2061
+  _globals['_ORIGINALLINK']._serialized_start=2063
+  _globals['_ORIGINALLINK']._serialized_end=2139
+  _globals['_UPLOADDOCUMENTREQUEST']._serialized_start=2141
+  _globals['_UPLOADDOCUMENTREQUEST']._serialized_end=2254
+  _globals['_GETSTORESTATUSREQUEST']._serialized_start=2256
+  _globals['_GETSTORESTATUSREQUEST']._serialized_end=2293
+  _globals['_STORESTATUS']._serialized_start=2296
+  _globals['_STORESTATUS']._serialized_end=2570
+  _globals['_STORESTATUS_PROBLEM']._serialized_start=2532
+  _globals['_STORESTATUS_PROBLEM']._serialized_end=2570
+  _globals['_LISTMISSEDQUERIESREQUEST']._serialized_start=2572
+  _globals['_LISTMISSEDQUERIESREQUEST']._serialized_end=2633
+  _globals['_LISTMISSEDQUERIESRESPONSE']._serialized_start=2636
+  _globals['_LISTMISSEDQUERIESRESPONSE']._serialized_end=2849
+  _globals['_LISTMISSEDQUERIESRESPONSE_MISSEDQUERY']._serialized_start=2741
+  _globals['_LISTMISSEDQUERIESRESPONSE_MISSEDQUERY']._serialized_end=2849
+  _globals['_DESCRIBECALLERREQUEST']._serialized_start=2851
+  _globals['_DESCRIBECALLERREQUEST']._serialized_end=2890
+  _globals['_CALLERDESCRIPTION']._serialized_start=2892
+  _globals['_CALLERDESCRIPTION']._serialized_end=2963
+  _globals['_FRONTENDSERVICE']._serialized_start=2966
+  _globals['_FRONTENDSERVICE']._serialized_end=3834
 # @@protoc_insertion_point(module_scope)

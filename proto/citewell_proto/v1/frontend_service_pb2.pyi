@@ -2,6 +2,7 @@ import datetime
 
 from citewell_proto.v1 import document_pb2 as _document_pb2
 from citewell_proto.v1 import search_service_pb2 as _search_service_pb2
+from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -88,18 +89,22 @@ class SuggestFacetsResponse(_message.Message):
     def __init__(self, keys: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SummaryClaim(_message.Message):
-    __slots__ = ("text", "evidence", "unsupported", "before", "after")
+    __slots__ = ("text", "evidence", "unsupported", "before", "after", "quoted", "table_row")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     UNSUPPORTED_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
+    QUOTED_FIELD_NUMBER: _ClassVar[int]
+    TABLE_ROW_FIELD_NUMBER: _ClassVar[int]
     text: str
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
     unsupported: bool
     before: str
     after: str
-    def __init__(self, text: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., unsupported: _Optional[bool] = ..., before: _Optional[str] = ..., after: _Optional[str] = ...) -> None: ...
+    quoted: bool
+    table_row: bool
+    def __init__(self, text: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., unsupported: _Optional[bool] = ..., before: _Optional[str] = ..., after: _Optional[str] = ..., quoted: _Optional[bool] = ..., table_row: _Optional[bool] = ...) -> None: ...
 
 class Evidence(_message.Message):
     __slots__ = ("document", "reference_index", "start", "end", "text", "page", "heading", "paragraph", "unchecked")
@@ -136,7 +141,7 @@ class GetPassageRequest(_message.Message):
     def __init__(self, name: _Optional[str] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., context: _Optional[int] = ...) -> None: ...
 
 class Passage(_message.Message):
-    __slots__ = ("before", "text", "after", "page", "headings", "title", "link", "document_length", "heading_spans")
+    __slots__ = ("before", "text", "after", "page", "headings", "title", "link", "document_length", "heading_spans", "struct_data")
     class Span(_message.Message):
         __slots__ = ("start", "end")
         START_FIELD_NUMBER: _ClassVar[int]
@@ -153,6 +158,7 @@ class Passage(_message.Message):
     LINK_FIELD_NUMBER: _ClassVar[int]
     DOCUMENT_LENGTH_FIELD_NUMBER: _ClassVar[int]
     HEADING_SPANS_FIELD_NUMBER: _ClassVar[int]
+    STRUCT_DATA_FIELD_NUMBER: _ClassVar[int]
     before: str
     text: str
     after: str
@@ -162,7 +168,8 @@ class Passage(_message.Message):
     link: str
     document_length: int
     heading_spans: _containers.RepeatedCompositeFieldContainer[Passage.Span]
-    def __init__(self, before: _Optional[str] = ..., text: _Optional[str] = ..., after: _Optional[str] = ..., page: _Optional[int] = ..., headings: _Optional[_Iterable[str]] = ..., title: _Optional[str] = ..., link: _Optional[str] = ..., document_length: _Optional[int] = ..., heading_spans: _Optional[_Iterable[_Union[Passage.Span, _Mapping]]] = ...) -> None: ...
+    struct_data: _struct_pb2.Struct
+    def __init__(self, before: _Optional[str] = ..., text: _Optional[str] = ..., after: _Optional[str] = ..., page: _Optional[int] = ..., headings: _Optional[_Iterable[str]] = ..., title: _Optional[str] = ..., link: _Optional[str] = ..., document_length: _Optional[int] = ..., heading_spans: _Optional[_Iterable[_Union[Passage.Span, _Mapping]]] = ..., struct_data: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ...) -> None: ...
 
 class GetOriginalRequest(_message.Message):
     __slots__ = ("name", "offset", "length")

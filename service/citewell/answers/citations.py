@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from citewell_indexer.records import Chunk, Document
-from citewell_indexer.text.spans import Span
+from citewell_indexer.text.spans import Kind, Span
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,15 @@ class Support(NamedTuple):
     heading: str  # The nearest above it.
     paragraph: str  # The number of its paragraph or section.
     checked: bool = True  # If not, the span is only the likeliest place.
+    in_table: bool = False
 
 
 def support_in(chunk: Chunk, span: Span, page: int | None, reference: int) -> Support:
     heading = chunk.headings[-1] if chunk.headings else ""
-    return Support(reference, span, page, chunk.slice(*span), heading, chunk.paragraph_at(span.start))
+    kind = next((own.kind for own in chunk.sentences if own.start <= span.start < own.end), None)
+    in_table = span.start < chunk.start or kind in (Kind.TABLE_ROW, Kind.TABLE_HEADER)
+    paragraph = chunk.paragraph_at(span.start)
+    return Support(reference, span, page, chunk.slice(*span), heading, paragraph, in_table=in_table)
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Claim:
     after: str = ""  # What must follow its marker, such as the bar that closes a table row.
     score: float | None = None  # How well it is supported. None if that is not known.
     needs_support: bool = False  # A heading, a question, a lead-in or code needs none.
+    is_quote: bool = False
 
     @property
     def references(self) -> list[int]:

@@ -26,6 +26,14 @@ async def in_thread(work: Callable[[], T]) -> T:
     return await to_thread.run_sync(work, limiter=_limiter.get())
 
 
+async def until_gone(receive: Receive) -> None:
+    """Returns when the client has disconnected, and tells the call. The body must have been read."""
+    while (await receive())["type"] != "http.disconnect":
+        pass
+    if trace := current.get():
+        trace.has_left = lambda: True
+
+
 class Streamed(Response):
     """The head of a response whose length is not known."""
 
@@ -41,14 +49,8 @@ class Produced(Response):
         self._produce = produce
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        gone, trace = threading.Event(), current.get()
+        trace = current.get()
         assert trace
-        trace.has_left = gone.is_set
-
-        async def watch() -> None:
-            while (await receive())["type"] != "http.disconnect":
-                pass
-            gone.set()
 
         async def tell(message: dict[str, Any]) -> None:
             await send(message)
@@ -69,13 +71,13 @@ class Produced(Response):
                     from_thread.run(
                         tell, {"type": "http.response.body", "body": part.encode(), "more_body": True}
                     )
-                    if gone.is_set():
+                    if trace.has_left():
                         trace.abandon()
                         break
             return None
 
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(watch)
+            tasks.start_soon(until_gone, receive)
             whole = await in_thread(run)
             tasks.cancel_scope.cancel()
         # Here and not in the thread: when the event loop falls behind, work must pause and leave it the GIL.

@@ -151,11 +151,11 @@ def _find(installation: Installation, request: Search, warn: Warn) -> Found:
     raise AssertionError("The last attempt returns.")
 
 
-def record(installation: Installation, request: Search, found: Found) -> None:
+def record(installation: Installation, action: str, request: Search, results: int | None = None) -> None:
     """Audits a search that came through no RPC, as an RPC's would be."""
     test = request.selection.filter
     detail = f"{request.query} filter={test}" if test else request.query
-    installation.audit.record(request.caller, "Search", str(request.target), detail, results=found.total)
+    installation.audit.record(request.caller, action, str(request.target), detail, results=results)
 
 
 def check_query(query: str) -> None:

@@ -71,7 +71,7 @@ def search(
             patience=math.inf,
         )
         found = searching.search(installation, request, warn)
-        searching.record(installation, request, found)
+        searching.record(installation, "Search", request, found.total)
     if as_json:
         from citewell.api.wire.search_response import search_json
 

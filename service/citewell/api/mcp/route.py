@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+import anyio
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -9,7 +10,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from citewell.api.call import Call
 from citewell.api.http_calls import begin_call, failure, message_of, read_body, reception_of
-from citewell.api.http_replies import in_thread
+from citewell.api.http_replies import in_thread, until_gone
 from citewell.api.mcp.tools import Use
 from citewell.traffic.trace import current
 from citewell_indexer.errors import CitewellError, UnauthenticatedError
@@ -28,11 +29,16 @@ class _Exchange(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def replay() -> Message:
-            return {"type": "http.request", "body": self._unread.pop()} if self._unread else await receive()
+            if not self._unread:
+                await anyio.sleep_forever()  # The tool itself stops when its caller leaves.
+            return {"type": "http.request", "body": self._unread.pop()}
 
         # On the event loop, the first import would hold up every other call.
         server = await in_thread(lambda: import_module("citewell.api.mcp.server"))
-        await server.serve_request(self._admit, scope, replay, send)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(until_gone, receive)
+            await server.serve_request(self._admit, scope, replay, send)
+            tasks.cancel_scope.cancel()
 
 
 async def _serve(request: Request) -> Response:

@@ -98,5 +98,10 @@ def _run(admit: Admit, name: str, arguments: dict[str, Any]) -> BaseModel:
         except ValidationError as error:
             problem = error.errors()[0]
             raise InvalidArgumentError(f"{quoted(str(problem['loc'][0]))}: {problem['msg']}.") from error
-        proceed()
-        return tool.run(use, asked)
+        try:
+            proceed()
+            return tool.run(use, asked)
+        except CitewellError as error:  # A tool records its own success.
+            detail = asked.model_dump_json(exclude_defaults=True)
+            use.installation.audit.record(use.caller, "Mcp", name, detail, error.code)
+            raise

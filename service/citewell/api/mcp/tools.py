@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass, field
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -18,8 +19,8 @@ from citewell_indexer.records import Document
 from citewell_indexer.serving import EVERY_STORE, Target
 from citewell_indexer.text.spans import Span
 
-_SUMMARY = SummarySpec(include_citations=True, ignore_low_relevant_content=True)
-_MOST_NAMED = 50
+_SUMMARY = SummarySpec(ignore_low_relevant_content=True, ignore_adversarial_query=True, ignore_jail_breaking_query=True)
+_MOST_NAMED, _LONGEST_FIELD = 50, 200
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Use:
     def target(self, name: str) -> Target:
         if not (name := name or self.store):
             return EVERY_STORE
+        if name.startswith("engines/"):  # For one that has a store's id.
+            return Target(name.removeprefix("engines/"), is_engine=True)
         if target := target_named(self.installation, name):
             return target
         known = list(target_names(self.installation))[:_MOST_NAMED]
@@ -60,7 +63,7 @@ class Query(Question):
 class Stretch(BaseModel):
     model_config = ConfigDict(extra="forbid")
     id: str = Field(description="The id of a result or a citation.")
-    start: int = Field(0, ge=0, description="The first character wanted, such as a result's start.")
+    start: int = Field(0, ge=0, lt=2**30, description="The first character wanted, such as a result's start.")
     length: int = Field(20_000, ge=1, le=MAX_LENGTH, description="How many characters to return.")
 
 
@@ -71,6 +74,7 @@ class Place(BaseModel):
     text: str
     start: int = Field(description="Where the text starts in the document.")
     page: int | None = Field(description="The page on which it starts, if the format has pages.")
+    fields: dict[str, Any] = Field(description="The document's metadata, but for long values.")
 
 
 class Results(BaseModel):
@@ -104,7 +108,7 @@ def search(use: Use, asked: Query) -> Results:
     """Search the organisation's documents. Returns the best matches, each with a snippet and its page."""
     request = _search(use, asked, ContentSpec(snippet=True), asked.limit)
     found = searching.search(use.installation, request, use.warn)
-    searching.record(use.installation, request, found)
+    searching.record(use.installation, "Search", request, found.total)
     places = [
         _place(own.hit.document, own.snippet.text, own.snippet.span.start, own.snippet.page)
         if own.snippet
@@ -122,7 +126,7 @@ def answer(use: Use, asked: Question) -> Answer:
         raise InvalidArgumentError("query is empty. Ask a question.")
     request = _search(use, asked, ContentSpec(summary=_SUMMARY), _SUMMARY.result_count)
     answering = asking.answer(use.installation, asking.Asking(request), use.warn)
-    use.installation.audit.record(use.caller, "AnswerQuery", str(request.target), asked.query)
+    searching.record(use.installation, "AnswerQuery", request)
     with closing(answering.rest) as rest:
         claims = [*answering.first, *rest]
 
@@ -167,6 +171,7 @@ def _search(use: Use, asked: Question, content: ContentSpec, limit: int) -> sear
 
 def _place(document: Document, text: str, start: int, page: int | None) -> Place:
     name = f"{document.store.id}/{document.id}"
+    fields = {key: own for key, own in (document.shown_fields or {}).items() if len(str(own)) <= _LONGEST_FIELD}
     return Place(
-        id=name, title=document.title or document.id, url=document.link, text=text, start=start, page=page
+        fields=fields, id=name, title=document.title or document.id, url=document.link, text=text, start=start, page=page
     )

@@ -78,6 +78,7 @@ def get_passage(call: Call, request: pb.GetPassageRequest) -> pb.Passage:
         link=excerpt.document.link,
         document_length=excerpt.document_length,
         heading_spans=[span._asdict() for span in excerpt.heading_spans],
+        struct_data=excerpt.document.shown_fields,
     )
 
 

@@ -65,6 +65,8 @@ def claim_message(claim: Claim, documents: Sequence[str]) -> pb.SummaryClaim:
     message = pb.SummaryClaim(
         text=claim.text, unsupported=claim.is_unsupported, before=claim.before, after=claim.after
     )
+    message.quoted = claim.is_quote
+    message.table_row = claim.is_quote and any(support.in_table for support in claim.supports)
     for support in claim.supports:
         message.evidence.add(
             document=documents[support.reference],

@@ -3,6 +3,7 @@
 import { ApiError, shortName, stream } from "./api.js";
 import { byId, dotted, el, fill, notes, problem, skeleton, webUrl } from "./dom.js";
 import { filterOf } from "./facets.js";
+import { appendClaim } from "./prose.js";
 import { spellingSpec } from "./results.js";
 import { sourceLink } from "./source.js";
 import { current, go } from "./state.js";
@@ -29,13 +30,14 @@ export function showAnswers(target, state) {
   byId("answer").hidden = !state.q || state.page > 1;
   if (byId("answer").hidden) return;
   const [questions, scope] = [[state.q, ...state.then], JSON.stringify([target.id, state.facets, state.exact])];
-  // Each web search counts against an allowance, so the switch asks only the last question again.
+  // The switch is for the last question alone: an earlier one may not have been meant to go out.
   const stands = (question, at) =>
     turns[at]?.question === question && turns[at].scope === scope && (at < questions.length - 1 || turns[at].web === state.web);
   const changed = questions.findIndex((question, at) => !stands(question, at));
   forgetAnswers(changed < 0 ? questions.length : changed);
   for (const question of questions.slice(turns.length)) {
-    const turn = { question, scope, web: state.web, answer: "", asking: new AbortController(), element: el("article") };
+    const web = state.web && turns.length === questions.length - 1;
+    const turn = { question, scope, web, answer: "", asking: new AbortController(), element: el("article") };
     turn.done = ask(turn, [...turns], target, state);
     turns.push(turn);
     byId("turns").append(turn.element);
@@ -58,7 +60,7 @@ async function ask(turn, earlier, target, state) {
       summarySpec: SUMMARY_SPEC,
       spellCorrectionSpec: spellingSpec(state),
       earlierTurns: earlier.slice(-TURNS_SENT).map(({ question, answer }) => ({ question, answer })),
-      webSearch: state.web,
+      webSearch: turn.web,
     };
     let last;
     for await (last of stream(target.servingConfig, ":streamAnswerWithEvidence", { json, signal })) {
@@ -67,31 +69,18 @@ async function ask(turn, earlier, target, state) {
       const { before = "", text: sentence = "", after = "" } = last.claim;
       claims.push(last.claim);
       turn.answer += before + sentence + after;
-      append(text, last.claim, markersOf(last.claim, references, cited));
+      appendClaim(text, last.claim, markersOf(last.claim, references, cited));
       fill(footer, skeleton(1));
     }
     if (!last?.done) throw new ApiError("UNAVAILABLE", `The answer broke off. ${last?.error ?? ""}`);
     fill(footer, withheld(last.skippedReasons), sources(references, cited), legend(claims), notes(last.warnings ?? []));
   } catch (error) {
     if (signal.aborted) return;
+    if (error.status === "INVALID_ARGUMENT" && state.facets.length) return (byId("answer").hidden = true);
     const retry = () => (forgetAnswers(earlier.length), showAnswers(target, current()));
     fill(footer, sources(references, cited), legend(claims), problem(error, retry));
   }
   body.removeAttribute("aria-busy");
-}
-
-/** A claim with cells, from a source's table or an LLM's, becomes a row. */
-function append(prose, { before = "", text = "", after = "", unsupported }, markers) {
-  const kind = { class: unsupported ? "claim unsupported" : "claim" };
-  const ending = [markers, unsupported && el("span", { class: "flag" }, "no source")];
-  const table = prose.lastChild?.nodeName === "TABLE" ? prose.lastChild : null;
-  if (/^[-|: ]+$/.test(text) && table) return;
-  if (!text.includes(" | ") || text.includes("`")) {
-    const sentence = el("span", kind, el("span", { class: "words" }, styled(text)), ending);
-    return prose.append(table ? before.trimStart() : before, sentence, after);
-  }
-  const cells = text.replace(/^\| | \|$/g, "").split(" | ").map((cell) => el("td", { class: "words" }, styled(cell)));
-  (table ?? prose.appendChild(el("table", { dir: "auto" }))).append(el("tr", kind, cells, el("td", {}, ending)));
 }
 
 function markersOf({ evidence = [] }, references, cited) {
@@ -106,14 +95,6 @@ function markersOf({ evidence = [] }, references, cited) {
     const label = `Source ${number}: ${references[index].title ?? "untitled"}`;
     const kind = own.some((one) => one.unchecked) ? "marker unchecked" : "marker";
     return sourceLink(sourceOf(references[index], own), { class: kind, "aria-label": label, title: label }, String(number));
-  });
-}
-
-/** The little Markdown that an LLM puts inside a sentence. */
-function styled(text) {
-  return text.split(/(\*\*[^*]+\*\*|`[^`\n]+`)/).map((run, at) => {
-    if (at % 2 === 0) return run;
-    return run.startsWith("`") ? el("code", {}, run.slice(1, -1)) : el("b", {}, run.slice(2, -2));
   });
 }
 

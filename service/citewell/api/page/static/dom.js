@@ -35,12 +35,22 @@ export const counted = (count, noun) => `${number(count)} ${noun}${Number(count)
 
 export const dotted = (parts) => parts.filter(Boolean).map((part, at) => [at > 0 && " · ", el("bdi", {}, part)]);
 
+/** The names and values of the fields that are short enough to be read at a glance. */
+export function shortFields(fields = {}, title) {
+  const isPlain = (value) => [value].flat().every((own) => typeof own !== "object");
+  return Object.entries(fields)
+    .filter(([, value]) => isPlain(value))
+    .map(([name, value]) => [name, [value].flat().join(", ")])
+    .filter(([, value]) => value && value !== title && value.length <= 80)
+    .sort(([a], [b]) => a.localeCompare(b));
+}
+
 export const notes = (texts) => texts.map((text) => el("p", { class: "note" }, text));
 
 export const skeleton = (lines) =>
   el("div", { class: "skeleton", "aria-hidden": "true" }, Array.from({ length: lines }, () => el("span")));
 
 export function problem(error, retry) {
-  const again = retry && el("button", { class: "link", onclick: retry }, "Try again");
+  const again = retry && !["INVALID_ARGUMENT", "NOT_FOUND"].includes(error.status) && el("button", { class: "link", onclick: retry }, "Try again");
   return el("p", { class: "problem", role: "alert" }, error.message, " ", again);
 }

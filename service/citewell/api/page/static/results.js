@@ -1,12 +1,12 @@
 // The list of results. It is fetched apart from the answer, and so never waits for it.
 
 import { call, shortName } from "./api.js";
-import { announce, byId, counted, dotted, el, fill, notes, number, problem, skeleton, webUrl } from "./dom.js";
+import { announce, byId, counted, dotted, el, fill, notes, number, problem, shortFields, skeleton, webUrl } from "./dom.js";
 import { facetSpecs, filterOf, showFacets } from "./facets.js";
 import { sourceLink } from "./source.js";
 import { FRESH, linkTo } from "./state.js";
 
-const PAGE_SIZE = 10;
+const [PAGE_SIZE, MOST_FIELDS] = [10, 6];
 const ENTITIES = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&quot;": '"', "&#x27;": "'" };
 const section = byId("results");
 let shown, fetching;
@@ -22,7 +22,7 @@ export function forgetResults() {
 export async function showResults(target, state) {
   const key = JSON.stringify([target.id, state.q, state.facets, state.exact, state.page]);
   if (key === shown) return;
-  const wasPaging = section.contains(document.activeElement);
+  const pressed = document.activeElement;
   fetching?.abort();
   const { signal } = (fetching = new AbortController());
   shown = key;
@@ -39,11 +39,11 @@ export async function showResults(target, state) {
       contentSearchSpec: { snippetSpec: { returnSnippet: true } },
     };
     show(await call(target.servingConfig, ":searchWithEvidence", { json, signal }), state);
-    if (wasPaging) section.querySelector("h2").focus();
+    if (!pressed.isConnected && document.activeElement === document.body) section.querySelector("h2").focus();
   } catch (error) {
     if (signal.aborted) return;
     shown = undefined;
-    fill(section, problem(error, () => showResults(target, state)));
+    fill(section, problem(error, () => showResults(target, state)), state.facets.length > 0 && advice(state));
     showFacets([], 0, state);
     showSpelling("", state);
   }
@@ -81,13 +81,18 @@ function advice(state) {
 function result({ id, document }, evidence) {
   const { title, link, author, date, snippets: [snippet] = [] } = document.derivedStructData ?? {};
   const source = { source: shortName(evidence.document), evidence: evidence.end ? [evidence] : [] };
-  const text = snippet?.snippet_status === "SUCCESS" ? highlighted(snippet.snippet) : fieldsOf(document, title);
+  const fields = shortFields(document.structData, title);
+  const labels = dotted(fields.slice(0, MOST_FIELDS).map(([name, value]) => `${name}: ${value}`));
+  // A record's text is its values, which say more with their names.
+  const values = new Set([title, ...fields.flatMap(([, value]) => [value, ...value.split(", ")])]);
+  const addsNothing = fields.length <= MOST_FIELDS && (evidence.text ?? "").split(/\n+/).every((line) => values.has(line));
   return el(
     "li",
     {},
     el("h3", { dir: "auto" }, sourceLink(source, {}, title || id)),
     el("p", { class: "quiet" }, dotted([placeOf(link), evidence.page && `Page ${evidence.page}`, author, date?.slice(0, 10)])),
-    el("p", { dir: "auto" }, text),
+    snippet?.snippet_status === "SUCCESS" && !(fields.length && addsNothing) && el("p", { dir: "auto" }, highlighted(snippet.snippet)),
+    el("p", { class: "quiet" }, labels),
   );
 }
 
@@ -97,11 +102,6 @@ function highlighted(snippet) {
     .split(/<\/?b>/)
     .map((run) => run.replace(/&(lt|gt|amp|quot|#x27);/g, (entity) => ENTITIES[entity]))
     .map((run, at) => (at % 2 ? el("b", {}, run) : run));
-}
-
-function fieldsOf({ structData = {} }, title) {
-  const plain = Object.entries(structData).filter(([, value]) => typeof value !== "object" && value !== title);
-  return dotted(plain.slice(0, 4).map(([name, value]) => `${name}: ${[...String(value)].slice(0, 160).join("")}`));
 }
 
 /** A site, or a file with its folder. */

@@ -31,7 +31,7 @@ async function startSignIn() {
 
 async function finishSignIn() {
   const reply = new URLSearchParams(location.search);
-  if (!reply.has("state")) return;
+  if (!reply.has("state") || !(reply.has("code") || reply.has("error"))) return;
   const attempt = JSON.parse(sessionStorage.getItem(ATTEMPT));
   sessionStorage.removeItem(ATTEMPT);
   history.replaceState(null, "", attempt?.search || "./");

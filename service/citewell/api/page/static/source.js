@@ -1,7 +1,7 @@
 // The source beside the answer, with the supporting words highlighted.
 
 import { call, fullName } from "./api.js";
-import { byId, dotted, el, fill, notes, problem, skeleton, webUrl } from "./dom.js";
+import { byId, dotted, el, fill, notes, problem, shortFields, skeleton, webUrl } from "./dom.js";
 import { go, inPlace, linkTo } from "./state.js";
 
 const [CONTEXT, MOST_CONTEXT] = [1200, 100_000];
@@ -35,6 +35,7 @@ export function showSource(state) {
   const hadFocus = pane.contains(document.activeElement);
   pane.hidden = !isOpen;
   cover();
+  if (isOpen && covering.matches && !hadFocus) pane.focus({ preventScroll: true });
   if (key === shown) return;
   shown = key;
   fetching?.abort();
@@ -44,9 +45,10 @@ export function showSource(state) {
     clicked?.link.removeAttribute("aria-current");
     clicked = null;
   }
-  if (!isOpen) fill(pane);
-  else if (clicked?.web) showWeb(clicked.web, state.spans);
-  else {
+  fill(pane);
+  if (isOpen && hadFocus) pane.focus({ preventScroll: true });
+  if (clicked?.web) showWeb(clicked.web, state.spans);
+  else if (isOpen) {
     frame("Source", [], skeleton(8));
     // A table's row is supported together with its header, which may be some way above.
     const starts = state.spans.map(([start]) => start);
@@ -60,11 +62,13 @@ function cover() {
 
 function frame(title, details, ...body) {
   const hadFocus = pane.contains(document.activeElement);
+  const markTop = () => pane.querySelector("mark.main")?.offsetTop ?? 0;
+  // When more text is shown, what was being read stays where it is.
+  const place = pane.querySelector(".prose") && pane.querySelector(".text").scrollTop - markTop();
   const closer = el("button", { class: "close", "aria-label": "Close the source", onclick: close }, "×");
   const text = el("div", { class: "text", tabindex: 0, role: "group", "aria-label": "The source's text" }, body);
   fill(pane, el("div", { class: "head" }, el("h2", { dir: "auto" }, title), closer, details), text);
-  const mark = text.querySelector("mark.main");
-  if (mark) text.scrollTop = mark.offsetTop - text.clientHeight / 3;
+  text.scrollTop = markTop() + (place ?? -text.clientHeight / 3);
   if (hadFocus) pane.focus({ preventScroll: true });
 }
 
@@ -85,13 +89,15 @@ async function load(state, wanted) {
     const [characters, offset] = [[...(before + text + after)], main[0] - [...before].length];
     const evidence = clicked?.evidence ?? [];
     const hasChanged = evidence.some(({ start = 0, end, text: quoted }) => start === main[0] && end === main[1] && quoted !== text);
-    const more = (label) => context < MOST_CONTEXT && el("button", { class: "link", onclick: () => load(state, context * 4) }, label);
+    const more = (label) => context < MOST_CONTEXT ? el("button", { class: "link", onclick: () => load(state, context * 4) }, label) : el("p", { class: "quiet" }, "The original has the rest.");
+    const fields = shortFields(passage.structData, title).map(([name, value]) => [el("dt", {}, name), el("dd", { dir: "auto" }, value)]);
     const link = el("a", { target: "_blank", rel: "noreferrer" });
     const section = headings.filter((heading) => heading !== title).join(" › ");
     frame(
       title || "Untitled",
       [el("p", { class: "quiet" }, dotted([section, page && `Page ${page}`])), link],
       notes([hasChanged && CHANGED, evidence.some((own) => own.unchecked) && UNCHECKED].filter(Boolean)),
+      fields.length > 0 && el("dl", {}, fields),
       offset > 0 && more("Show earlier text"),
       !documentLength && el("p", {}, "This document has no text."),
       marked(characters, offset, hasChanged ? [] : state.spans, main, spansOf(headingSpans)),
@@ -155,6 +161,10 @@ async function pointAtOriginal(link, name, passage, signal) {
 }
 
 covering.addEventListener("change", cover);
+addEventListener("click", (event) => {
+  const isOutside = event.target.matches("html, body, main, #search-view"); // All else behind it is inert.
+  if (covering.matches && !pane.hidden && isOutside) close();
+});
 addEventListener("keydown", (event) => {
   if (event.key === "Escape" && !pane.hidden && !event.defaultPrevented) close();
 });

@@ -12,7 +12,7 @@ export function current() {
   return {
     view: given.get("view") ?? "",
     store: given.get("store") ?? "",
-    q: given.get("q"), // Null on the home view. The empty query lists every document.
+    q: given.get("q")?.trim() ?? null, // Null on the home view. The empty query lists every document.
     page: Math.min(Math.max(parseInt(given.get("page")) || 1, 1), 1e6),
     facets: facets.map(([name, value]) => [name.slice(2), value]),
     exact: given.has("exact"),

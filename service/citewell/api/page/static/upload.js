@@ -5,19 +5,20 @@ import { byId, counted, el, fill, number } from "./dom.js";
 
 const MOST_BYTES = 128 * 2 ** 20;
 const FIRST_STORE = {
-  displayName: "default",
   contentConfig: "CONTENT_REQUIRED",
   documentProcessingConfig: { chunkingConfig: { layoutBasedChunkingConfig: {} } },
 };
 const [view, choice] = [byId("status-view"), byId("upload-store")];
-let stores = [];
+let [stores, firstId, lastPreferred] = [[], "default"];
 let queue = Promise.resolve();
 
 export function showUpload(targets, preferred) {
-  const chosen = choice.value || preferred?.id;
+  const chosen = preferred?.id === lastPreferred ? choice.value : preferred?.id;
+  lastPreferred = preferred?.id;
+  firstId = targets.some(({ id }) => id === "default") ? "uploads" : "default"; // That one may hold records.
   stores = targets.filter((target) => target.contentConfig === "CONTENT_REQUIRED");
   fill(choice, stores.map(({ id, label }) => el("option", { value: id, selected: id === chosen }, label)));
-  byId("upload-choice").hidden = stores.length < 2;
+  byId("upload-choice").hidden = !stores.length;
   showReaders();
 }
 
@@ -37,11 +38,11 @@ function aclOf(text) {
 
 async function firstStore() {
   try {
-    await call(COLLECTION, "/dataStores", { parameters: { dataStoreId: "default" }, json: FIRST_STORE });
+    await call(COLLECTION, "/dataStores", { parameters: { dataStoreId: firstId }, json: { ...FIRST_STORE, displayName: firstId } });
   } catch (error) {
     if (error.status !== "ALREADY_EXISTS") throw error;
   }
-  return { name: `${COLLECTION}/dataStores/default` };
+  return { name: `${COLLECTION}/dataStores/${firstId}` };
 }
 
 /** `files` has pairs of a path and a file. */
@@ -91,13 +92,15 @@ byId("files").addEventListener("change", ({ target }) => {
   enqueue([...target.files].map((file) => [file.name, file]));
   target.value = "";
 });
-// On the whole view, since a file that missed the box would open in place of the page.
-view.addEventListener("dragover", (event) => {
+// On the whole window, since a file that missed the box would open in place of the page.
+addEventListener("dragover", (event) => {
+  if (view.hidden) return;
   event.preventDefault();
   byId("drop").classList.add("over");
 });
-view.addEventListener("dragleave", () => byId("drop").classList.remove("over"));
-view.addEventListener("drop", (event) => {
+addEventListener("dragleave", () => byId("drop").classList.remove("over"));
+addEventListener("drop", (event) => {
+  if (view.hidden) return;
   event.preventDefault();
   byId("drop").classList.remove("over");
   const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
