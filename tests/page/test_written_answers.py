@@ -66,7 +66,8 @@ def test_there_is_no_switch_without_a_back_end(visit, fresh):
 
 def test_markdown_is_laid_out_and_code_keeps_its_characters(visit, writing, backends):
     backends.says(
-        "## Leave\n\n- Run ls | wc *now*.\n\n```sh\nx = a | **b**\n\n  y\n```\n\n|Who|Days|\n|:-|-:|\n|`all`|25|"
+        "## Leave\n\n- Run ls | wc *now*.\n\n```sh\nx = a | **b**\n\n  y\n```\n\n",
+        "|Who|Days|\n|:-|-:|\n|`all`|25|",
     )
     page = visit(writing, f"?q={QUESTION}")
     expect(page.locator("#turns td.words")).to_have_text(["Who", "Days", "all", "25"])

@@ -52,7 +52,14 @@ def write(sources: Sequence[Source], form: Form, language_code: str = "") -> lis
             chosen += new
     everything = [quote for candidate in ranked for quote in candidate.quotes]
     return [
-        Claim(quote.text, _supports(quote, everything), " " * bool(at), score=1.0, needs_support=True, is_quote=True)
+        Claim(
+            quote.text,
+            _supports(quote, everything),
+            " " * bool(at),
+            score=1.0,
+            needs_support=True,
+            is_quote=True,
+        )
         for at, quote in enumerate(chosen)
     ]
 

@@ -1,7 +1,6 @@
 """Sends what a blocking generator makes, and tells it when the client has gone."""
 
 import math
-import threading
 from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import Any, TypeVar

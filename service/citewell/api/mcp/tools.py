@@ -19,7 +19,9 @@ from citewell_indexer.records import Document
 from citewell_indexer.serving import EVERY_STORE, Target
 from citewell_indexer.text.spans import Span
 
-_SUMMARY = SummarySpec(ignore_low_relevant_content=True, ignore_adversarial_query=True, ignore_jail_breaking_query=True)
+_SUMMARY = SummarySpec(
+    ignore_low_relevant_content=True, ignore_adversarial_query=True, ignore_jail_breaking_query=True
+)
 _MOST_NAMED, _LONGEST_FIELD = 50, 200
 
 
@@ -171,7 +173,15 @@ def _search(use: Use, asked: Question, content: ContentSpec, limit: int) -> sear
 
 def _place(document: Document, text: str, start: int, page: int | None) -> Place:
     name = f"{document.store.id}/{document.id}"
-    fields = {key: own for key, own in (document.shown_fields or {}).items() if len(str(own)) <= _LONGEST_FIELD}
+    fields = {
+        key: own for key, own in (document.shown_fields or {}).items() if len(str(own)) <= _LONGEST_FIELD
+    }
     return Place(
-        fields=fields, id=name, title=document.title or document.id, url=document.link, text=text, start=start, page=page
+        fields=fields,
+        id=name,
+        title=document.title or document.id,
+        url=document.link,
+        text=text,
+        start=start,
+        page=page,
     )

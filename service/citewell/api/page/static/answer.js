@@ -9,7 +9,11 @@ import { sourceLink } from "./source.js";
 import { current, go } from "./state.js";
 
 const TURNS_SENT = 10;
-const SUMMARY_SPEC = { ignoreLowRelevantContent: true, ignoreAdversarialQuery: true, ignoreJailBreakingQuery: true };
+const SUMMARY_SPEC = {
+  ignoreLowRelevantContent: true,
+  ignoreAdversarialQuery: true,
+  ignoreJailBreakingQuery: true,
+};
 const REASONS = {
   NO_RELEVANT_CONTENT: "Nothing that was found answers this.",
   OUT_OF_DOMAIN_QUERY_IGNORED: "This seems to be outside what the documents cover.",
@@ -29,10 +33,15 @@ export function forgetAnswers(from = 0) {
 export function showAnswers(target, state) {
   byId("answer").hidden = !state.q || state.page > 1;
   if (byId("answer").hidden) return;
-  const [questions, scope] = [[state.q, ...state.then], JSON.stringify([target.id, state.facets, state.exact])];
+  const [questions, scope] = [
+    [state.q, ...state.then],
+    JSON.stringify([target.id, state.facets, state.exact]),
+  ];
   // The switch is for the last question alone: an earlier one may not have been meant to go out.
   const stands = (question, at) =>
-    turns[at]?.question === question && turns[at].scope === scope && (at < questions.length - 1 || turns[at].web === state.web);
+    turns[at]?.question === question &&
+    turns[at].scope === scope &&
+    (at < questions.length - 1 || turns[at].web === state.web);
   const changed = questions.findIndex((question, at) => !stands(question, at));
   forgetAnswers(changed < 0 ? questions.length : changed);
   for (const question of questions.slice(turns.length)) {
@@ -46,7 +55,9 @@ export function showAnswers(target, state) {
 
 async function ask(turn, earlier, target, state) {
   const [text, footer] = [el("div", { class: "prose" }), el("div", {}, skeleton(2))];
-  const heading = earlier.length ? el("h2", { dir: "auto" }, turn.question) : el("h2", { class: "label" }, "Answer");
+  const heading = earlier.length
+    ? el("h2", { dir: "auto" }, turn.question)
+    : el("h2", { class: "label" }, "Answer");
   const body = el("div", { "aria-live": "polite", "aria-busy": "true" }, text, footer);
   const { signal } = turn.asking;
   const cited = new Map(); // From a reference's index to its evidence, in the order of first use.
@@ -73,7 +84,13 @@ async function ask(turn, earlier, target, state) {
       fill(footer, skeleton(1));
     }
     if (!last?.done) throw new ApiError("UNAVAILABLE", `The answer broke off. ${last?.error ?? ""}`);
-    fill(footer, withheld(last.skippedReasons), sources(references, cited), legend(claims), notes(last.warnings ?? []));
+    fill(
+      footer,
+      withheld(last.skippedReasons),
+      sources(references, cited),
+      legend(claims),
+      notes(last.warnings ?? []),
+    );
   } catch (error) {
     if (signal.aborted) return;
     if (error.status === "INVALID_ARGUMENT" && state.facets.length) return (byId("answer").hidden = true);
@@ -94,7 +111,11 @@ function markersOf({ evidence = [] }, references, cited) {
     const number = [...cited.keys()].indexOf(index) + 1;
     const label = `Source ${number}: ${references[index].title ?? "untitled"}`;
     const kind = own.some((one) => one.unchecked) ? "marker unchecked" : "marker";
-    return sourceLink(sourceOf(references[index], own), { class: kind, "aria-label": label, title: label }, String(number));
+    return sourceLink(
+      sourceOf(references[index], own),
+      { class: kind, "aria-label": label, title: label },
+      String(number),
+    );
   });
 }
 
@@ -105,8 +126,13 @@ function sources(references, cited) {
   const items = [...cited].map(([index, evidence], at) => {
     const { title, uri, document } = references[index];
     const pages = [...new Set(evidence.map(({ page }) => page))].filter(Boolean).sort((a, b) => a - b);
-    const where = document ? pages.length > 0 && `${pages[1] ? "pages" : "page"} ${pages.join(", ")}` : (webUrl(uri)?.host ?? "web");
-    const content = [el("span", { class: "marker" }, String(at + 1)), el("span", {}, dotted([title || "Untitled", where]))];
+    const where = document
+      ? pages.length > 0 && `${pages[1] ? "pages" : "page"} ${pages.join(", ")}`
+      : (webUrl(uri)?.host ?? "web");
+    const content = [
+      el("span", { class: "marker" }, String(at + 1)),
+      el("span", {}, dotted([title || "Untitled", where])),
+    ];
     return el("li", {}, sourceLink(sourceOf(references[index], evidence), {}, content));
   });
   return items.length > 0 && el("ul", { class: "plain sources", "aria-label": "Sources" }, items);
@@ -119,7 +145,11 @@ function withheld(reasons = []) {
 
 const legend = (claims) =>
   claims.some((claim) => claim.unsupported) &&
-  el("p", { class: "quiet" }, "No source supports a sentence that is marked “no source”. Check it before you rely on it.");
+  el(
+    "p",
+    { class: "quiet" },
+    "No source supports a sentence that is marked “no source”. Check it before you rely on it.",
+  );
 
 byId("follow-up").addEventListener("submit", (event) => {
   event.preventDefault();

@@ -58,7 +58,7 @@ export async function* stream(name, action, options) {
   const response = await request(urlOf(name, action), options);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let [element, depth, inString, escaped] = ["", 0, false, false];
-  for (let piece; !(piece = await reader.read()).done; ) {
+  for (let piece; !(piece = await reader.read()).done;) {
     for (const character of piece.value) {
       if (depth || character === "{") element += character;
       if (escaped) escaped = false;

@@ -18,7 +18,8 @@ export function placeBox(isHome) {
   const [before, hadFocus] = [byId(isHome ? "welcome" : "brand"), document.activeElement === input];
   if (before.nextElementSibling === byId("box")) return;
   before.after(byId("box"));
-  if ((hadFocus || isHome) && matchMedia("(hover: hover)").matches) input.focus(); // Not to raise a phone's keyboard.
+  // On a phone, focus would raise the keyboard.
+  if ((hadFocus || isHome) && matchMedia("(hover: hover)").matches) input.focus();
 }
 
 function search(query) {
@@ -29,7 +30,9 @@ function search(query) {
 
 async function complete(query) {
   const options = { parameters: { query, includeTailSuggestions: true }, signal: fetching.signal };
-  const replies = await Promise.all(stores.slice(0, MOST_STORES).map((own) => call(own, ":completeQuery", options)));
+  const replies = await Promise.all(
+    stores.slice(0, MOST_STORES).map((own) => call(own, ":completeQuery", options)),
+  );
   const texts = replies.flatMap((reply) => reply.querySuggestions ?? []).map((own) => own.suggestion);
   offer([...new Set(texts)].filter((text) => text !== query.trim()).slice(0, MOST_SHOWN));
 }

@@ -33,7 +33,8 @@ export const number = (count) => Number(count ?? 0).toLocaleString("en");
 
 export const counted = (count, noun) => `${number(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
 
-export const dotted = (parts) => parts.filter(Boolean).map((part, at) => [at > 0 && " · ", el("bdi", {}, part)]);
+export const dotted = (parts) =>
+  parts.filter(Boolean).map((part, at) => [at > 0 && " · ", el("bdi", {}, part)]);
 
 /** The names and values of the fields that are short enough to be read at a glance. */
 export function shortFields(fields = {}, title) {
@@ -48,9 +49,16 @@ export function shortFields(fields = {}, title) {
 export const notes = (texts) => texts.map((text) => el("p", { class: "note" }, text));
 
 export const skeleton = (lines) =>
-  el("div", { class: "skeleton", "aria-hidden": "true" }, Array.from({ length: lines }, () => el("span")));
+  el(
+    "div",
+    { class: "skeleton", "aria-hidden": "true" },
+    Array.from({ length: lines }, () => el("span")),
+  );
 
 export function problem(error, retry) {
-  const again = retry && !["INVALID_ARGUMENT", "NOT_FOUND"].includes(error.status) && el("button", { class: "link", onclick: retry }, "Try again");
+  const again =
+    retry &&
+    !["INVALID_ARGUMENT", "NOT_FOUND"].includes(error.status) &&
+    el("button", { class: "link", onclick: retry }, "Try again");
   return el("p", { class: "problem", role: "alert" }, error.message, " ", again);
 }

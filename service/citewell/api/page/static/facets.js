@@ -19,7 +19,10 @@ export function filterOf(state) {
 export function suggestedKeys(target) {
   if (!suggested.has(target.id)) {
     const keys = call(target.name, ":suggestFacets").then((reply) => reply.keys ?? []);
-    suggested.set(target.id, keys.catch(() => (suggested.delete(target.id), []))); // Results matter more.
+    suggested.set(
+      target.id,
+      keys.catch(() => (suggested.delete(target.id), [])),
+    ); // Results matter more.
   }
   return suggested.get(target.id);
 }
@@ -49,8 +52,12 @@ const narrow = (facets) => go({ ...FRESH, exact: current().exact, facets });
 
 function group({ key, values = [] }, total, state) {
   const chosen = ticked(state, key);
-  const all = [...values, ...chosen.filter((value) => !values.some((own) => own.value === value)).map((value) => ({ value }))];
-  if (!chosen.length && values.every(({ count }) => Number(count) >= total)) return null; // It would narrow nothing.
+  const all = [
+    ...values,
+    ...chosen.filter((value) => !values.some((own) => own.value === value)).map((value) => ({ value })),
+  ];
+  const narrows = values.some(({ count }) => Number(count) < total);
+  if (!narrows && !chosen.length) return null;
   const rows = all.map(({ value, count }, at) => {
     const isTicked = chosen.includes(value);
     const onchange = ({ target }) => {
@@ -72,7 +79,8 @@ function group({ key, values = [] }, total, state) {
     first.firstChild.focus();
     target.remove();
   };
-  const more = rows.some((row) => row.hidden) && el("button", { class: "link", onclick: showAll }, "Show more");
+  const more =
+    rows.some((row) => row.hidden) && el("button", { class: "link", onclick: showAll }, "Show more");
   return el("fieldset", {}, el("legend", {}, key.replace(/[_.]/g, " ")), rows, more);
 }
 

@@ -20,10 +20,21 @@ export async function showHome(target, caller) {
   try {
     const { totalSize } = await call(target.servingConfig, ":search", { json: { pageSize: 1 }, signal });
     if (!totalSize) return show(true);
-    fill(extent, el("p", { class: "quiet" }, linkTo({ ...FRESH, q: "" }, {}, `Browse ${counted(totalSize, "document")}`)));
+    fill(
+      extent,
+      el(
+        "p",
+        { class: "quiet" },
+        linkTo({ ...FRESH, q: "" }, {}, `Browse ${counted(totalSize, "document")}`),
+      ),
+    );
     suggestedKeys(target); // So that the first search need not wait for them.
   } catch (error) {
-    if (!signal.aborted) fill(extent, problem(error, () => showHome(target, caller)));
+    if (!signal.aborted)
+      fill(
+        extent,
+        problem(error, () => showHome(target, caller)),
+      );
   }
 }
 
@@ -34,13 +45,26 @@ const welcome = () => [
 
 function howToAdd(caller) {
   if (!caller.admin) {
-    return [el("h1", {}, "No documents yet"), el("p", {}, "There is nothing here that you may read. Ask an admin to add documents, or to give you access.")];
+    return [
+      el("h1", {}, "No documents yet"),
+      el(
+        "p",
+        {},
+        "There is nothing here that you may read. Ask an admin to add documents, or to give you access.",
+      ),
+    ];
   }
   return [
     el("h1", {}, "No documents yet"),
     el("p", {}, linkTo({ ...FRESH, view: "status" }, { class: "button primary" }, "Upload files")),
     el("p", {}, "Or index a folder on the server:"),
     el("pre", {}, el("code", {}, "citewell index /path/to/documents")),
-    el("p", { class: "quiet" }, "To keep it in sync as it changes, start the server with ", el("code", {}, "citewell serve /path/to/documents"), "."),
+    el(
+      "p",
+      { class: "quiet" },
+      "To keep it in sync as it changes, start the server with ",
+      el("code", {}, "citewell serve /path/to/documents"),
+      ".",
+    ),
   ];
 }

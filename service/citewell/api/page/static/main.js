@@ -49,7 +49,10 @@ function render() {
     showStatus(targets);
   } else if (state.store && !target) {
     const elsewhere = linkTo({ ...FRESH, store: "", facets: [] }, {}, "Search the default one");
-    fail("No such store", el("p", {}, "There is no data store ", el("bdi", {}, state.store), ". ", elsewhere, "."));
+    fail(
+      "No such store",
+      el("p", {}, "There is no data store ", el("bdi", {}, state.store), ". ", elsewhere, "."),
+    );
   } else if (state.q === null || !target) {
     reveal("home");
     showHome(target, caller);
@@ -104,8 +107,14 @@ addEventListener("storeschange", async () => {
   targets = await listTargets().catch(() => targets);
   render();
 });
-byId("brand").addEventListener("click", inPlace(() => go(HOME)));
-byId("status-link").addEventListener("click", inPlace(() => go({ ...HOME, view: "status" })));
+byId("brand").addEventListener(
+  "click",
+  inPlace(() => go(HOME)),
+);
+byId("status-link").addEventListener(
+  "click",
+  inPlace(() => go({ ...HOME, view: "status" })),
+);
 byId("store").addEventListener("change", ({ target }) => go({ ...FRESH, facets: [], store: target.value }));
 byId("web").addEventListener("change", ({ target }) => go({ web: target.checked }));
 start();

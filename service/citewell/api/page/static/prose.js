@@ -1,4 +1,4 @@
-// Lays an answer's claims out. A quotation is plain text, and an LLM writes Markdown a line or sentence at a time.
+// Lays an answer's claims out. A quotation is plain text, and an LLM's claim is a piece of Markdown.
 
 import { el } from "./dom.js";
 
@@ -15,12 +15,27 @@ export function appendClaim(prose, claim, markers) {
   const words = (tag, own) => el(tag, { class: "words" }, quoted ? own : styled(own));
   if (quoted ? claim.tableRow : text.startsWith("|")) {
     if (/^[-|: ]+$/.test(text)) return;
-    const cells = quoted ? text.split(/(?:^| )\|(?= |$) ?/) : text.slice(1).split(/(?<!\\)\|/).map((own) => own.trim());
+    const cells = quoted
+      ? text.split(/(?:^| )\|(?= |$) ?/)
+      : text
+          .slice(1)
+          .split(/(?<!\\)\|/)
+          .map((own) => own.trim());
     const table = last?.nodeName === "TABLE" ? last : prose.appendChild(el("table", { dir: "auto" }));
-    return table.append(el("tr", kind, cells.map((cell) => words("td", cell)), el("td", {}, ending)));
+    return table.append(
+      el(
+        "tr",
+        kind,
+        cells.map((cell) => words("td", cell)),
+        el("td", {}, ending),
+      ),
+    );
   }
   const heading = !quoted && text.match(/^#{1,6}\s+(.*)/);
-  const gap = (["TABLE", "PRE"].includes(last?.nodeName) ? before.trimStart() : before).replace(/[-*+] $/, "• ");
+  const gap = (["TABLE", "PRE"].includes(last?.nodeName) ? before.trimStart() : before).replace(
+    /[-*+] $/,
+    "• ",
+  );
   prose.append(gap, el("span", kind, heading ? words("b", heading[1]) : words("span", text), ending), after);
 }
 

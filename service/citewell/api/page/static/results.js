@@ -1,7 +1,20 @@
 // The list of results. It is fetched apart from the answer, and so never waits for it.
 
 import { call, shortName } from "./api.js";
-import { announce, byId, counted, dotted, el, fill, notes, number, problem, shortFields, skeleton, webUrl } from "./dom.js";
+import {
+  announce,
+  byId,
+  counted,
+  dotted,
+  el,
+  fill,
+  notes,
+  number,
+  problem,
+  shortFields,
+  skeleton,
+  webUrl,
+} from "./dom.js";
 import { facetSpecs, filterOf, showFacets } from "./facets.js";
 import { sourceLink } from "./source.js";
 import { FRESH, linkTo } from "./state.js";
@@ -43,7 +56,11 @@ export async function showResults(target, state) {
   } catch (error) {
     if (signal.aborted) return;
     shown = undefined;
-    fill(section, problem(error, () => showResults(target, state)), state.facets.length > 0 && advice(state));
+    fill(
+      section,
+      problem(error, () => showResults(target, state)),
+      state.facets.length > 0 && advice(state),
+    );
     showFacets([], 0, state);
     showSpelling("", state);
   }
@@ -59,7 +76,13 @@ function show({ response = {}, snippets, warnings }, state) {
     section,
     el("h2", { tabindex: -1, class: total ? "quiet" : null }, heading),
     notes(warnings),
-    total ? el("ol", { class: "plain" }, results.map((own, at) => result(own, snippets[at]))) : advice(state),
+    total
+      ? el(
+          "ol",
+          { class: "plain" },
+          results.map((own, at) => result(own, snippets[at])),
+        )
+      : advice(state),
     pager(total, state.page),
   );
   announce(heading);
@@ -68,12 +91,14 @@ function show({ response = {}, snippets, warnings }, state) {
 function showSpelling(corrected, state) {
   const better = linkTo({ ...FRESH, q: corrected ?? "" }, {}, el("bdi", {}, corrected));
   const typed = linkTo({ ...FRESH, exact: true }, {}, el("bdi", {}, state.q));
-  const instead = !state.exact && el("span", { class: "quiet" }, " Showing results for that. Search instead for ", typed);
+  const instead =
+    !state.exact && el("span", { class: "quiet" }, " Showing results for that. Search instead for ", typed);
   fill(byId("spelling"), "Did you mean ", better, "?", instead).hidden = !corrected;
 }
 
 function advice(state) {
-  if (state.facets.length) return el("p", {}, linkTo({ ...FRESH, facets: [] }, {}, "Search without the filters"), ".");
+  if (state.facets.length)
+    return el("p", {}, linkTo({ ...FRESH, facets: [] }, {}, "Search without the filters"), ".");
   if (!state.q) return el("p", {}, "There is nothing here that you may read.");
   return el("p", {}, "No document that you may read has these words. Try fewer words, or other ones.");
 }
@@ -85,13 +110,20 @@ function result({ id, document }, evidence) {
   const labels = dotted(fields.slice(0, MOST_FIELDS).map(([name, value]) => `${name}: ${value}`));
   // A record's text is its values, which say more with their names.
   const values = new Set([title, ...fields.flatMap(([, value]) => [value, ...value.split(", ")])]);
-  const addsNothing = fields.length <= MOST_FIELDS && (evidence.text ?? "").split(/\n+/).every((line) => values.has(line));
+  const addsNothing =
+    fields.length <= MOST_FIELDS && (evidence.text ?? "").split(/\n+/).every((line) => values.has(line));
   return el(
     "li",
     {},
     el("h3", { dir: "auto" }, sourceLink(source, {}, title || id)),
-    el("p", { class: "quiet" }, dotted([placeOf(link), evidence.page && `Page ${evidence.page}`, author, date?.slice(0, 10)])),
-    snippet?.snippet_status === "SUCCESS" && !(fields.length && addsNothing) && el("p", { dir: "auto" }, highlighted(snippet.snippet)),
+    el(
+      "p",
+      { class: "quiet" },
+      dotted([placeOf(link), evidence.page && `Page ${evidence.page}`, author, date?.slice(0, 10)]),
+    ),
+    snippet?.snippet_status === "SUCCESS" &&
+      !(fields.length && addsNothing) &&
+      el("p", { dir: "auto" }, highlighted(snippet.snippet)),
     el("p", { class: "quiet" }, labels),
   );
 }
@@ -122,7 +154,11 @@ function pager(total, page) {
     "nav",
     { "aria-label": "Pages" },
     page > 1 && step(Math.min(page - 1, last), "Previous"),
-    el("span", { class: "quiet" }, page > last ? "This page is past the end." : `Page ${number(page)} of ${number(last)}`),
+    el(
+      "span",
+      { class: "quiet" },
+      page > last ? "This page is past the end." : `Page ${number(page)} of ${number(last)}`,
+    ),
     page < last && step(page + 1, "Next"),
   );
 }

@@ -41,7 +41,11 @@ async function finishSignIn() {
     const cause = reply.get("error_description") ?? reply.get("error");
     throw new ApiError("UNAUTHENTICATED", `You were not signed in: ${cause}`);
   }
-  const { token } = await auth("finish", { redirect_uri, code: reply.get("code"), verifier: attempt.verifier });
+  const { token } = await auth("finish", {
+    redirect_uri,
+    code: reply.get("code"),
+    verifier: attempt.verifier,
+  });
   credential.set(token);
 }
 
@@ -50,7 +54,8 @@ byId("sso").addEventListener("click", () => startSignIn().catch((error) => askTo
 byId("key-form").addEventListener("submit", (event) => {
   event.preventDefault();
   const key = byId("key").value.trim();
-  if (!/^[!-~]+$/.test(key)) return askToSignIn("That is no API key. One starts with cw_, and has no spaces.");
+  if (!/^[!-~]+$/.test(key))
+    return askToSignIn("That is no API key. One starts with cw_, and has no spaces.");
   credential.set(key);
   location.reload();
 });

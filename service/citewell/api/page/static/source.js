@@ -57,7 +57,8 @@ export function showSource(state) {
 }
 
 function cover() {
-  for (const own of document.querySelectorAll("header, #found, #filters")) own.inert = covering.matches && !pane.hidden;
+  for (const own of document.querySelectorAll("header, #found, #filters"))
+    own.inert = covering.matches && !pane.hidden;
 }
 
 function frame(title, details, ...body) {
@@ -66,7 +67,11 @@ function frame(title, details, ...body) {
   // When more text is shown, what was being read stays where it is.
   const place = pane.querySelector(".prose") && pane.querySelector(".text").scrollTop - markTop();
   const closer = el("button", { class: "close", "aria-label": "Close the source", onclick: close }, "×");
-  const text = el("div", { class: "text", tabindex: 0, role: "group", "aria-label": "The source's text" }, body);
+  const text = el(
+    "div",
+    { class: "text", tabindex: 0, role: "group", "aria-label": "The source's text" },
+    body,
+  );
   fill(pane, el("div", { class: "head" }, el("h2", { dir: "auto" }, title), closer, details), text);
   text.scrollTop = markTop() + (place ?? -text.clientHeight / 3);
   if (hadFocus) pane.focus({ preventScroll: true });
@@ -75,7 +80,11 @@ function frame(title, details, ...body) {
 function showWeb({ title = "Web result", uri, text = "" }, spans) {
   const url = webUrl(uri);
   const link = url && el("a", { href: url, target: "_blank", rel: "noreferrer" }, "Open the page");
-  frame(title, [el("p", { class: "quiet" }, dotted(["From the web", url?.host])), link], marked([...text], 0, spans, spans[0]));
+  frame(
+    title,
+    [el("p", { class: "quiet" }, dotted(["From the web", url?.host])), link],
+    marked([...text], 0, spans, spans[0]),
+  );
 }
 
 async function load(state, wanted) {
@@ -83,14 +92,34 @@ async function load(state, wanted) {
   const [name, context] = [fullName(state.source), Math.min(wanted, MOST_CONTEXT)];
   const main = mainSpan(state.spans);
   try {
-    const passage = await call(name, ":passage", { parameters: { start: main[0], end: main[1], context }, signal });
-    const { before = "", text = "", after = "", title, page, headings = [], headingSpans = [], documentLength = 0 } = passage;
+    const passage = await call(name, ":passage", {
+      parameters: { start: main[0], end: main[1], context },
+      signal,
+    });
+    const {
+      before = "",
+      text = "",
+      after = "",
+      title,
+      page,
+      headings = [],
+      headingSpans = [],
+      documentLength = 0,
+    } = passage;
     // The API counts code points, and JavaScript's strings do not.
     const [characters, offset] = [[...(before + text + after)], main[0] - [...before].length];
     const evidence = clicked?.evidence ?? [];
-    const hasChanged = evidence.some(({ start = 0, end, text: quoted }) => start === main[0] && end === main[1] && quoted !== text);
-    const more = (label) => context < MOST_CONTEXT ? el("button", { class: "link", onclick: () => load(state, context * 4) }, label) : el("p", { class: "quiet" }, "The original has the rest.");
-    const fields = shortFields(passage.structData, title).map(([name, value]) => [el("dt", {}, name), el("dd", { dir: "auto" }, value)]);
+    const hasChanged = evidence.some(
+      ({ start = 0, end, text: quoted }) => start === main[0] && end === main[1] && quoted !== text,
+    );
+    const more = (label) =>
+      context < MOST_CONTEXT
+        ? el("button", { class: "link", onclick: () => load(state, context * 4) }, label)
+        : el("p", { class: "quiet" }, "The original has the rest.");
+    const fields = shortFields(passage.structData, title).map(([name, value]) => [
+      el("dt", {}, name),
+      el("dd", { dir: "auto" }, value),
+    ]);
     const link = el("a", { target: "_blank", rel: "noreferrer" });
     const section = headings.filter((heading) => heading !== title).join(" › ");
     frame(
@@ -105,7 +134,12 @@ async function load(state, wanted) {
     );
     await pointAtOriginal(link, name, passage, signal);
   } catch (error) {
-    if (!signal.aborted) frame("Source", [], problem(error, () => load(state, wanted)));
+    if (!signal.aborted)
+      frame(
+        "Source",
+        [],
+        problem(error, () => load(state, wanted)),
+      );
   }
 }
 

@@ -24,7 +24,9 @@ export async function showStatus(targets) {
     const statuses = [];
     for (const store of stores) statuses.push(await ask(store.name, ":status"));
     const none = el("p", { class: "card" }, "There is no data store yet. The first upload makes one.");
-    draw("stores", [stores, statuses], signal, () => (stores.length ? stores.map((own, at) => card(own, statuses[at])) : none));
+    draw("stores", [stores, statuses], signal, () =>
+      stores.length ? stores.map((own, at) => card(own, statuses[at])) : none,
+    );
     if (signal.aborted) return;
     const isBusy = statuses.some((status) => status.importing || status.embeddingBacklog);
     await new Promise((resolve) => (timer = setTimeout(resolve, isBusy ? BUSY_MS : IDLE_MS)));
@@ -41,11 +43,27 @@ function draw(id, data, signal, content) {
 }
 
 function card(store, status) {
-  const { documentCount, chunkCount = 0, embeddingBacklog = 0, importing, failureCount, failures = [], partlyRead = [] } = status;
-  const title = el("h3", {}, linkTo({ ...FRESH, store: store.id, q: "", facets: [] }, { dir: "auto" }, store.label));
+  const {
+    documentCount,
+    chunkCount = 0,
+    embeddingBacklog = 0,
+    importing,
+    failureCount,
+    failures = [],
+    partlyRead = [],
+  } = status;
+  const title = el(
+    "h3",
+    {},
+    linkTo({ ...FRESH, store: store.id, q: "", facets: [] }, { dir: "auto" }, store.label),
+  );
   if (status.failed) return el("article", { class: "card" }, title, problem({ message: status.failed }));
   const embedded = chunkCount - embeddingBacklog;
-  const facts = [store.label !== store.id && store.id, counted(documentCount, "document"), counted(chunkCount, "chunk")];
+  const facts = [
+    store.label !== store.id && store.id,
+    counted(documentCount, "document"),
+    counted(chunkCount, "chunk"),
+  ];
   return el(
     "article",
     { class: "card" },
@@ -67,7 +85,10 @@ function card(store, status) {
 
 function files(id, summary, problems) {
   const item = ({ file, cause }) => el("li", {}, el("bdi", {}, file), el("p", { class: "quiet" }, cause));
-  return problems.length > 0 && el("details", { id }, el("summary", {}, summary), el("ul", { class: "plain" }, problems.map(item)));
+  return (
+    problems.length > 0 &&
+    el("details", { id }, el("summary", {}, summary), el("ul", { class: "plain" }, problems.map(item)))
+  );
 }
 
 function missed({ missedQueries = [], failed }, targets) {
@@ -78,9 +99,17 @@ function missed({ missedQueries = [], failed }, targets) {
     const again = linkTo({ ...FRESH, q: query, facets: [], store: target?.id ?? "" }, { dir: "auto" }, query);
     const where = target?.label ?? searched?.split("/").pop() ?? "Every store";
     const cells = [again, el("bdi", {}, where), number(count), new Date(lastTime).toLocaleDateString()];
-    return el("tr", {}, cells.map((cell) => el("td", {}, cell)));
+    return el(
+      "tr",
+      {},
+      cells.map((cell) => el("td", {}, cell)),
+    );
   };
-  const head = el("tr", {}, ["Query", "In", "Times", "Last"].map((name) => el("th", { scope: "col" }, name)));
+  const head = el(
+    "tr",
+    {},
+    ["Query", "In", "Times", "Last"].map((name) => el("th", { scope: "col" }, name)),
+  );
   const caption = el("caption", { class: "quiet" }, "The most frequent of the last 30 days");
   return el("table", {}, caption, el("thead", {}, head), el("tbody", {}, missedQueries.map(row)));
 }

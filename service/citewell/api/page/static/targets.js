@@ -21,5 +21,7 @@ export async function listTargets() {
 
 /** Undefined if there is no such one. */
 export function targetOf(targets, id) {
-  return id ? targets.find((own) => own.id === id) : (targets.find((own) => own.id === "default") ?? targets[0]);
+  return id
+    ? targets.find((own) => own.id === id)
+    : (targets.find((own) => own.id === "default") ?? targets[0]);
 }

@@ -17,7 +17,10 @@ export function showUpload(targets, preferred) {
   lastPreferred = preferred?.id;
   firstId = targets.some(({ id }) => id === "default") ? "uploads" : "default"; // That one may hold records.
   stores = targets.filter((target) => target.contentConfig === "CONTENT_REQUIRED");
-  fill(choice, stores.map(({ id, label }) => el("option", { value: id, selected: id === chosen }, label)));
+  fill(
+    choice,
+    stores.map(({ id, label }) => el("option", { value: id, selected: id === chosen }, label)),
+  );
   byId("upload-choice").hidden = !stores.length;
   showReaders();
 }
@@ -27,8 +30,13 @@ const showReaders = () => (byId("readers-choice").hidden = !chosenStore()?.aclEn
 
 /** From "everyone" or "group:hr; user:u1". */
 function aclOf(text) {
-  const names = text.split(/;|,\s*(?=user:|group:|everyone)/).map((name) => name.trim()).filter(Boolean);
-  const parts = names.filter((name) => name !== "everyone").map((name) => name.match(/^(user|group):\s*(.+)$/));
+  const names = text
+    .split(/;|,\s*(?=user:|group:|everyone)/)
+    .map((name) => name.trim())
+    .filter(Boolean);
+  const parts = names
+    .filter((name) => name !== "everyone")
+    .map((name) => name.match(/^(user|group):\s*(.+)$/));
   if (!names.length || parts.includes(null)) {
     throw new Error("Say who may read the files first: everyone, or such as group:hr; user:u1");
   }
@@ -38,7 +46,10 @@ function aclOf(text) {
 
 async function firstStore() {
   try {
-    await call(COLLECTION, "/dataStores", { parameters: { dataStoreId: firstId }, json: { ...FIRST_STORE, displayName: firstId } });
+    await call(COLLECTION, "/dataStores", {
+      parameters: { dataStoreId: firstId },
+      json: { ...FIRST_STORE, displayName: firstId },
+    });
   } catch (error) {
     if (error.status !== "ALREADY_EXISTS") throw error;
   }
@@ -54,7 +65,8 @@ async function upload(files, wanted, readers) {
     fill(byId("upload-progress"), `Adding ${number(at + 1)} of ${counted(files.length, "file")}…`);
     let outcome;
     try {
-      if (file.size > MOST_BYTES) throw new Error("It is over 128 MB. Add it on the server, with citewell index.");
+      if (file.size > MOST_BYTES)
+        throw new Error("It is over 128 MB. Add it on the server, with citewell index.");
       const options = { parameters: { fileName, ...document }, body: file };
       const { warnings } = await call(`${store.name}/branches/0`, "/documents:upload", options);
       outcome = el("p", { class: warnings.length ? "note" : "good" }, ["Added.", ...warnings].join(" "));
@@ -64,7 +76,11 @@ async function upload(files, wanted, readers) {
     }
     byId("uploads").prepend(el("li", {}, el("bdi", {}, fileName), outcome));
   }
-  fill(byId("upload-progress"), `Added ${counted(files.length - failed, "file")}.`, failed > 0 && ` ${number(failed)} failed.`);
+  fill(
+    byId("upload-progress"),
+    `Added ${counted(files.length - failed, "file")}.`,
+    failed > 0 && ` ${number(failed)} failed.`,
+  );
   dispatchEvent(new Event("storeschange"));
 }
 
@@ -79,7 +95,7 @@ async function filesUnder(entry) {
   const promised = (read) => new Promise(read);
   if (entry.isFile) return [[entry.fullPath.slice(1), await promised(entry.file.bind(entry))]];
   const [reader, found] = [entry.createReader(), []];
-  for (let batch; (batch = await promised(reader.readEntries.bind(reader))).length; ) {
+  for (let batch; (batch = await promised(reader.readEntries.bind(reader))).length;) {
     // Hidden files and Office's lock files are no documents.
     for (const child of batch) if (!/^(\.|~\$)/.test(child.name)) found.push(await filesUnder(child));
   }
