@@ -63,6 +63,8 @@ def test_they_need_an_admin_and_outlast_the_database(own, monkeypatch, hangs):
     admin, reader, unseen = (own.with_key(role) for role in ("admin", "search", "admin"))
     assert [scrape(client).status_code for client in (own, reader, admin)] == [401, 403, 200]
     with monkeypatch.context() as patches, holding(patches, own.installation.database, "read"):
+        # As PostgreSQL does, which is the database that can be down: it has every key read afresh.
+        patches.setattr(own.installation.database._backend, "revision", lambda: None)
         if hangs:
             patches.setattr(monitoring, "_PATIENCE_SECONDS", 0.1)
         else:
