@@ -1,10 +1,29 @@
 """An OpenAI-compatible /v1/embeddings server on loopback."""
 
 import json
+import threading
+import zlib
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
 
+import numpy as np
+
 from tests.loopback import Loopback
+
+
+class Words:
+    """An embedder that needs no model. It hangs while `awake` is clear."""
+
+    def __init__(self):
+        self.awake = threading.Event()
+        self.awake.set()
+
+    def embed(self, texts):
+        self.awake.wait(120)
+        vectors = np.zeros((len(texts), 64), np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            vector[[zlib.crc32(word.encode()) % 64 for word in text.lower().split()]] = 1
+        return vectors
 
 
 class _Handler(BaseHTTPRequestHandler):

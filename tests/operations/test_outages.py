@@ -1,10 +1,7 @@
 """An LLM, an embedder or a reader that fails or is slow costs a warning, and only while it lasts."""
 
-import threading
-import zlib
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from citewell.answers import reading
@@ -12,25 +9,10 @@ from citewell_indexer.models import embedders
 from tests.answers.backends import HANG, Backends
 from tests.answers.conftest import LEAVE, QUESTION, STORE, llm_settings, with_policies
 from tests.harness import branch, eventually, plain, serving
-from tests.models.embeddings_server import embeddings_server
+from tests.models.embeddings_server import Words, embeddings_server
 from tests.operations.calls import SUMMARY, await_metric, metric, post_search
 
 DEADLINE = {"x-server-timeout": "3"}
-
-
-class Words:
-    """An embedder that needs no model. It hangs while `awake` is clear."""
-
-    def __init__(self):
-        self.awake = threading.Event()
-        self.awake.set()
-
-    def embed(self, texts):
-        self.awake.wait(120)
-        vectors = np.zeros((len(texts), 64), np.float32)
-        for vector, text in zip(vectors, texts, strict=True):
-            vector[[zlib.crc32(word.encode()) % 64 for word in text.lower().split()]] = 1
-        return vectors
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.access.issuer import Issuer
-from tests.harness import EXAMPLES, index, plain, readable_by, serving, store_name
+from tests.harness import EXAMPLES, branch, index, plain, readable_by, serving, store_name
+from tests.models.embeddings_server import Words, embeddings_server
 from tests.page.checks import LOOKS, address_of, assert_usable
 
 
@@ -49,6 +50,20 @@ def test_status_lists_failed_files_and_missed_queries(visit, fresh, tmp_path, lo
     expect(page.locator("#stores li")).to_contain_text("broken.pdf")
     expect(page.locator("#missed tbody tr")).to_contain_text(["giraffedefault2", "<i>okapi</i>default1"])
     assert_usable(page)
+
+
+def test_status_follows_the_embedding_until_it_has_finished(visit, tmp_path):
+    with embeddings_server(Words()) as remote, serving(tmp_path, **remote.settings) as server:
+        store = server.create_store({"a": plain("A zebra grazes."), "b": plain("A zebra bolts.")})
+        remote.fault = 503, {}
+        server.call("CreateDocument", parent=branch(store), document_id="c", document=plain("Kettles boil."))
+        page = visit(server, "?view=status")
+        bar = page.get_by_role("progressbar", name="Embedded 2 of 3 chunks.")
+        expect(bar).to_have_js_property("position", 2 / 3)
+        assert_usable(page)
+        remote.fault = None
+        expect(page.get_by_text("Indexing has finished")).to_be_visible()
+        expect(page.get_by_role("progressbar")).to_have_count(0)
 
 
 def test_an_upload_to_a_closed_store_needs_its_readers(visit, fresh):
