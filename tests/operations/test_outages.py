@@ -9,7 +9,8 @@ from citewell_indexer.models import embedders
 from tests.answers.backends import HANG, Backends
 from tests.answers.conftest import LEAVE, QUESTION, STORE, llm_settings, with_policies
 from tests.harness import branch, eventually, plain, serving
-from tests.models.embeddings_server import Words, embeddings_server
+from tests.models.embeddings_server import embeddings_server
+from tests.models.word_embedder import WordEmbedder
 from tests.operations.calls import SUMMARY, await_metric, metric, post_search
 
 DEADLINE = {"x-server-timeout": "3"}
@@ -17,10 +18,10 @@ DEADLINE = {"x-server-timeout": "3"}
 
 @pytest.fixture
 def remote():
-    with embeddings_server(Words()) as server:
+    with embeddings_server(WordEmbedder()) as server:
         server.settings["embedder"] = "words"  # Classifiers are cached by the name.
         yield server
-        server.embedder.awake.set()
+        server.awake.set()
 
 
 def test_an_llm_that_is_down_then_hangs_then_recovers(tmp_path):
@@ -39,13 +40,13 @@ def test_an_llm_that_is_down_then_hangs_then_recovers(tmp_path):
 def test_an_embedder_that_hangs_is_not_asked_by_every_search(remote, tmp_path):
     with serving(tmp_path, **remote.settings) as server:
         assert "citewell-warning" not in post_search(with_policies(server)).headers
-        remote.embedder.awake.clear()
+        remote.awake.clear()
         for cause in "gave no vectors", "stopped answering", "stopped answering":
             response = post_search(server, headers=DEADLINE)
             assert response.json()["results"]
             assert cause in response.headers["citewell-warning"]
         await_metric(server, "skipped_stages_total", 3, stage="embed")
-        remote.embedder.awake.set()
+        remote.awake.set()
         eventually(lambda: "citewell-warning" not in post_search(server).headers)
 
 
@@ -69,10 +70,10 @@ def test_an_embedder_that_is_down_leaves_a_backlog_and_a_warning(remote, tmp_pat
 def test_one_hasty_caller_does_not_switch_the_embedder_off(remote, monkeypatch):
     monkeypatch.setattr(embedders, "_SILENT_SECONDS", 60)
     embedder = embedders.RemoteEmbedder("m", remote.settings["embeddings_base_url"], "")
-    remote.embedder.awake.clear()
+    remote.awake.clear()
     with pytest.raises(embedders.OutageError):
         embedder.embed_query("quick", 0.05)
-    remote.embedder.awake.set()
+    remote.awake.set()
     assert embedder.embed_query("patient").any()
 
 

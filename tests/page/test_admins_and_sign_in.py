@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 
 from tests.access.issuer import Issuer
 from tests.harness import EXAMPLES, branch, index, plain, readable_by, serving, store_name
-from tests.models.embeddings_server import Words, embeddings_server
+from tests.models.embeddings_server import embeddings_server
+from tests.models.word_embedder import WordEmbedder
 from tests.page.checks import LOOKS, address_of, assert_usable
 
 
@@ -53,7 +54,7 @@ def test_status_lists_failed_files_and_missed_queries(visit, fresh, tmp_path, lo
 
 
 def test_status_follows_the_embedding_until_it_has_finished(visit, tmp_path):
-    with embeddings_server(Words()) as remote, serving(tmp_path, **remote.settings) as server:
+    with embeddings_server(WordEmbedder()) as remote, serving(tmp_path, **remote.settings) as server:
         store = server.create_store({"a": plain("A zebra grazes."), "b": plain("A zebra bolts.")})
         remote.fault = 503, {}
         server.call("CreateDocument", parent=branch(store), document_id="c", document=plain("Kettles boil."))
