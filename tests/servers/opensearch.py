@@ -14,7 +14,7 @@ from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
-from tests.servers.ports import account, free_ports
+from tests.servers.ports import free_ports, hand_over, unprivileged
 
 _HOST = "127.0.0.1"
 _START_SECONDS = 240
@@ -77,12 +77,11 @@ class Node:
         """After `kill`, it comes back with the same ports and data."""
         with self.log.open("a") as log:
             self._process = subprocess.Popen(
-                _command(self._home, self._java_options),
+                unprivileged(_command(self._home, self._java_options)),
                 cwd=self._home,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                **account(),
             )
         if wait:
             self.wait()
@@ -141,9 +140,8 @@ def _furnish(home, settings):
         shutil.copytree(distribution() / "modules" / name, home / "modules" / name)
     (home / "config" / "opensearch.yml").write_text(json.dumps(settings))
     (home / "config" / "log4j2.properties").write_text(_LOGGING)
-    if owner := account():
-        for name in ("config", "data", "logs", "tmp"):
-            os.chown(home / name, owner["user"], owner["group"])
+    for name in ("config", "data", "logs", "tmp"):
+        hand_over(home / name)
 
 
 def _command(home, java_options):

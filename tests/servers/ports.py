@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import shutil
 import socket
 from contextlib import ExitStack
 
@@ -12,9 +13,18 @@ def free_ports(count):
         return [probe.getsockname()[1] for probe in probes]
 
 
-def account():
-    """For `subprocess`, since the servers refuse to run as root."""
+def unprivileged(command):
+    """The servers refuse to run as root.
+
+    Not `subprocess`'s `user=`: that forks, and a fork of a process in which gRPC is busy may crash.
+    """
     if os.geteuid():
-        return {}
+        return command
     nobody = pwd.getpwnam("nobody")
-    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+    return ["setpriv", f"--reuid={nobody.pw_uid}", f"--regid={nobody.pw_gid}", "--clear-groups", *command]
+
+
+def hand_over(folder):
+    """Lets an `unprivileged` command write there."""
+    if not os.geteuid():
+        shutil.chown(folder, "nobody")

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 import psycopg
 
-from tests.servers.ports import account, free_ports
+from tests.servers.ports import free_ports, hand_over, unprivileged
 
 
 def programs():
@@ -30,8 +30,7 @@ class PostgreSql:
         (self._port,) = free_ports(1)
         self.url = f"postgresql://citewell@127.0.0.1:{self._port}/postgres"
         self._data = folder / "data"
-        if owner := account():
-            os.chown(folder, owner["user"], owner["group"])
+        hand_over(folder)
         # A collation that is not by code point, as most servers have.
         locale = "--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en"
         self._run("initdb", "--username=citewell", "--auth=trust", "--no-sync", *locale)
@@ -46,10 +45,10 @@ class PostgreSql:
             self._run("pg_ctl", "stop", "--wait", "--mode", mode)
 
     def _run(self, name, *arguments):
-        command = [programs() / name, "--pgdata", self._data, *arguments]
-        done = subprocess.run(command, cwd=self._data.parent, capture_output=True, text=True, **account())
+        command = unprivileged([programs() / name, "--pgdata", self._data, *arguments])
+        done = subprocess.run(command, cwd=self._data.parent, capture_output=True, text=True)
         if done.returncode:
-            raise RuntimeError(f"{name} failed:\n{done.stdout}{done.stderr}")
+            raise RuntimeError(f"{name} ended with status {done.returncode}:\n{done.stdout}{done.stderr}")
 
 
 @contextmanager
