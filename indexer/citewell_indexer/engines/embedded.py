@@ -106,6 +106,8 @@ class EmbeddedEngine:
         # Opened afresh, since an open index does not learn of the files that another process has added.
         writer = tantivy.Index(SCHEMA, str(path)).writer(_WRITER_HEAP_BYTES, num_threads=1)
         try:
+            # A commit that was cut short leaves a file of deletions, whose name this one would take.
+            writer.garbage_collect_files()
             writer.delete_documents_by_query(of_documents([*removed, SENTINEL]))
             for row in rows:
                 writer.add_document(tantivy.Document.from_dict(row, SCHEMA))
