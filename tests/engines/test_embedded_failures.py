@@ -20,7 +20,8 @@ def test_a_batch_whose_commit_was_cut_short_is_applied_again(tmp_path, uncommitt
     for name in uncommitted:  # A commit writes its files, and replaces meta.json last.
         (deletions,) = (folder / name).glob("*.del")
         if empty:
-            deletions.write_bytes(b"")
+            deletions.unlink()  # Not truncated: tantivy may still have it mapped.
+            deletions.touch()
         shutil.copy(before / name / "meta.json", folder / name)
 
     engine = EmbeddedEngine(folder)
