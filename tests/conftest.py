@@ -15,6 +15,11 @@ for name in [name for name in os.environ if name.startswith("CITEWELL_") and nam
     del os.environ[name]
 
 
+def pytest_make_parametrize_id(val, argname):
+    # A file's bytes may hold the time, as a ZIP's do, and every worker must give a test the same name.
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """One server with the keyword profile, and its gRPC client. Each test makes its own stores."""
