@@ -1,0 +1,57 @@
+"""Our ONNX graphs against what torch and transformers computed: see scripts/model_references.py."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from citewell_indexer.models import cache
+from citewell_indexer.models.graph import Graph
+from citewell_indexer.models.profiles import roles_of
+from citewell_indexer.models.runtime import Encoder
+from citewell_indexer.settings import Settings
+
+REFERENCES = json.loads(Path(__file__).with_name("model_references.json").read_text(encoding="utf-8"))
+ENGLISH, MULTILINGUAL = (roles_of(Settings(profile=name)) for name in ("english", "multilingual"))
+
+# Each model, whether it is served in precise form, and about twice the largest error that int8 causes there.
+GRAPHS = {
+    "RoBERTa embedder": (ENGLISH.embedder, True, 0.6),
+    "RoBERTa span reader": (ENGLISH.reader, False, 1.6),
+    "BERT cross-encoder": (ENGLISH.ranker, False, 0.5),
+    "XLM-R cross-encoder": (MULTILINGUAL.ranker, False, 1.6),
+    "DeBERTa checker": (ENGLISH.checker, True, 0.4),
+}
+FLOAT_TOLERANCE = 0.003  # For the half-precision table of words, and the rounding of the references.
+
+
+@pytest.fixture(autouse=True)
+def no_cache(tmp_path, monkeypatch):
+    """A cached graph would be the work of an earlier builder."""
+    monkeypatch.setattr(cache, "cached_assets_path", lambda *_: tmp_path / "missing")
+
+
+def largest_error(model, precise):
+    encoder = Encoder(model, Settings().models_dir, precise=precise)
+    errors = []
+    for pair, reference in zip(REFERENCES["pairs"], REFERENCES["models"][model]["outputs"], strict=True):
+        encoding = encoder.encode(*pair)
+        output, expected = encoder.run(encoding), np.array(reference["values"])
+        assert (len(encoding), list(output.shape)) == (reference["tokens"], reference["shape"])
+        errors.append(np.abs(output[reference["rows"], : expected.shape[1]] - expected).max())
+    return np.max(errors)
+
+
+@pytest.mark.parametrize("name", GRAPHS)
+def test_a_graph_in_floats_matches_the_reference(name, monkeypatch):
+    """The noise of int8 would hide a small fault in the graph's structure."""
+    monkeypatch.setattr(Graph, "_linear", Graph._float_linear)
+    model, precise, _ = GRAPHS[name]
+    assert largest_error(model, precise) <= FLOAT_TOLERANCE
+
+
+@pytest.mark.parametrize("name", GRAPHS)
+def test_a_graph_as_served_is_near_the_reference(name):
+    model, precise, tolerance = GRAPHS[name]
+    assert largest_error(model, precise) <= tolerance
