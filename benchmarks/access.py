@@ -16,12 +16,12 @@ from pathlib import Path
 import grpc
 
 from citewell.api.server import Server
-from citewell.app.accounts import create_key, set_users
-from citewell.app.imports import import_documents
-from citewell.app.indexing import ensure_store
+from citewell.app.admin.accounts import create_key, set_users
+from citewell.app.documents.imports import import_documents
+from citewell.app.documents.indexing import ensure_store
 from citewell.app.installation import Installation
 from citewell.evaluation.datasets import read_set
-from citewell_indexer.records import Content, Submission
+from citewell_indexer.domain.documents import Content, Submission
 from citewell_indexer.settings import Settings
 from citewell_indexer.store.accounts import Role
 from citewell_proto.v1.search_service_pb2 import SearchRequest

@@ -29,13 +29,13 @@ import grpc
 import numpy as np
 
 from citewell.answers.spec import ContentSpec, SummarySpec
-from citewell.app.embedding import embed_store
+from citewell.app.documents.embedding import embed_store
 from citewell.app.installation import Installation
 from citewell.evaluation.datasets import RetrievalSet, Text, read_set
 from citewell.evaluation.measures import Run
+from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.engines.vectors import VectorIndex
 from citewell_indexer.models.runtime import Encoder
-from citewell_indexer.records import ChunkKey
 from citewell_indexer.settings import Settings
 from citewell_proto.v1.search_service_pb2 import SearchRequest
 

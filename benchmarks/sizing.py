@@ -27,17 +27,17 @@ import psycopg
 
 from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
-from citewell.app.backups import back_up, restore
-from citewell.app.data_stores import delete_data_store, get_data_store
-from citewell.app.indexing import index_paths
+from citewell.app.admin.backups import back_up, restore
+from citewell.app.admin.data_stores import delete_data_store, get_data_store
+from citewell.app.documents.indexing import index_paths
+from citewell.app.documents.reindexing import rebuild_index
 from citewell.app.installation import Installation
-from citewell.app.reindexing import rebuild_index
-from citewell.app.searching import Search, search
+from citewell.app.query.search import Search, search
+from citewell_indexer.connectors.files.importing import Import
+from citewell_indexer.domain.controls import Target
+from citewell_indexer.domain.stores import VectorSpace
 from citewell_indexer.engines.protocol import WHOLE_STORE
-from citewell_indexer.ingest.backlog import embed_backlog
-from citewell_indexer.ingest.importing import Import
-from citewell_indexer.records import VectorSpace
-from citewell_indexer.serving import Target
+from citewell_indexer.indexing.embedding_backlog import embed_backlog
 from citewell_indexer.settings import Settings
 from citewell_indexer.store import documents, vectors
 

@@ -22,11 +22,11 @@ from google.protobuf.message_factory import GetMessageClass
 from citewell.api.descriptors import aliased_pool
 from citewell.api.rpcs import RPCS
 from citewell.api.server import Server
-from citewell.app.accounts import create_key
-from citewell.app.indexing import index_paths
+from citewell.app.admin.accounts import create_key
+from citewell.app.documents.indexing import index_paths
 from citewell.app.installation import Installation
-from citewell_indexer.ingest.importing import Import
-from citewell_indexer.ingest.workers import Workers
+from citewell_indexer.connectors.files.importing import Import
+from citewell_indexer.ingest.pool.workers import Workers
 from citewell_indexer.settings import Settings
 from citewell_indexer.store.accounts import Role
 from tests.servers.postgresql import new_database

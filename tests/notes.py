@@ -2,11 +2,11 @@
 
 from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
-from citewell.app import documents
-from citewell.app.indexing import ensure_store
-from citewell.app.searching import Search, search
-from citewell_indexer.records import Content, Submission
-from citewell_indexer.serving import Target
+from citewell.app.documents import crud
+from citewell.app.documents.indexing import ensure_store
+from citewell.app.query.search import Search, search
+from citewell_indexer.domain.controls import Target
+from citewell_indexer.domain.documents import Content, Submission
 
 
 def note(id, text):
@@ -19,7 +19,7 @@ def store_of(installation):
 
 def put(installation, id, text):
     store_of(installation)
-    documents.update_document(installation, "s", note(id, text), print, allow_missing=True)
+    crud.update_document(installation, "s", note(id, text), print, allow_missing=True)
 
 
 def follow(installation):

@@ -16,12 +16,12 @@ from typing import NamedTuple
 import grpc
 
 from benchmarks.speed.corpus import FIRST_YEAR, READER_GROUPS
-from citewell.app.accounts import create_key, set_users
-from citewell.app.indexing import ensure_store
+from citewell.app.admin.accounts import create_key, set_users
+from citewell.app.admin.schemas import set_schema
+from citewell.app.documents.indexing import ensure_store
 from citewell.app.installation import Installation
-from citewell.app.schemas import set_schema
-from citewell_indexer.records import OperationKind
-from citewell_indexer.schema import checked_schema
+from citewell_indexer.domain.operations import OperationKind
+from citewell_indexer.domain.schema import checked_schema
 from citewell_indexer.settings import Settings
 from citewell_indexer.store.accounts import Role
 from citewell_proto.v1.search_service_pb2 import SearchRequest, SearchResponse

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.speed import ours
-from citewell.app.data_stores import get_data_store
-from citewell.app.embedding import change_embedder, embed_store
-from citewell_indexer.ingest.backlog import embed_backlog
+from citewell.app.admin.data_stores import get_data_store
+from citewell.app.documents.embedding import change_embedder, embed_store
+from citewell_indexer.indexing.embedding_backlog import embed_backlog
 
 _TURNS, _PASSAGES_A_TURN = 3, 400
 _NOISE = 0.5  # Its length, beside a centre's.

@@ -74,3 +74,7 @@ class InternalError(CitewellError):
 def quoted(value: str, limit: int = 120) -> str:
     """A user's value, short enough for a message: gRPC carries those in a header of a few kilobytes."""
     return repr(value if len(value) <= limit else value[:limit] + "...")
+
+
+class OutageError(UnavailableError):
+    """A model's server failed, and may be back at any moment."""

@@ -9,11 +9,11 @@ import pytest
 from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
 from citewell.app.access import acting_for, check_user_id
-from citewell.app.searching import Search, search
+from citewell.app.query.search import Search, search
+from citewell_indexer.connectors.files.access_files import read_access_map, read_memberships
+from citewell_indexer.domain.acl import may_read
+from citewell_indexer.domain.controls import Target
 from citewell_indexer.errors import InvalidArgumentError
-from citewell_indexer.ingest.access_files import read_access_map, read_memberships
-from citewell_indexer.readers import may_read
-from citewell_indexer.serving import Target
 from tests.harness import install, run
 
 

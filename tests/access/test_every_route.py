@@ -10,7 +10,7 @@ from google.api_core.exceptions import GoogleAPICallError, NotFound, PermissionD
 from citewell.api.http_server import http_app
 from citewell.api.rest import PREFIXES
 from citewell.api.rpcs import RPCS
-from citewell.traffic.reception import Reception
+from citewell.traffic.admission import Reception
 from tests.harness import LOCATION, branch, markdown, readable_by, record
 
 SECRETS = ("zeppelin", "takeover", "classified")

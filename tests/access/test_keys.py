@@ -7,7 +7,7 @@ import trustme
 from google.api_core.exceptions import InvalidArgument, PermissionDenied, ResourceExhausted
 
 from citewell.api.server import Server
-from citewell.app.accounts import read_audit_log
+from citewell.app.admin.accounts import read_audit_log
 from citewell_indexer.errors import FailedPreconditionError
 from citewell_proto.v1.data_store_service_pb2 import ListDataStoresRequest
 from tests.harness import LOCATION, branch, install, plain, serving

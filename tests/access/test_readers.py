@@ -9,10 +9,10 @@ from google.api_core.exceptions import InvalidArgument, NotFound, PermissionDeni
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citewell.app.accounts import revoke_key, set_users
-from citewell.app.indexing import index_paths
-from citewell_indexer.ingest.importing import Import
-from citewell_indexer.readers import AccessMap
+from citewell.app.admin.accounts import revoke_key, set_users
+from citewell.app.documents.indexing import index_paths
+from citewell_indexer.connectors.files.importing import Import
+from citewell_indexer.domain.acl import AccessMap
 from tests.harness import branch, facet_counts, plain, readable_by, record, serving, store_name
 
 WORDS = ["quokka", "quokkas", "quorlap", "quorlip", "wombatry", "wombatty", "numbat", "XK-4471", "Kündigung"]

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citewell.answers.checking import without_unsupported
-from citewell.answers.citations import Claim, plain_text
 from citewell.answers.follow_ups import complete
-from citewell.answers.sentences import split
+from citewell.answers.generate.checking import without_unsupported
+from citewell.answers.generate.stream import split
+from citewell.answers.summary.citations import Claim, plain_text
 
 
 def pieces(text):

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from citewell.app.accounts import set_users
+from citewell.app.admin.accounts import set_users
 from citewell_indexer.store import allowances
 from tests.answers.backends import PAGES
 from tests.answers.conftest import LEAVE, QUESTION, anthropic_client, asking, open_ai

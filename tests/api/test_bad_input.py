@@ -6,7 +6,7 @@ import grpc
 import pytest
 from google.api_core.exceptions import InternalServerError, InvalidArgument, MethodNotImplemented, NotFound
 
-from citewell.app import searching
+from citewell.app.query import search
 from tests.harness import LOCATION, branch, content, plain, store_name
 
 
@@ -162,7 +162,7 @@ def test_bytes_that_no_client_of_today_sends(vertex, data, code, message):
 
 
 def test_a_bug_reaches_the_log_and_not_the_caller(vertex, store, monkeypatch, caplog):
-    monkeypatch.setattr(searching, "find_page", lambda *_: {}["private detail"])
+    monkeypatch.setattr(search, "find_page", lambda *_: {}["private detail"])
     with pytest.raises(InternalServerError) as caught:
         vertex.search(store, "x")
     assert "private detail" not in caught.value.message

@@ -7,10 +7,10 @@ import pytest
 from google.api_core import exceptions
 from google.cloud import discoveryengine_v1alpha
 
-from citewell.app.imports import begin_import
-from citewell.app.indexing import ensure_store
-from citewell.app.operations import cancel_operation
-from citewell_indexer.ingest.importing import Import
+from citewell.app.admin.operations import cancel_operation
+from citewell.app.documents.imports import begin_import
+from citewell.app.documents.indexing import ensure_store
+from citewell_indexer.connectors.files.importing import Import
 from tests.harness import branch, eventually, install, serving, store_name
 
 

@@ -12,7 +12,7 @@ import requests
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from citewell.app.accounts import revoke_key
+from citewell.app.admin.accounts import revoke_key
 from citewell_indexer.store import audit
 from tests.answers.backends import HANG, Backends
 from tests.answers.conftest import llm_settings

@@ -11,7 +11,8 @@ import trustme
 
 import citewell
 from citewell import Client
-from citewell.app import accounts, searching
+from citewell.app.admin import accounts
+from citewell.app.query import search as searching
 from citewell.client import Answer, CitewellError
 from citewell_indexer.errors import (
     AlreadyExistsError,

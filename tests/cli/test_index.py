@@ -5,9 +5,9 @@ import socket
 
 import pytest
 
-from citewell.app.data_stores import get_data_store
-from citewell.app.indexing import ensure_store
-from citewell.app.status import store_status
+from citewell.app.admin.data_stores import get_data_store
+from citewell.app.admin.status import store_status
+from citewell.app.documents.indexing import ensure_store
 from tests.harness import eventually, install, run, start
 
 

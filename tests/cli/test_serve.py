@@ -10,11 +10,11 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from citewell.api.server import Server
-from citewell.app import searching
-from citewell.app.indexing import ensure_store, get_access_map, index_paths
-from citewell.app.watching import MapWatcher, Watcher
-from citewell_indexer.ingest.access_files import read_access_map
-from citewell_indexer.ingest.importing import Import
+from citewell.app.documents.indexing import ensure_store, get_access_map, index_paths
+from citewell.app.documents.watching import MapWatcher, Watcher
+from citewell.app.query import search
+from citewell_indexer.connectors.files.access_files import read_access_map
+from citewell_indexer.connectors.files.importing import Import
 from citewell_indexer.ingest.report import Outcome
 from tests.harness import EXAMPLES, Vertex, eventually, index, run, start, store_name
 
@@ -46,14 +46,14 @@ def test_serve_agrees_with_search_and_finds_what_a_batch_job_adds(tmp_path):
 
 def test_a_call_under_way_outlives_the_shutdown(installation, monkeypatch):
     ensure_store(installation, "s", print)
-    begun, release, real = threading.Event(), threading.Event(), searching.search
+    begun, release, real = threading.Event(), threading.Event(), search.search
 
     def slow(*arguments):
         begun.set()
         release.wait(60)
         return real(*arguments)
 
-    monkeypatch.setattr(searching, "search", slow)
+    monkeypatch.setattr(search, "search", slow)
     server = Server(installation, "127.0.0.1", 0, 0).__enter__()
     vertex = Vertex(server.grpc_address)
     health = health_pb2_grpc.HealthStub(vertex.channel).Watch(health_pb2.HealthCheckRequest())

@@ -3,9 +3,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citewell.answers.snippets import _whole_words
+from citewell.answers.extract.snippets import _whole_words
 from citewell_indexer.text.analysis import query_stems, text_stems
-from citewell_indexer.text.screening import Screen
+from citewell_indexer.text.prefilter import Screen
 from citewell_indexer.text.words import word_spans, words
 
 # Among them, the words whose stems end in a letter that the word lacks.

@@ -9,16 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citewell.access.callers import OPERATOR
-from citewell.answers.citations import marked_text
-from citewell.answers.passages import Passage, join
+from citewell.answers.extract.passages import Passage, join
 from citewell.answers.spec import ContentSpec, SummarySpec
-from citewell.answers.summary import Summary
-from citewell.app.searching import Search, search
+from citewell.answers.summary.citations import marked_text
+from citewell.answers.summary.selection import Summary
+from citewell.app.query.search import Search, search
+from citewell_indexer.domain.controls import Target
+from citewell_indexer.domain.stores import Chunking
 from citewell_indexer.ingest.chunking import chunk_document
 from citewell_indexer.models.tokens import token_counter
 from citewell_indexer.parsers import parse
-from citewell_indexer.records import Chunking
-from citewell_indexer.serving import Target
 from citewell_indexer.settings import Settings
 from citewell_indexer.text.analysis import analyze, query_stems, text_stems
 from citewell_indexer.text.sentences import MAX_SENTENCE_LENGTH, split_sentences

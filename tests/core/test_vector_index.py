@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.engines.vectors import VectorIndex
-from citewell_indexer.records import ChunkKey
 
 DOCUMENTS = st.sets(st.integers(0, 59), max_size=30)
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import fields, is_dataclass
 
 from citewell import client
-from citewell.app.accounts import create_key
+from citewell.app.admin.accounts import create_key
 from citewell_indexer.store.accounts import Role
 from tests.docs.pages import code_blocks, filled_in
 from tests.harness import ROOT, serving

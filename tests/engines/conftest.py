@@ -3,7 +3,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from citewell_indexer.engines.embedded import EmbeddedHost
+from citewell_indexer.engines.embedded.engine import EmbeddedHost
 from citewell_indexer.engines.opensearch import OpenSearchHost
 from citewell_indexer.locks import file_lock
 from citewell_indexer.settings import Settings

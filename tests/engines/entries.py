@@ -3,8 +3,8 @@
 import secrets
 from contextlib import contextmanager
 
+from citewell_indexer.domain.filters import EVERYTHING
 from citewell_indexer.engines.protocol import Batch, Cursor, Entry, KeywordQuery, Scope, Term
-from citewell_indexer.filters import EVERYTHING
 from citewell_indexer.text.analysis import Stem, Tokens
 
 ALL = KeywordQuery()

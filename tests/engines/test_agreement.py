@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from citewell_indexer.domain.documents import ChunkKey
+from citewell_indexer.domain.filters import EVERYTHING, And, Between, Has, Not, OneOf, Or, SortKey
 from citewell_indexer.engines.protocol import Entry, KeywordQuery, Scope, Term
-from citewell_indexer.filters import EVERYTHING, And, Between, Has, Not, OneOf, Or, SortKey
-from citewell_indexer.records import ChunkKey
 from citewell_indexer.text.analysis import Stem, Tokens
 from tests.engines.entries import filled
 

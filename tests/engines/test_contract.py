@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from citewell_indexer.domain.documents import ChunkKey
+from citewell_indexer.domain.filters import NOTHING, Between, Has, Not, OneOf, Or, SortKey
 from citewell_indexer.engines.protocol import Batch, Cursor, KeywordQuery, Matches, Scope
-from citewell_indexer.filters import NOTHING, Between, Has, Not, OneOf, Or, SortKey
-from citewell_indexer.records import ChunkKey
 from citewell_indexer.text.analysis import Stem
 from tests.engines.entries import ALL, asking, chunk_keys, entry, filled, keys, term, write
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from citewell_indexer.engines.embedded import EmbeddedEngine
+from citewell_indexer.engines.embedded.engine import EmbeddedEngine
 from citewell_indexer.engines.protocol import Cursor
 from tests.engines.entries import asking, chunk_keys, entry, keys, write
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from citewell_indexer.domain.filters import Between
+from citewell_indexer.domain.stores import VectorSpace
 from citewell_indexer.engines.protocol import WHOLE_STORE, Scope
-from citewell_indexer.filters import Between
-from citewell_indexer.records import VectorSpace
 from tests.engines.entries import entry, filled
 
 SPACE = VectorSpace("embedder", "1", 384, 0.0, 1.0, since=7)

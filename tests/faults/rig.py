@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 from google.api_core.exceptions import NotFound, ServiceUnavailable, TooManyRequests
 
-from citewell.app.data_stores import get_data_store
+from citewell.app.admin.data_stores import get_data_store
 from citewell_indexer.engines.protocol import KeywordQuery
 from citewell_indexer.store import chunks, documents, vectors
 from tests.harness import Vertex, branch, plain, start, store_name

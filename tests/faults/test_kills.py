@@ -5,8 +5,8 @@ import random
 import time
 from collections import Counter
 
-from citewell.app.data_stores import get_data_store
-from citewell.app.indexing import ensure_store
+from citewell.app.admin.data_stores import get_data_store
+from citewell.app.documents.indexing import ensure_store
 from tests.faults.rig import FULL, GONE, Clients, server_process, text_of, variables, verify
 from tests.harness import eventually, install, run, start
 

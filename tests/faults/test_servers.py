@@ -8,7 +8,7 @@ import pytest
 import requests
 from google.api_core.exceptions import ServiceUnavailable
 
-from citewell.app.indexing import ensure_store
+from citewell.app.documents.indexing import ensure_store
 from tests.engines.proxy import Proxy
 from tests.faults.rig import FULL, STORE, Clients, put, server_process, text_of, variables, verify
 from tests.harness import branch, eventually, plain, run, serving

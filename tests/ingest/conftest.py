@@ -2,9 +2,9 @@ import pytest
 
 from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
-from citewell.app.documents import list_documents
-from citewell.app.searching import Search, search
-from citewell_indexer.serving import Target
+from citewell.app.documents.crud import list_documents
+from citewell.app.query.search import Search, search
+from citewell_indexer.domain.controls import Target
 from tests.harness import index
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from citewell_indexer.domain.stores import Chunking
 from citewell_indexer.ingest.chunking import chunk_document
 from citewell_indexer.parsers import parse
-from citewell_indexer.records import Chunking
 from citewell_indexer.text.numbering import paragraph_number
 
 TABLE = "# Rates\n\n| City | Nightly cap |\n|---|---|\n" + "".join(

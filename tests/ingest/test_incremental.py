@@ -9,9 +9,9 @@ from pyftpdlib.authorizers import DummyAuthorizer
 from pyftpdlib.handlers import FTPHandler
 from pyftpdlib.servers import FTPServer
 
-from citewell.app.documents import update_document
-from citewell.app.status import store_status
-from citewell_indexer.records import Submission
+from citewell.app.admin.status import store_status
+from citewell.app.documents.crud import update_document
+from citewell_indexer.domain.documents import Submission
 
 
 def zipped(**members):

@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from citewell.app.indexing import index_paths
-from citewell.app.status import store_status
+from citewell.app.admin.status import store_status
+from citewell.app.documents.indexing import index_paths
+from citewell_indexer.connectors.files.importing import Import
 from citewell_indexer.errors import CancelledError
-from citewell_indexer.ingest.importing import Import
 from tests.ingest.test_incremental import zipped
 from tests.ingest.test_records import lines
 

@@ -4,11 +4,11 @@ import json
 import pytest
 
 from citewell.access.callers import OPERATOR
-from citewell.answers.citations import plain_text
 from citewell.answers.spec import ContentSpec, SummarySpec
-from citewell.app.searching import Search, search
+from citewell.answers.summary.citations import plain_text
+from citewell.app.query.search import Search, search
+from citewell_indexer.domain.controls import Target
 from citewell_indexer.errors import InvalidArgumentError
-from citewell_indexer.serving import Target
 from tests.harness import install
 from tests.ingest.conftest import Drive
 

@@ -6,8 +6,8 @@ from email.message import EmailMessage
 import pytest
 from fpdf import FPDF
 
-from citewell.app.indexing import index_paths
-from citewell_indexer.ingest.importing import Import
+from citewell.app.documents.indexing import index_paths
+from citewell_indexer.connectors.files.importing import Import
 
 
 def packed(members):

@@ -3,7 +3,7 @@
 import pytest
 
 from citewell.access.callers import OPERATOR
-from citewell.app.documents import list_documents
+from citewell.app.documents.crud import list_documents
 from tests.harness import install
 from tests.ingest.conftest import Drive
 

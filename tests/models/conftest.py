@@ -2,7 +2,7 @@
 
 import pytest
 
-from citewell.app.embedding import embed_store
+from citewell.app.documents.embedding import embed_store
 from tests.harness import EXAMPLES, index, serving, store_name
 from tests.models.embeddings_server import embeddings_server
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from citewell.answers.reading import BUDGET, SIFTING_COST
+from citewell.answers.extract.reader import BUDGET, SIFTING_COST
 from citewell_indexer.models.runtime import Encoder
 from tests.harness import serving
 

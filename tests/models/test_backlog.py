@@ -4,12 +4,12 @@ import pytest
 
 from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
-from citewell.app import imports
-from citewell.app.embedding import change_embedder, embed_store, remove_unused_vectors
-from citewell.app.indexing import index_paths
-from citewell.app.searching import Search, search
-from citewell_indexer.ingest.importing import Import
-from citewell_indexer.serving import Target
+from citewell.app.documents import imports
+from citewell.app.documents.embedding import change_embedder, embed_store, remove_unused_vectors
+from citewell.app.documents.indexing import index_paths
+from citewell.app.query.search import Search, search
+from citewell_indexer.connectors.files.importing import Import
+from citewell_indexer.domain.controls import Target
 from citewell_indexer.store import vectors
 from tests.harness import install, plain, run, serving
 from tests.operations.calls import holding

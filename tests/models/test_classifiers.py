@@ -3,7 +3,7 @@
 import pytest
 
 from citewell.answers.intents import Intent
-from citewell.app.answering import load_classifier
+from citewell.app.query.models import load_classifier
 from citewell_indexer.errors import InvalidArgumentError
 from tests.harness import install
 

@@ -4,7 +4,7 @@ import requests
 from google.api_core.exceptions import ResourceExhausted
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from citewell.app import searching, writing
+from citewell.app.query import search, summary
 from citewell.traffic import trace
 from citewell.traffic.queues import Queue
 from citewell_indexer.errors import CancelledError, ResourceExhaustedError
@@ -31,7 +31,7 @@ def small(tmp_path_factory):
 
 
 def test_a_full_queue_refuses_on_both_ports_and_holds_up_nothing_else(small, monkeypatch):
-    with holding(monkeypatch, searching, "find_page"):
+    with holding(monkeypatch, search, "find_page"):
         calls = [begin_search(small) for _ in range(3)]
         await_metric(small, "queue_depth", 2, queue="reads")
         refused = begin_search(small)
@@ -56,7 +56,7 @@ def test_a_full_queue_refuses_on_both_ports_and_holds_up_nothing_else(small, mon
 
 
 def test_summaries_that_fill_their_queue_leave_room_for_searches(small, monkeypatch):
-    with holding(monkeypatch, writing.writer, "write"):
+    with holding(monkeypatch, summary.writer, "write"):
         calls = []
         for count in 1, 2, 3:
             calls.append(begin_search(small, **SUMMARY))
@@ -97,7 +97,7 @@ def test_a_rate_limit_says_when_to_come_back(tmp_path):
 
 
 def test_a_call_that_would_outwait_its_deadline_is_refused_at_once(small, monkeypatch):
-    with holding(monkeypatch, searching, "find_page") as begun:
+    with holding(monkeypatch, search, "find_page") as begun:
         first = begin_search(small)
         eventually(lambda: begun)
         monkeypatch.setattr(Queue, "_expected_wait", lambda _: 50)
@@ -109,7 +109,7 @@ def test_a_call_that_would_outwait_its_deadline_is_refused_at_once(small, monkey
 
 
 def test_a_call_that_has_waited_too_long_gives_way_to_those_behind_it(small, monkeypatch):
-    with holding(monkeypatch, searching, "find_page"):
+    with holding(monkeypatch, search, "find_page"):
         calls = []
         for timeout in None, 600, None:
             calls.append(begin_search(small, timeout))

@@ -2,8 +2,8 @@ import grpc
 import pytest
 import requests
 
-from citewell.app import searching
-from citewell.app.data_stores import get_data_store
+from citewell.app.admin.data_stores import get_data_store
+from citewell.app.query import search
 from citewell.traffic.trace import current
 from citewell_indexer.store import documents
 from citewell_proto.v1.document_service_pb2 import CreateDocumentRequest
@@ -21,7 +21,7 @@ def server(tmp_path):
 
 
 def test_a_call_leaves_the_queue_when_its_caller_goes_or_its_time_is_up(server, monkeypatch):
-    with holding(monkeypatch, searching, "find_page") as begun:
+    with holding(monkeypatch, search, "find_page") as begun:
         first = begin_search(server)
         eventually(lambda: begun)
         cancelled = begin_search(server)
@@ -52,8 +52,8 @@ def until_unwanted(real):
 
 def test_a_call_stops_at_its_next_stage(server, monkeypatch):
     searches = []
-    monkeypatch.setattr(searching, "correct", until_unwanted(searching.correct))
-    monkeypatch.setattr(searching, "find_page", lambda *arguments: searches.append(arguments))
+    monkeypatch.setattr(search, "correct", until_unwanted(search.correct))
+    monkeypatch.setattr(search, "find_page", lambda *arguments: searches.append(arguments))
     assert post_chat(server, BRIEF).status_code == 504
     assert begin_search(server, 0.5).code() is grpc.StatusCode.DEADLINE_EXCEEDED
     await_metric(server, "calls_total", 2, status="DEADLINE_EXCEEDED")

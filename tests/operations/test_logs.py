@@ -6,7 +6,7 @@ import grpc
 import pytest
 import requests
 
-from citewell.app import searching
+from citewell.app.query import search
 from citewell.cli.logs import start_logging
 from citewell_indexer.settings import Settings
 from tests.answers.conftest import QUESTION, with_policies
@@ -72,7 +72,7 @@ def test_a_panic_is_an_internal_error_that_the_log_explains(admin, logged, monke
     lines = logged(log_format)
     assert post_search(admin).ok
     assert log_format == "json" or not lines()
-    monkeypatch.setattr(searching, "find_page", panic)
+    monkeypatch.setattr(search, "find_page", panic)
     call = begin_search(admin, 60, {"x-request-id": "by-grpc"})
     assert (call.code(), "by-grpc" in call.details()) == (grpc.StatusCode.INTERNAL, True)
     for name, post in ("by-rest", post_search), ("by-chat", post_chat):

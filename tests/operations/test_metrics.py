@@ -2,7 +2,7 @@ import pytest
 import requests
 
 from citewell.api import monitoring
-from citewell.app.data_stores import get_data_store
+from citewell.app.admin.data_stores import get_data_store
 from citewell_indexer.errors import UnavailableError
 from tests.answers.conftest import STORE, with_policies
 from tests.harness import branch, eventually, plain, serving

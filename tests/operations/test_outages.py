@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from citewell.answers import reading
+from citewell.answers.extract import reader
 from citewell_indexer.models import embedders
 from tests.answers.backends import HANG, Backends
 from tests.answers.conftest import LEAVE, QUESTION, STORE, llm_settings, with_policies
@@ -84,7 +84,7 @@ def test_the_reader_is_skipped_when_the_deadline_is_near(tmp_path, monkeypatch):
         def tokens(self, text):
             return 1
 
-    monkeypatch.setattr(reading, "_PASS_SECONDS", 120)
+    monkeypatch.setattr(reader, "_PASS_SECONDS", 120)
     with serving(tmp_path) as server:
         models = with_policies(server).installation.models
         models.roles, models.reader = replace(models.roles, ranker="slow"), lambda _: Slow()

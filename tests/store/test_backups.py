@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from citewell.app.backups import back_up, restore
+from citewell.app.admin.backups import back_up, restore
 from citewell_indexer.errors import CitewellError, FailedPreconditionError, InvalidArgumentError
 from tests.harness import install, markdown, readable_by, run
 from tests.notes import find, put

@@ -14,11 +14,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import NullPool, create_engine
 
-from citewell.app.documents import create_document
-from citewell.app.indexing import ensure_store
+from citewell.app.documents.crud import create_document
+from citewell.app.documents.indexing import ensure_store
+from citewell_indexer.domain.stores import StoreConfig
 from citewell_indexer.errors import AlreadyExistsError, FailedPreconditionError
 from citewell_indexer.ingest.prepare import prepare
-from citewell_indexer.records import StoreConfig
 from citewell_indexer.store import allowances, changes, chunks, data_stores, documents, sources, vectors
 from citewell_indexer.store.tables import metadata
 from tests.harness import install

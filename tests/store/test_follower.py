@@ -5,14 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from citewell.app import documents
-from citewell.app.data_stores import delete_data_store
-from citewell.app.embedding import embed_store
-from citewell.app.searching import CATCHING_UP
-from citewell.app.status import index_lag, why_not_ready
-from citewell_indexer.engines.embedded import EmbeddedEngine
+from citewell.app.admin.data_stores import delete_data_store
+from citewell.app.admin.status import index_lag, why_not_ready
+from citewell.app.documents import crud
+from citewell.app.documents.embedding import embed_store
+from citewell.app.query.search import CATCHING_UP
+from citewell_indexer.engines.embedded.engine import EmbeddedEngine
 from citewell_indexer.errors import UnavailableError
-from citewell_indexer.ingest import batches, follower
+from citewell_indexer.indexing import follower
+from citewell_indexer.ingest import batches
 from citewell_indexer.ingest.prepare import prepare
 from citewell_indexer.store import changes
 from tests.harness import install
@@ -33,7 +34,7 @@ def test_a_lost_index_is_rebuilt_from_sql_in_batches(installation, reopen, monke
     monkeypatch.setattr(follower, "_BATCH_DOCUMENTS", 2)
     for id in "abcde":
         put(installation, id, "apple")
-    documents.delete_document(installation, "s", "c")
+    crud.delete_document(installation, "s", "c")
     assert find(installation, "apple") == (list("abde"), 4, [])
     (folder,) = installation.settings.data_dir.glob("indexes/*/")
     if damage.endswith(".json"):
@@ -63,7 +64,7 @@ def test_a_stale_index_may_miss_but_never_leaks_or_counts_what_is_gone(installat
         put(installation, id, "secret")
     follow(installation)
     with installation.indexes.engine(store_of(installation)).lock(1):
-        documents.delete_document(installation, "s", "a")
+        crud.delete_document(installation, "s", "a")
         put(installation, "b", "public")
         ids, total, warnings = find(installation, "secret", chunks=chunks, patience=0.01)
         assert (ids, total) == (["c"], 1)
@@ -120,7 +121,7 @@ def test_a_corrupt_or_lost_file_of_an_index_is_noticed(installation, reopen, par
     with batches.BatchWriter(installation.indexes, store := store_of(installation)) as writer:
         for id in "abc":
             writer.add(prepare(note(id, "red apple"), store.config, len))
-    documents.delete_document(installation, "s", "c")
+    crud.delete_document(installation, "s", "c")
     for damage in "flip", "unlink":
         assert find(installation, '"red apple"') == (["a", "b"], 2, [])
         assert not installation.indexes.engine(store).is_damaged()
@@ -136,7 +137,7 @@ def test_a_corrupt_or_lost_file_of_an_index_is_noticed(installation, reopen, par
         assert not installation.indexes.engine(store).is_damaged()
         put(installation, "c", "For the next deletion.")
         follow(installation)
-        documents.delete_document(installation, "s", "c")
+        crud.delete_document(installation, "s", "c")
         if part == "del":
             break  # A rebuilt index has none.
 
@@ -149,7 +150,7 @@ def test_an_index_behind_the_trimmed_log_is_rebuilt_and_shows_nothing_stale(reop
                 put(installation, id, "apples")
             embed_store(installation, "s")
             assert find(other, "applique")[:2] == (["a", "b"], 2)  # By their vectors alone.
-            documents.delete_document(installation, "s", "a")
+            crud.delete_document(installation, "s", "a")
             installation.indexes.trim_log(store := store_of(installation))
             with installation.database.read() as connection:
                 assert changes.after(connection, store, 0, 10) == []

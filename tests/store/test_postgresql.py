@@ -2,7 +2,7 @@
 
 import pytest
 
-from citewell.app.indexing import ensure_store
+from citewell.app.documents.indexing import ensure_store
 from citewell_indexer.errors import CitewellError
 from tests.harness import install
 from tests.notes import find, follow, put

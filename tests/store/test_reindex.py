@@ -5,14 +5,15 @@ import shutil
 
 import pytest
 
-from citewell.app import documents, reindexing
-from citewell.app.data_stores import delete_data_store
-from citewell.app.embedding import embed_store
-from citewell.app.reindexing import rebuild_index
+from citewell.app.admin.data_stores import delete_data_store
+from citewell.app.documents import crud, reindexing
+from citewell.app.documents.embedding import embed_store
+from citewell.app.documents.reindexing import rebuild_index
+from citewell_indexer.domain.stores import Build, EngineKind
 from citewell_indexer.errors import CitewellError, FailedPreconditionError
-from citewell_indexer.ingest import batches, follower
+from citewell_indexer.indexing import follower
+from citewell_indexer.ingest import batches
 from citewell_indexer.ingest.prepare import prepare
-from citewell_indexer.records import Build, EngineKind
 from tests.harness import install, run
 from tests.models.embeddings_server import embeddings_server
 from tests.models.word_embedder import WordEmbedder
@@ -57,7 +58,7 @@ def test_searches_and_writes_go_on_during_a_rebuild(reopen, request, moves):
             def meanwhile(share):
                 shares.append(share)
                 if len(shares) % 3 == 1:
-                    documents.delete_document(server, "s", ids.pop(0))
+                    crud.delete_document(server, "s", ids.pop(0))
                     ids.append(f"z{len(shares):02}")
                     put(server, ids[-1], "apples")
                     embed_store(server, "s")

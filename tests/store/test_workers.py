@@ -6,18 +6,17 @@ from dataclasses import replace
 
 import pytest
 
-from citewell.app.status import store_status
+from citewell.app.admin.status import store_status
+from citewell_indexer.connectors.files.importing import item_of
+from citewell_indexer.domain.documents import Content, Submission
 from citewell_indexer.errors import CitewellError
-from citewell_indexer.ingest import errands as messages
-from citewell_indexer.ingest.crew import Crew
-from citewell_indexer.ingest.helping import Helper
-from citewell_indexer.ingest.importing import item_of
-from citewell_indexer.ingest.jobs import job_for
 from citewell_indexer.ingest.locations import Locator
-from citewell_indexer.ingest.worker import Task, answer
+from citewell_indexer.ingest.pool import remote_tasks as messages
+from citewell_indexer.ingest.pool.dispatcher import Crew
+from citewell_indexer.ingest.pool.remote_worker import Helper
+from citewell_indexer.ingest.pool.worker import Task, answer, job_for
 from citewell_indexer.parsers.parsed import Options
-from citewell_indexer.records import Content, Submission
-from citewell_indexer.store import errands
+from citewell_indexer.store import parse_tasks
 from citewell_indexer.store.tables import errands as table
 from tests.harness import EXAMPLES, eventually, index, run, start
 from tests.models.embeddings_server import embeddings_server
@@ -102,15 +101,15 @@ def test_what_fails_there_or_cannot_travel_is_done_here(installation, crew, busy
 
 @pytest.mark.parametrize("claimed", [False, True])
 def test_an_errand_is_taken_back_from_a_worker_that_dies(installation, crew, busy, job, claimed):
-    with installation.database.write(errands.SCOPE) as connection:
-        errands.announce(connection, "w", messages.abilities(job.tools), 1)
+    with installation.database.write(parse_tasks.SCOPE) as connection:
+        parse_tasks.announce(connection, "w", messages.abilities(job.tools), 1)
     occupy(crew, busy, job)
     pending = crew.submit(job, [Task(note("second", "x"))], 1)
     (errand,) = eventually(lambda: offered(installation))
     if claimed:
-        with installation.database.write(errands.SCOPE) as connection:
-            errands.claim(connection, errand.key, "w")
-            errands.leave(connection, "w")
+        with installation.database.write(parse_tasks.SCOPE) as connection:
+            parse_tasks.claim(connection, errand.key, "w")
+            parse_tasks.leave(connection, "w")
     busy.go_on.set()
     assert pending.result(120)[0].submission.id == "second"
     assert not offered(installation)

@@ -1,6 +1,6 @@
 import pytest
 
-from citewell.app.support import judge as judge_of
+from citewell.app.query.models import judge as judge_of
 from tests.harness import install
 
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citewell.answers.support import THRESHOLD, Premise
-from citewell.answers.support.judging import SupportJudge
-from citewell.answers.support.negation import find_clauses, opposition
-from citewell.answers.support.numbers import borne_out, find_numbers
+from citewell.answers.verify import THRESHOLD, Premise
+from citewell.answers.verify.judging import SupportJudge
+from citewell.answers.verify.negation import find_clauses, opposition
+from citewell.answers.verify.numbers import borne_out, find_numbers
 
 
 def has(claim, source, language="en"):

@@ -2,12 +2,12 @@
 
 import pytest
 
-from citewell.answers.support import THRESHOLD, Premise, Verdict, judging
-from citewell.answers.support.attribution import attribute
-from citewell.answers.support.entailment import MOST_PASSES
-from citewell.answers.support.judging import SupportJudge
-from citewell.app.answering import load_models
-from citewell.app.support import judge as judge_of
+from citewell.answers.verify import THRESHOLD, Premise, Verdict, judging
+from citewell.answers.verify.attribution import attribute
+from citewell.answers.verify.entailment import MOST_PASSES
+from citewell.answers.verify.judging import SupportJudge
+from citewell.app.query.models import judge as judge_of
+from citewell.app.query.models import load_models
 from citewell_indexer.errors import UnavailableError
 from tests.harness import install
 

@@ -18,11 +18,11 @@ from pathlib import Path
 import requests
 from google.protobuf.json_format import MessageToDict
 
-from citewell.app import accounts
-from citewell.app.embedding import embed_store
-from citewell.app.indexing import index_paths
-from citewell_indexer.ingest.importing import Import
-from citewell_indexer.readers import AccessMap
+from citewell.app.admin import accounts
+from citewell.app.documents.embedding import embed_store
+from citewell.app.documents.indexing import index_paths
+from citewell_indexer.connectors.files.importing import Import
+from citewell_indexer.domain.acl import AccessMap
 from citewell_indexer.store import data_stores, sources
 from citewell_indexer.store.accounts import Role
 from citewell_migrations import HEAD

@@ -8,7 +8,7 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import MetaData, NullPool, create_engine, func, select
 
-from citewell.app.backups import restore
+from citewell.app.admin.backups import restore
 from citewell_migrations import HEAD
 from tests.harness import install, markdown
 from tests.servers.postgresql import new_database

@@ -4,9 +4,9 @@ import hashlib
 import struct
 from functools import lru_cache
 
+from citewell_indexer.domain.acl import NOBODY
+from citewell_indexer.domain.filters import Value
 from citewell_indexer.engines.protocol import Entry
-from citewell_indexer.filters import Value
-from citewell_indexer.readers import NOBODY
 
 FURTHER_ENTRY = "s"  # Before the number of each entry of a document's readers but the first.
 _MAGNITUDE = (1 << 63) - 1

@@ -5,9 +5,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
 
-from citewell_indexer.filters import EVERYTHING, Attributes, Between, Filter, SortKey, Value, all_of
-from citewell_indexer.readers import Principals, Readers
-from citewell_indexer.records import ChunkKey, VectorSpace
+from citewell_indexer.domain.acl import Principals, Readers
+from citewell_indexer.domain.documents import ChunkKey
+from citewell_indexer.domain.filters import EVERYTHING, Attributes, Between, Filter, SortKey, Value, all_of
+from citewell_indexer.domain.stores import VectorSpace
 from citewell_indexer.text.analysis import Stem, Tokens
 
 if TYPE_CHECKING:

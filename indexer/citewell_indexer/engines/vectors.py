@@ -12,8 +12,8 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
+from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.engines.protocol import WHOLE_STORE, KeywordQuery, Scope, Scored, Snapshot
-from citewell_indexer.records import ChunkKey
 
 _LARGEST_MERGE = 100_000  # Rows. It bounds the time and memory that one merge takes from a search.
 _SKETCHED_FROM = 10_000  # Rows.

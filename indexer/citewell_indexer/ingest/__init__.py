@@ -1,1 +1,1 @@
-"""The way in: sources, chunking, and the follower that feeds the index."""
+"""Parses and chunks a stream of documents, and writes them to SQL."""

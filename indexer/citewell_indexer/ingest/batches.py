@@ -7,9 +7,10 @@ from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
+from citewell_indexer.domain.documents import Prepared, Submission
+from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import ResourceExhaustedError, UnavailableError
-from citewell_indexer.ingest.indexes import Indexes
-from citewell_indexer.records import DataStore, Prepared, Submission
+from citewell_indexer.indexing.registry import Indexes
 from citewell_indexer.store import changes, data_stores, documents
 
 _COMMIT_ROWS = 1000

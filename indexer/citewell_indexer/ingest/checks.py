@@ -4,9 +4,11 @@ import math
 import re
 from typing import Any
 
+from citewell_indexer.domain.acl import Readers
+from citewell_indexer.domain.documents import Submission
+from citewell_indexer.domain.schema import Fields
+from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import InvalidArgumentError, quoted
-from citewell_indexer.readers import Readers
-from citewell_indexer.records import DataStore, Fields, Submission
 
 MAX_FIELDS_BYTES = 1_000_000
 _ID = re.compile(r"[A-Za-z0-9_-]{1,128}")

@@ -4,9 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Sentence, TableHeader
+from citewell_indexer.domain.stores import Chunking
 from citewell_indexer.models.tokens import CountTokens
 from citewell_indexer.parsers.parsed import Parsed
-from citewell_indexer.records import MAX_HEADING_LENGTH, Chunk, Chunking, Sentence, TableHeader
 from citewell_indexer.text.numbering import paragraph_number
 from citewell_indexer.text.sentences import cut, split_sentences
 from citewell_indexer.text.spans import Block, Kind, Span

@@ -6,13 +6,14 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
+from citewell_indexer.domain.documents import Gaps, Prepared, Submission
+from citewell_indexer.domain.schema import Schema
+from citewell_indexer.domain.stores import Chunking, StoreConfig
 from citewell_indexer.ingest.chunking import chunk_document
 from citewell_indexer.models.tokens import CountTokens
 from citewell_indexer.parsers import parse
 from citewell_indexer.parsers.parsed import DEFAULTS, Options
 from citewell_indexer.parsers.record import parse_record
-from citewell_indexer.records import Chunking, Gaps, Prepared, StoreConfig, Submission
-from citewell_indexer.schema import Schema
 from citewell_indexer.text.language import detect_language
 
 

@@ -10,16 +10,18 @@ from functools import cache
 from types import TracebackType
 from typing import NamedTuple, Self
 
+from citewell_indexer.domain.documents import Document, Submission
+from citewell_indexer.domain.schema import Fields
+from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import CitewellError, MissingToolError
+from citewell_indexer.indexing.registry import Indexes
 from citewell_indexer.ingest.batches import BatchWriter
 from citewell_indexer.ingest.checks import check_submission
-from citewell_indexer.ingest.crew import Crew
-from citewell_indexer.ingest.indexes import Indexes
+from citewell_indexer.ingest.pool.dispatcher import Crew
+from citewell_indexer.ingest.pool.worker import Answer, Job, Task
+from citewell_indexer.ingest.pool.workers import Workers
 from citewell_indexer.ingest.prepare import content_hash
 from citewell_indexer.ingest.report import Outcome, Remark, Report
-from citewell_indexer.ingest.worker import Answer, Job, Task
-from citewell_indexer.ingest.workers import Workers
-from citewell_indexer.records import DataStore, Document, Fields, Submission
 from citewell_indexer.store import data_stores, documents, sources
 
 _LOOKUP_ITEMS, _LOOKUP_BYTES = 500, 32_000_000

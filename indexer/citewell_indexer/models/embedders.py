@@ -10,8 +10,8 @@ from typing import Protocol
 
 import numpy as np
 
+from citewell_indexer.errors import OutageError
 from citewell_indexer.models.hub import model_file
-from citewell_indexer.models.outages import OutageError
 from citewell_indexer.models.runtime import Encoder, Floats
 
 POOLING_FILE = "1_Pooling/config.json"

@@ -1,10 +1,10 @@
 """PPT and ODP, through LibreOffice."""
 
 from citewell_indexer.parsers import slides
-from citewell_indexer.parsers.office.disguises import is_open_document
 from citewell_indexer.parsers.office.libreoffice import convert
 from citewell_indexer.parsers.office.package import Package, reading
 from citewell_indexer.parsers.office.protection import OLE_SIGNATURE, unlocked
+from citewell_indexer.parsers.office.sniffing import is_open_document
 from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed
 
 

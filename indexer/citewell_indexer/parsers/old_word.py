@@ -2,10 +2,10 @@
 
 from citewell_indexer import parsers
 from citewell_indexer.parsers import word
-from citewell_indexer.parsers.office.disguises import is_office_xml, is_open_document, web_type
 from citewell_indexer.parsers.office.libreoffice import convert
 from citewell_indexer.parsers.office.package import ZIP_SIGNATURE, Package, damaged, reading
 from citewell_indexer.parsers.office.protection import OLE_SIGNATURE, unlocked
+from citewell_indexer.parsers.office.sniffing import is_office_xml, is_open_document, web_type
 from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed
 
 _WHAT = "a Word document"

@@ -1,7 +1,8 @@
 """Gives a structured record a text, so that it is searched and quoted like any other document."""
 
+from citewell_indexer.domain.documents import field_texts
+from citewell_indexer.domain.schema import Fields
 from citewell_indexer.parsers.parsed import Parsed, TextBuilder
-from citewell_indexer.records import Fields, field_texts
 from citewell_indexer.text.spans import Kind
 
 _LINKS = ("uri", "url", "link")

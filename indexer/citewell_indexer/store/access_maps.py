@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, delete, insert, select
 
-from citewell_indexer.readers import AccessMap
-from citewell_indexer.records import DataStore
+from citewell_indexer.domain.acl import AccessMap
+from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.store import data_stores
 from citewell_indexer.store.tables import access_maps
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from citewell_indexer.records import DataStore
+from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.store.tables import changes, data_stores
 
 _TRIM_BATCH = 10_000

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, func, insert, select, tuple_
 
-from citewell_indexer.records import Chunk, ChunkKey, Sentence, TableHeader
+from citewell_indexer.domain.documents import Chunk, ChunkKey, Sentence, TableHeader
 from citewell_indexer.store.tables import chunks
 from citewell_indexer.text.spans import Kind
 

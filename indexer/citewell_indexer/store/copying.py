@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection, Table, exists, func, insert, select, update
 
-from citewell_indexer.records import EngineKind
+from citewell_indexer.domain.stores import EngineKind
 from citewell_indexer.store import tables
 from citewell_indexer.store.data_stores import new_generation
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
+from citewell_indexer.domain.schema import Fields, Schema, schema_of
+from citewell_indexer.domain.stores import Build, Chunking, DataStore, EngineKind, StoreConfig, VectorSpace
 from citewell_indexer.errors import AlreadyExistsError, NotFoundError, quoted
-from citewell_indexer.records import Build, Chunking, DataStore, EngineKind, StoreConfig, VectorSpace
-from citewell_indexer.schema import Fields, Schema, schema_of
 from citewell_indexer.store.tables import data_stores, retired
 
 _BY_ID = select(data_stores).where(data_stores.c.id == bindparam("id"))

@@ -8,9 +8,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, exists, func, insert, select, update
 
+from citewell_indexer.domain.acl import AccessMap, Readers
+from citewell_indexer.domain.documents import Document, Gaps, Origin, Prepared, Submission
+from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import NotFoundError, quoted
-from citewell_indexer.readers import AccessMap, Readers
-from citewell_indexer.records import DataStore, Document, Gaps, Origin, Prepared, Submission
 from citewell_indexer.store import access_maps, changes, chunks
 from citewell_indexer.store.changes import Change
 from citewell_indexer.store.tables import changes as log

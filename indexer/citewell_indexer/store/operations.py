@@ -4,8 +4,8 @@ from typing import Any
 
 from sqlalchemy import Connection, RowMapping, insert, select, update
 
+from citewell_indexer.domain.operations import Failure, Operation, OperationKind
 from citewell_indexer.errors import NotFoundError, quoted
-from citewell_indexer.records import Failure, Operation, OperationKind
 from citewell_indexer.store.tables import operations
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
+from citewell_indexer.domain.controls import Control, Curve, EngineConfig, Rule, SearchEngine, Target
 from citewell_indexer.errors import NotFoundError, quoted
-from citewell_indexer.serving import Control, Curve, EngineConfig, Rule, SearchEngine, Target
 from citewell_indexer.store.tables import controls, engines
 
 _CONTROLS = select(controls).where(controls.c.owner == bindparam("owner")).order_by(controls.c.id)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, insert, literal, or_, select
 
-from citewell_indexer.records import DataStore
+from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.store.tables import bundles, documents, failures, links, start_of
 
 

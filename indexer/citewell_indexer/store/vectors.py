@@ -11,7 +11,8 @@ from dataclasses import asdict, replace
 
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
-from citewell_indexer.records import ChunkKey, DataStore, VectorSpace
+from citewell_indexer.domain.documents import ChunkKey
+from citewell_indexer.domain.stores import DataStore, VectorSpace
 from citewell_indexer.store.tables import chunk_vectors, data_stores, embeddings, vectors
 
 _WAITING = embeddings.c.position.is_(None)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from citewell_indexer.readers import EVERYONE, Principals
+from citewell_indexer.domain.acl import EVERYONE, Principals
 from citewell_indexer.store.accounts import Role
 
 MAX_USER_ID = 128

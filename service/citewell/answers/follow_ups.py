@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from citewell.answers.passages import Passage
+from citewell.answers.extract.passages import Passage
 from citewell.search.retrieve import Hit
-from citewell_indexer.records import Document
+from citewell_indexer.domain.documents import Document
 from citewell_indexer.text.analysis import text_stems
 from citewell_indexer.text.stopwords import is_stopword
 from citewell_indexer.text.words import fold, words

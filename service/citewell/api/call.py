@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from citewell.access.callers import Caller
 from citewell.app.installation import Installation
-from citewell.traffic.reception import Reception
+from citewell.traffic.admission import Reception
 
 OWN_PACKAGE = "citewell.v1"
 PACKAGES = (

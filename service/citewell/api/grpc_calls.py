@@ -15,8 +15,8 @@ from citewell.api.gate import admit, check_size, only_known_errors
 from citewell.api.rpc import Rpc
 from citewell.api.rpcs import RPCS
 from citewell.app.installation import Installation
+from citewell.traffic.admission import REQUEST_ID_KEY, Reception, request_id
 from citewell.traffic.queues import Queue
-from citewell.traffic.reception import REQUEST_ID_KEY, Reception, request_id
 from citewell.traffic.trace import Trace, check_wanted, current, give_way
 from citewell_indexer.errors import (
     CancelledError,

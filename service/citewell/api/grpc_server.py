@@ -11,7 +11,7 @@ from citewell.api.gate import MAX_REQUEST_BYTES
 from citewell.api.grpc_calls import Dispatcher, run_in
 from citewell.api.rpcs import RPCS
 from citewell.app.installation import Installation
-from citewell.traffic.reception import Reception
+from citewell.traffic.admission import Reception
 from citewell_indexer.errors import FailedPreconditionError
 from citewell_indexer.settings import Settings
 

@@ -14,8 +14,8 @@ from citewell.api.call import OWN_PACKAGE, Call
 from citewell.api.gate import KEY_HEADER, admit, check_size, note_failure
 from citewell.api.http_replies import in_thread
 from citewell.app.installation import Installation
+from citewell.traffic.admission import Reception
 from citewell.traffic.queues import Queue
-from citewell.traffic.reception import Reception
 from citewell.traffic.trace import current, time_left
 from citewell_indexer.errors import (
     CancelledError,

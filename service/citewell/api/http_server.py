@@ -20,7 +20,7 @@ from citewell.api.page.files import PAGE_ROUTES
 from citewell.api.page.sign_in import SIGN_IN_ROUTES
 from citewell.api.rest import VERBS, error_response, no_route, rest_routes
 from citewell.app.installation import Installation
-from citewell.traffic.reception import REQUEST_ID_KEY, Reception
+from citewell.traffic.admission import REQUEST_ID_KEY, Reception
 
 
 def http_app(installation: Installation, reception: Reception, ready: threading.Event) -> Starlette:

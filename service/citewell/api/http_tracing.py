@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from citewell.api.gate import internal_error
 from citewell.api.rest import error_response
-from citewell.traffic.reception import REQUEST_ID_KEY, Reception, request_id
+from citewell.traffic.admission import REQUEST_ID_KEY, Reception, request_id
 from citewell.traffic.trace import Trace, current
 
 _TIMEOUT_KEY = "x-server-timeout"  # In seconds, as Google's APIs take it.

@@ -11,11 +11,12 @@ from citewell.access.callers import OPERATOR
 from citewell.api.gate import note_caller, only_known_errors
 from citewell.api.http_calls import HEADERS, check_local, failure, reception_of, take_place
 from citewell.api.http_replies import Parts, Produced
-from citewell.app import access, originals
+from citewell.app import access
+from citewell.app.documents import originals
 from citewell.app.installation import Installation
 from citewell.traffic.trace import proceed
+from citewell_indexer.domain.documents import Document
 from citewell_indexer.errors import CitewellError, UnauthenticatedError
-from citewell_indexer.records import Document
 
 _PDF = "application/pdf"
 _SHOWN = {

@@ -19,9 +19,8 @@ from citewell.access import keys
 from citewell.access.callers import OPERATOR, Caller
 from citewell.api.gate import admit, credential_of, only_known_errors
 from citewell.api.http_calls import HEADERS, check_local, failure, headers_of
-from citewell.app.backlogs import measure_backlogs
+from citewell.app.admin.status import measure_backlogs, why_not_ready
 from citewell.app.installation import Installation
-from citewell.app.status import why_not_ready
 from citewell.traffic.metrics import Backlogs, Metrics
 from citewell_indexer.errors import CitewellError, InternalError, UnavailableError
 

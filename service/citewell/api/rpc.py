@@ -14,8 +14,8 @@ from citewell.api.call import OWN_PACKAGE, PACKAGES, Call
 from citewell.api.gate import for_named_user, only_known_errors
 from citewell.api.wire.routes import Route
 from citewell.api.wire.unsupported import check_supported
+from citewell.traffic.admission import Reception
 from citewell.traffic.queues import Queue
-from citewell.traffic.reception import Reception
 from citewell.traffic.trace import current, proceed
 from citewell_indexer.errors import CitewellError
 from citewell_proto.v1.search_service_pb2 import SearchRequest

@@ -10,9 +10,9 @@ from citewell.api.http_calls import is_loopback
 from citewell.api.http_server import HttpServer
 from citewell.api.ports import listen
 from citewell.app.access import is_open
+from citewell.app.background import Upkeep
 from citewell.app.installation import Installation
-from citewell.app.upkeep import Upkeep
-from citewell.traffic.reception import Reception
+from citewell.traffic.admission import Reception
 from citewell_indexer.errors import FailedPreconditionError
 from citewell_indexer.settings import Settings
 

@@ -9,13 +9,14 @@ from citewell.access import keys
 from citewell.access.callers import MAX_USER_ID, OPERATOR, Caller
 from citewell.access.rates import RateLimitError
 from citewell.app.installation import Installation
+from citewell_indexer.domain.acl import Principals, may_read
+from citewell_indexer.domain.documents import Document
+from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import (
     InvalidArgumentError,
     PermissionDeniedError,
     UnauthenticatedError,
 )
-from citewell_indexer.readers import Principals, may_read
-from citewell_indexer.records import DataStore, Document
 from citewell_indexer.store import accounts, data_stores, documents
 from citewell_indexer.store.accounts import ApiKey, Role
 

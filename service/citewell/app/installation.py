@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Self
 
 from citewell.access.audit_log import AuditLog
 from citewell.access.rates import RateLimiter
+from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import FailedPreconditionError, UnavailableError
-from citewell_indexer.ingest.indexes import Indexes
-from citewell_indexer.models.library import Library
+from citewell_indexer.indexing.registry import Indexes
+from citewell_indexer.models.registry import Library
 from citewell_indexer.models.tokens import BYTES, CountTokens
-from citewell_indexer.records import DataStore
 from citewell_indexer.settings import Settings
 from citewell_indexer.store.database import open_database
 
 if TYPE_CHECKING:  # Most commands need none of these, and they are slow to import.
     from citewell.access.oidc import Issuer
-    from citewell.answers.llm import Llm
-    from citewell_indexer.ingest.workers import Workers
+    from citewell.answers.generate.openai import Llm
+    from citewell_indexer.ingest.pool.workers import Workers
 
 Warn = Callable[[str], None]  # Tells the caller of something that was skipped or changed.
 
@@ -65,7 +65,7 @@ class Installation:
 
     @property
     def workers(self) -> "Workers":
-        from citewell_indexer.ingest.workers import Workers
+        from citewell_indexer.ingest.pool.workers import Workers
 
         with self._starting:
             self._workers = self._workers or Workers(self.settings)
@@ -73,7 +73,7 @@ class Installation:
 
     @property
     def llm(self) -> "Llm":
-        from citewell.answers.llm import Llm
+        from citewell.answers.generate.openai import Llm
 
         with self._starting:
             self._llm = self._llm or Llm(self.settings)

@@ -35,7 +35,7 @@ def keys() -> None:
 @data_dir_option
 def create_key(role: str, user_id: str, rate: int | None, **flags: Any) -> None:
     """Print a new key. Only its hash is kept, so it cannot be shown again."""
-    from citewell.app import accounts
+    from citewell.app.admin import accounts
     from citewell.cli.terminal import warn
     from citewell_indexer.store.accounts import Role
 
@@ -51,7 +51,7 @@ def create_key(role: str, user_id: str, rate: int | None, **flags: Any) -> None:
 @data_dir_option
 def list_keys(as_json: bool, **flags: Any) -> None:
     """Show each key's id, role and user."""
-    from citewell.app import accounts
+    from citewell.app.admin import accounts
 
     with open_installation(flags, create=False) as installation:
         rows = [
@@ -66,7 +66,7 @@ def list_keys(as_json: bool, **flags: Any) -> None:
 @data_dir_option
 def revoke_key(key: str, **flags: Any) -> None:
     """Refuse KEY, or the key with that id, from the next call on."""
-    from citewell.app import accounts
+    from citewell.app.admin import accounts
 
     with open_installation(flags, create=False) as installation:
         click.echo(f"Revoked {accounts.revoke_key(installation, key)}.")
@@ -84,7 +84,7 @@ def users() -> None:
 @data_dir_option
 def set_user(user_id: str, groups: Sequence[str], daily_searches: int | None, **flags: Any) -> None:
     """Put USER in these groups and no others. --daily-searches alone leaves the groups as they are."""
-    from citewell.app import accounts
+    from citewell.app.admin import accounts
 
     with open_installation(flags) as installation:
         keeps_groups = daily_searches is not None and not groups
@@ -97,10 +97,10 @@ def set_user(user_id: str, groups: Sequence[str], daily_searches: int | None, **
 @data_dir_option
 def import_users(file: Path, prune: bool, **flags: Any) -> None:
     """Set users' groups from a CSV FILE with the columns user and groups, such as: u1,staff;finance"""
-    from citewell.app import accounts
     from citewell.app.access import check_user_id
+    from citewell.app.admin import accounts
     from citewell.cli.terminal import warn
-    from citewell_indexer.ingest.access_files import read_memberships
+    from citewell_indexer.connectors.files.access_files import read_memberships
 
     groups = read_memberships(file, warn, check_user_id)
     with open_installation(flags) as installation:
@@ -113,7 +113,7 @@ def import_users(file: Path, prune: bool, **flags: Any) -> None:
 @data_dir_option
 def list_users(as_json: bool, **flags: Any) -> None:
     """Show each user's groups."""
-    from citewell.app import accounts
+    from citewell.app.admin import accounts
 
     with open_installation(flags, create=False) as installation:
         rows = [
@@ -132,7 +132,7 @@ def list_users(as_json: bool, **flags: Any) -> None:
 @data_dir_option
 def audit(who: str | None, since: datetime | None, limit: int, as_json: bool, **flags: Any) -> None:
     """Show who searched, and who changed what."""
-    from citewell.app import accounts
+    from citewell.app.admin import accounts
 
     with open_installation(flags, create=False) as installation:
         events = accounts.read_audit_log(installation, who, since and since.replace(tzinfo=UTC), limit)

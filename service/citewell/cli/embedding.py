@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from rich.progress import MofNCompleteColumn, Progress
 
-from citewell.app.data_stores import get_data_store
-from citewell.app.embedding import embed_store, remove_unused_vectors
+from citewell.app.admin.data_stores import get_data_store
+from citewell.app.documents.embedding import embed_store, remove_unused_vectors
 from citewell.app.installation import Installation
 from citewell.cli.terminal import err
 

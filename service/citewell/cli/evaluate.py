@@ -104,7 +104,7 @@ def evaluate(
 @contextmanager
 def _workbench(flags: dict[str, Any]) -> Iterator["Installation"]:
     """Never the configured database. A configured OpenSearch is used, and left as it was found."""
-    from citewell.app.data_stores import delete_data_store, list_data_stores
+    from citewell.app.admin.data_stores import delete_data_store, list_data_stores
 
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,

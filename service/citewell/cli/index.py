@@ -18,8 +18,8 @@ from citewell.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from citewell_indexer.ingest.importing import Import
-    from citewell_indexer.readers import AccessMap
+    from citewell_indexer.connectors.files.importing import Import
+    from citewell_indexer.domain.acl import AccessMap
 
 source_options = with_options(
     click.option(
@@ -101,7 +101,7 @@ def index(
 
 def take_access_map(paths: Sequence[str], flags: dict[str, Any]) -> "AccessMap | None":
     from citewell.cli.terminal import warn
-    from citewell_indexer.ingest.access_files import read_access_map
+    from citewell_indexer.connectors.files.access_files import read_access_map
 
     return read_access_map(path, warn, paths) if (path := flags.pop("acl")) else None
 
@@ -110,8 +110,8 @@ def take_source_options(
     paths: Sequence[str], flags: dict[str, Any], *, prune: bool
 ) -> tuple["Import", list[str]]:
     """Takes them out of `flags`, which leaves the settings. Returns the request and the passwords."""
-    from citewell_indexer.ingest.importing import Import
-    from citewell_indexer.ingest.record_files import GUESS
+    from citewell_indexer.connectors.files.importing import Import
+    from citewell_indexer.connectors.files.record_files import GUESS
 
     schema, id_field = flags.pop("data_schema", "content"), flags.pop("id_field", None)
     link_base = flags.pop("link_base", None) or ""

@@ -4,17 +4,17 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
-from citewell.app.indexing import index_paths
+from citewell.app.documents.indexing import index_paths
 from citewell.app.installation import Installation
 from citewell.cli.embedding import embed_with_progress
 from citewell.cli.terminal import err, out, short_name, text, warn
+from citewell_indexer.connectors.files.importing import Import
+from citewell_indexer.connectors.files.roots import roots_of
+from citewell_indexer.connectors.files.walk import walk
+from citewell_indexer.domain.acl import AccessMap
 from citewell_indexer.errors import UnavailableError
-from citewell_indexer.ingest.importing import Import
 from citewell_indexer.ingest.locations import Locator
 from citewell_indexer.ingest.report import Outcome, Report
-from citewell_indexer.ingest.roots import roots_of
-from citewell_indexer.ingest.walk import walk
-from citewell_indexer.readers import AccessMap
 
 _SKIPPED_SHOWN = 20
 _LABELS = {Outcome.FAILED: ("Failed", "red"), Outcome.SKIPPED: ("Skipped", "dim")}

@@ -10,7 +10,7 @@ import click
 from citewell.cli.options import EXISTING_PATH, open_installation, settings_options, store_option
 
 if TYPE_CHECKING:
-    from citewell_indexer.records import DataStore
+    from citewell_indexer.domain.stores import DataStore
 
 
 @click.command(short_help="Rebuild a data store's index while searches go on.")
@@ -28,11 +28,11 @@ def reindex(store_id: str, engine: str | None, no_wait: bool, **flags: Any) -> N
     Searches and writes go on meanwhile, and nothing is parsed again. With another embedder, a document is
     found by keyword alone until it has its new vectors. If it is interrupted, run it again.
     """
-    from citewell.app.embedding import change_embedder
-    from citewell.app.reindexing import rebuild_index
+    from citewell.app.documents.embedding import change_embedder
+    from citewell.app.documents.reindexing import rebuild_index
     from citewell.cli.embedding import embed_with_progress
     from citewell.cli.terminal import warn
-    from citewell_indexer.records import EngineKind
+    from citewell_indexer.domain.stores import EngineKind
 
     kind = EngineKind(engine) if engine else None
     with open_installation(flags, create=False) as installation:
@@ -54,7 +54,7 @@ def backup(file: Path, **flags: Any) -> None:
 
     It holds the documents' text, whoever may read them, so keep it as safe as the database.
     """
-    from citewell.app.backups import back_up
+    from citewell.app.admin.backups import back_up
 
     with open_installation(flags, create=False) as installation, _progress("Copying") as update:
         stores = back_up(installation, file, lambda rows: update(advance=rows))
@@ -71,7 +71,7 @@ def restore(source: Path, no_wait: bool, **flags: Any) -> None:
     With CITEWELL_DATABASE_URL set, this is how to move from SQLite to PostgreSQL. Nothing is parsed or
     embedded again, and SOURCE is left as it is.
     """
-    from citewell.app import backups
+    from citewell.app.admin import backups
     from citewell_indexer.store.database import FILE_NAME
 
     if not (file := source / FILE_NAME if source.is_dir() else source).exists():

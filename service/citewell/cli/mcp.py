@@ -23,7 +23,7 @@ def mcp(store: str, user_id: str, **flags: Any) -> None:
     from citewell.api.mcp.server import serve_stdio
     from citewell.api.mcp.tools import Use
     from citewell.app import access
-    from citewell.app.accounts import command_caller
+    from citewell.app.admin.accounts import command_caller
     from citewell_indexer.errors import UnauthenticatedError
 
     key = os.environ.get("CITEWELL_API_KEY", "").strip()

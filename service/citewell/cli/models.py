@@ -22,10 +22,10 @@ def models() -> None:
 @profile_option
 def pull(target: Path | None, profile: str | None) -> None:
     """Download the profile's models now, instead of on first use."""
-    from citewell_indexer.models import library
+    from citewell_indexer.models import registry
     from citewell_indexer.settings import load_settings
 
-    for model, size in library.pull(load_settings(profile=profile), target):
+    for model, size in registry.pull(load_settings(profile=profile), target):
         click.echo(f"{model} ({size / 1e6:,.0f} MB)")
     if target:
         click.echo(f"Copy {target} to the other machine, and set CITEWELL_MODELS_DIR to it there.")

@@ -3,10 +3,10 @@
 from rich.padding import Padding
 from rich.text import Text
 
-from citewell.answers.citations import marked_text
-from citewell.answers.snippets import Snippet
-from citewell.answers.summary import Skipped
-from citewell.app.searching import Found, Result
+from citewell.answers.extract.snippets import Snippet
+from citewell.answers.summary.citations import marked_text
+from citewell.answers.summary.selection import Skipped
+from citewell.app.query.search import Found, Result
 from citewell.cli.terminal import out, short_name, text
 
 

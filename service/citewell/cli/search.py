@@ -37,14 +37,14 @@ def search(
     Words in double quotes must occur as that phrase: citewell search '"annual leave" carry over'
     """
     from citewell.answers.spec import ContentSpec, SummarySpec
-    from citewell.app import searching
     from citewell.app.access import acting_for
-    from citewell.app.accounts import command_caller
-    from citewell.app.data_stores import get_data_store
+    from citewell.app.admin.accounts import command_caller
+    from citewell.app.admin.data_stores import get_data_store
+    from citewell.app.query import search as searching
     from citewell.cli.results import print_results
     from citewell.cli.terminal import warn
     from citewell.search.request import Selection
-    from citewell_indexer.serving import Target
+    from citewell_indexer.domain.controls import Target
 
     extracts = 1 if as_json else 0
     summary = SummarySpec(include_citations=True)

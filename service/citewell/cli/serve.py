@@ -42,10 +42,10 @@ def serve(
     siblings = click.get_current_context().with_resource(Siblings(workers - 1))
     from citewell.api.ports import free_ports
     from citewell.api.server import Server
-    from citewell.app.answering import load_models
-    from citewell.app.indexing import index_paths
+    from citewell.app.documents.indexing import index_paths
+    from citewell.app.documents.watching import MapWatcher, Watcher
     from citewell.app.installation import Warn
-    from citewell.app.watching import MapWatcher, Watcher
+    from citewell.app.query.models import load_models
     from citewell.cli import terminal
     from citewell.cli.indexing import index_with_progress, print_report, report_json
     from citewell.cli.logs import start_logging

@@ -88,8 +88,8 @@ def main() -> None:
     threading.Thread(target=stop_with_parent, daemon=True).start()
 
     from citewell.api.server import Server
-    from citewell.app.answering import load_models
     from citewell.app.installation import Installation
+    from citewell.app.query.models import load_models
     from citewell.cli.logs import start_logging
     from citewell.cli.process import memory_trimmer, tune_interpreter
 

@@ -8,7 +8,7 @@ import click
 from citewell.cli.options import open_installation, settings_options
 
 if TYPE_CHECKING:
-    from citewell.app.status import Status
+    from citewell.app.admin.status import Status
 
 
 @click.command(short_help="Show the data stores, their backlogs and their failed files.")
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 @settings_options
 def status(store_id: str | None, as_json: bool, **flags: Any) -> None:
     """Show the data stores, their embedding backlogs, and the files that failed."""
-    from citewell.app.data_stores import list_data_stores
-    from citewell.app.status import store_status, worker_slots
+    from citewell.app.admin.data_stores import list_data_stores
+    from citewell.app.admin.status import store_status, worker_slots
 
     with open_installation(flags, create=False) as installation:
         ids = [store_id] if store_id else [store.id for store in list_data_stores(installation)]

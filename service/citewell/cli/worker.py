@@ -15,10 +15,10 @@ def worker(**flags: Any) -> None:
     Start one on each spare machine, with the same CITEWELL_DATABASE_URL, profile, embedder, version and
     extras. It needs no access to the files, opens no port, and may be stopped at any moment.
     """
-    from citewell.app.upkeep import Upkeep
+    from citewell.app.background import Upkeep
     from citewell.cli.logs import start_logging
     from citewell.cli.signals import catch_stop
-    from citewell_indexer.ingest.helping import Helper
+    from citewell_indexer.ingest.pool.remote_worker import Helper
     from citewell_indexer.settings import load_settings
 
     # With PostgreSQL, it may well be the first to start.

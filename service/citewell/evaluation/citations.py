@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
-from citewell.answers.support import THRESHOLD, Premise
-from citewell.answers.support.attribution import attribute
-from citewell.app.support import judge
+from citewell.answers.verify import THRESHOLD, Premise
+from citewell.answers.verify.attribution import attribute
+from citewell.app.query.models import judge
 from citewell.evaluation.datasets import CitationSet, ClaimSet, Text
 from citewell.evaluation.measures import Figure, Run, means
 from citewell_indexer.text.language import detect_language

@@ -10,16 +10,16 @@ from typing import Any, NamedTuple, TypeVar
 from citewell.access.callers import OPERATOR
 from citewell.answers.intents import Intent
 from citewell.answers.spec import ContentSpec, SummarySpec
-from citewell.answers.summary import Skipped
-from citewell.app.answering import classifier
-from citewell.app.imports import import_documents
-from citewell.app.indexing import ensure_store
+from citewell.answers.summary.selection import Skipped
+from citewell.app.documents.imports import import_documents
+from citewell.app.documents.indexing import ensure_store
 from citewell.app.installation import Installation, Warn
-from citewell.app.searching import Found, Search, search
+from citewell.app.query.models import classifier
+from citewell.app.query.search import Found, Search, search
 from citewell.evaluation.datasets import QuerySet, QuestionSet, RetrievalSet, Text
+from citewell_indexer.domain.controls import Target
+from citewell_indexer.domain.documents import Content, Submission
 from citewell_indexer.errors import InvalidArgumentError
-from citewell_indexer.records import Content, Submission
-from citewell_indexer.serving import Target
 
 T = TypeVar("T")
 _ANSWERING = ContentSpec(answer_count=1, summary=SummarySpec(ignore_low_relevant_content=True))

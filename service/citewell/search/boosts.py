@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-from citewell.search.catalogue import Catalogue
+from citewell.search.fields import Catalogue
 from citewell.search.ordering import AttributesOf, Placed
 from citewell.search.ranking import K, Ranking, document_of
 from citewell.search.tiers import Bonus, best_of_tiers, points_of
+from citewell_indexer.domain.controls import Boost, Curve
+from citewell_indexer.domain.filters import NOTHING, Attributes, Between, Filter, Not, SortKey, all_of
+from citewell_indexer.domain.schema import Field
 from citewell_indexer.errors import InvalidArgumentError, quoted
-from citewell_indexer.filters import NOTHING, Attributes, Between, Filter, Not, SortKey, all_of
-from citewell_indexer.schema import Field
-from citewell_indexer.serving import Boost, Curve
 
 MAX_BOOSTS, _MAX_POINTS = 20, 30
 _DEPTH, _FAVOURED = 300, 100

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from citewell.search.views import View
+from citewell_indexer.domain.filters import is_shortened
 from citewell_indexer.engines.protocol import KeywordQuery
-from citewell_indexer.filters import is_shortened
 from citewell_indexer.text.words import fold, folded_words, word_spans
 
 SUGGESTIONS = 10

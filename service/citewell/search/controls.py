@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from citewell.search.boosts import Lift, lift_of
-from citewell.search.catalogue import Catalogue
-from citewell_indexer.schema import Field
-from citewell_indexer.serving import Boost, Rule
+from citewell.search.fields import Catalogue
+from citewell_indexer.domain.controls import Boost, Rule
+from citewell_indexer.domain.schema import Field
 from citewell_indexer.text.times import microseconds
 from citewell_indexer.text.words import folded_words
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from citewell.search.catalogue import Catalogue
+from citewell.search.fields import Catalogue
+from citewell_indexer.domain.filters import Between, is_shortened
+from citewell_indexer.domain.schema import Field
 from citewell_indexer.engines.protocol import KeywordQuery, Snapshot
-from citewell_indexer.filters import Between, is_shortened
-from citewell_indexer.schema import Field
 
 
 class Interval(NamedTuple):

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from citewell_indexer.domain.filters import EVERYTHING, And, Filter, Not, Or
 from citewell_indexer.errors import InvalidArgumentError, UnimplementedError, quoted
-from citewell_indexer.filters import EVERYTHING, And, Filter, Not, Or
 
 if TYPE_CHECKING:
     from lark import Lark

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from citewell_indexer.records import Chunk, ChunkKey
+from citewell_indexer.domain.documents import Chunk, ChunkKey
 from citewell_indexer.store import chunks
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from citewell.search.ranking import Ranking, document_of
+from citewell_indexer.domain.documents import ChunkKey
+from citewell_indexer.domain.filters import Attributes, Filter, Has, Not, OneOf, SortKey, Value
 from citewell_indexer.engines.protocol import KeywordQuery
-from citewell_indexer.filters import Attributes, Filter, Has, Not, OneOf, SortKey, Value
-from citewell_indexer.records import ChunkKey
 
 AttributesOf = Callable[[Collection[int]], Mapping[int, Attributes]]
 _Place = tuple[Any, ...]

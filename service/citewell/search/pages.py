@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from citewell.search.boosts import Lift, boosted, by_relevance, lift_of
-from citewell.search.catalogue import Catalogue
 from citewell.search.controls import meaning_of
 from citewell.search.facets import Counts, Facet, FacetSpec, count_values, facet_of
+from citewell.search.fields import Catalogue
 from citewell.search.ordering import Placed, in_order
 from citewell.search.query import Query, parse_query
 from citewell.search.ranking import THRESHOLD_DEPTH, Ranking
@@ -21,11 +21,11 @@ from citewell.search.request import Narrowing, Selection
 from citewell.search.retrieve import Hit, Retriever
 from citewell.search.semantic import Semantic
 from citewell.search.views import View
+from citewell_indexer.domain.controls import Control
+from citewell_indexer.domain.filters import Filter, Not, all_of
 from citewell_indexer.engines.protocol import KeywordQuery
 from citewell_indexer.errors import quoted
-from citewell_indexer.filters import Filter, Not, all_of
-from citewell_indexer.ingest.attributes import fields_of, having
-from citewell_indexer.serving import Control
+from citewell_indexer.indexing.attributes import fields_of, having
 
 _CAPPED = (
     f"With relevance_threshold, only the best {THRESHOLD_DEPTH:,} results of a store are returned and "

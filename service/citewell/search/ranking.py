@@ -12,8 +12,8 @@ from typing import Generic, TypeVar
 from citewell.search.fusion import fuse
 from citewell.search.query import Query
 from citewell.search.semantic import Semantic
+from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.engines.protocol import KeywordQuery, Matches, Snapshot
-from citewell_indexer.records import ChunkKey
 
 K = TypeVar("K", int, ChunkKey)
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from citewell.search.facets import FacetSpec
 from citewell.search.filter_syntax import MAX_LENGTH, fields_named
+from citewell_indexer.domain.controls import Boost
 from citewell_indexer.errors import InvalidArgumentError
-from citewell_indexer.serving import Boost
 
 _MAX_TOTAL_LENGTH, _MAX_WIDER_SEARCHES = 100_000, 30
 

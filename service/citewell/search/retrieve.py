@@ -11,10 +11,10 @@ from citewell.search.query import Query
 from citewell.search.ranking import Ranking, Unit, by_chunk, by_document
 from citewell.search.semantic import Semantic
 from citewell.search.views import View
-from citewell_indexer.filters import Attributes
-from citewell_indexer.ingest.attributes import attributes_of
-from citewell_indexer.readers import may_read
-from citewell_indexer.records import Chunk, ChunkKey, Document
+from citewell_indexer.domain.acl import may_read
+from citewell_indexer.domain.documents import Chunk, ChunkKey, Document
+from citewell_indexer.domain.filters import Attributes
+from citewell_indexer.indexing.attributes import attributes_of
 from citewell_indexer.store import chunks, documents
 
 _BATCH = 500

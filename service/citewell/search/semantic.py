@@ -5,8 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from citewell_indexer.domain.documents import ChunkKey
+from citewell_indexer.domain.stores import VectorSpace
 from citewell_indexer.engines.protocol import Scope, Vectors
-from citewell_indexer.records import ChunkKey, VectorSpace
 
 if TYPE_CHECKING:  # The keyword profile never pays for importing the runtime.
     from citewell_indexer.models.runtime import Floats

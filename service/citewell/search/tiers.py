@@ -10,8 +10,8 @@ from typing import Any
 
 from citewell.search.ordering import Placed
 from citewell.search.ranking import Unit
+from citewell_indexer.domain.filters import Filter, Not
 from citewell_indexer.engines.protocol import KeywordQuery
-from citewell_indexer.filters import Filter, Not
 
 Bonus = tuple[Filter, int]  # A test, and the points for passing it, which are never negative.
 

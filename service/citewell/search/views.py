@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.engines.protocol import KeywordQuery, Phrase, Scope, Snapshot
-from citewell_indexer.ingest.attributes import having
-from citewell_indexer.records import DataStore
+from citewell_indexer.indexing.attributes import having
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
+from citewell_indexer.domain.stores import VectorSpace
 from citewell_indexer.engines.opensearch.cluster import Cluster
 from citewell_indexer.engines.opensearch.damage import has_lost_shard
 from citewell_indexer.engines.opensearch.failures import Json, SupersededError
@@ -18,7 +19,6 @@ from citewell_indexer.engines.opensearch.vectors import OpenSearchVectors
 from citewell_indexer.engines.opensearch.writing import write
 from citewell_indexer.engines.protocol import Batch
 from citewell_indexer.errors import IndexGoneError
-from citewell_indexer.records import VectorSpace
 from citewell_indexer.settings import Settings
 
 Lock = Callable[[str, float], AbstractContextManager[object]]  # Takes a name and a timeout.

@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterable
 from typing import cast
 
-from citewell_indexer import filters
+from citewell_indexer.domain import filters
+from citewell_indexer.domain.acl import Principals
+from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.engines.labels import column, entry_label, label, reader_label
 from citewell_indexer.engines.opensearch.failures import Json
 from citewell_indexer.engines.opensearch.schema import chunk_id, language_label, point
 from citewell_indexer.engines.protocol import KeywordQuery, Phrase, Scope, Term
 from citewell_indexer.engines.weights import IDENTIFIER_BOOST, Rarity, synonym_boosts
-from citewell_indexer.readers import Principals
-from citewell_indexer.records import ChunkKey
 from citewell_indexer.text.analysis import Stem
 
 EVERY_ROW: Json = {"exists": {"field": "document"}}  # But those that the writer keeps for itself.

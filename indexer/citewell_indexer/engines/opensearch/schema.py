@@ -3,12 +3,12 @@
 from collections import defaultdict
 from ipaddress import IPv6Address
 
+from citewell_indexer.domain.acl import NOBODY
+from citewell_indexer.domain.filters import Value
 from citewell_indexer.engines.labels import column, labels_of, number_of, sortable, value_prefix
 from citewell_indexer.engines.opensearch.failures import Json
 from citewell_indexer.engines.opensearch.scoring_script import vector_fields
 from citewell_indexer.engines.protocol import Entry
-from citewell_indexer.filters import Value
-from citewell_indexer.readers import NOBODY
 from citewell_indexer.settings import Settings
 
 WINDOW = 10_000  # The most hits in one reply.

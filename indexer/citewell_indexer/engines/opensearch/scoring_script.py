@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from citewell_indexer.domain.stores import VectorSpace
 from citewell_indexer.engines.opensearch.failures import Json
-from citewell_indexer.records import VectorSpace
 
 if TYPE_CHECKING:
     from citewell_indexer.models.runtime import Floats

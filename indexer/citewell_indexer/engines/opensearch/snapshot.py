@@ -4,6 +4,9 @@ import zlib
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice, takewhile
 
+from citewell_indexer.domain.acl import Principals
+from citewell_indexer.domain.documents import ChunkKey
+from citewell_indexer.domain.filters import EVERYTHING, Between, Filter, Prepared, SortKey, Value
 from citewell_indexer.engines.labels import value_prefix
 from citewell_indexer.engines.opensearch import queries
 from citewell_indexer.engines.opensearch.failures import Json
@@ -13,9 +16,6 @@ from citewell_indexer.engines.opensearch.schema import WINDOW, WORD_LISTS, liste
 from citewell_indexer.engines.opensearch.statistics import Statistics
 from citewell_indexer.engines.protocol import Cursor, KeywordQuery, Matches, Scope, Term
 from citewell_indexer.engines.weights import PHRASE_SCORE, term_rarity
-from citewell_indexer.filters import EVERYTHING, Between, Filter, Prepared, SortKey, Value
-from citewell_indexer.readers import Principals
-from citewell_indexer.records import ChunkKey
 
 _MOST_WORDS = 60_000  # OpenSearch refuses a reply with more than 65,535 buckets.
 

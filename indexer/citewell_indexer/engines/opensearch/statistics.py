@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from citewell_indexer.domain.acl import Principals
 from citewell_indexer.engines.opensearch import queries
 from citewell_indexer.engines.opensearch.failures import Json
 from citewell_indexer.engines.opensearch.indexes import Part
 from citewell_indexer.engines.opensearch.reading import Reader
 from citewell_indexer.engines.protocol import KeywordQuery, Scope, Term
 from citewell_indexer.engines.weights import Rarity, inverse_frequency
-from citewell_indexer.readers import Principals
 
 _READERS_REMEMBERED, _TOKENS_REMEMBERED = 256, 20_000
 _LANGUAGES: Json = {"languages": {"terms": {"field": "language", "size": 1000}}}

@@ -5,10 +5,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from citewell_indexer.domain.documents import ChunkKey
+from citewell_indexer.domain.stores import VectorSpace
 from citewell_indexer.engines.opensearch.scoring_script import LIFT, by_cosine
 from citewell_indexer.engines.opensearch.snapshot import OpenSearchSnapshot
 from citewell_indexer.engines.protocol import KeywordQuery, Scope, Scored
-from citewell_indexer.records import ChunkKey, VectorSpace
 
 if TYPE_CHECKING:
     from citewell_indexer.models.runtime import Floats

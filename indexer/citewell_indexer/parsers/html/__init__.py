@@ -5,7 +5,7 @@ from dataclasses import replace
 from selectolax.lexbor import LexborHTMLParser
 
 from citewell_indexer.parsers.decoding import decode
-from citewell_indexer.parsers.html.furniture import Furniture
+from citewell_indexer.parsers.html.boilerplate import Furniture
 from citewell_indexer.parsers.html.tree import load
 from citewell_indexer.parsers.html.walker import read
 from citewell_indexer.parsers.iso_dates import date_in

@@ -5,7 +5,7 @@ from string import ascii_lowercase
 
 from selectolax.lexbor import LexborNode
 
-from citewell_indexer.parsers.html.furniture import Attributes, Furniture, Verdict, is_hidden, is_main
+from citewell_indexer.parsers.html.boilerplate import Attributes, Furniture, Verdict, is_hidden, is_main
 from citewell_indexer.parsers.html.tables import Table, cells_of, is_header
 from citewell_indexer.parsers.html.tags import BLOCKS, CODE, HEADINGS, LISTS
 from citewell_indexer.parsers.html.tree import ancestors, integer, walk

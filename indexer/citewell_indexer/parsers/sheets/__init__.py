@@ -7,11 +7,11 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 from citewell_indexer import parsers
 from citewell_indexer.errors import quoted
 from citewell_indexer.parsers.grid import add_grid
-from citewell_indexer.parsers.office.disguises import is_office_xml, is_open_document, web_type
 from citewell_indexer.parsers.office.libreoffice import convert
 from citewell_indexer.parsers.office.package import ZIP_SIGNATURE, Package, damaged, reading
 from citewell_indexer.parsers.office.properties import Properties, cleaned
 from citewell_indexer.parsers.office.protection import OLE_SIGNATURE, unlocked
+from citewell_indexer.parsers.office.sniffing import is_office_xml, is_open_document, web_type
 from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed, TextBuilder
 from citewell_indexer.parsers.sheets.cells import rows_of
 from citewell_indexer.parsers.sheets.xlsx import Survey, surveyed

@@ -3,11 +3,11 @@
 from functools import cache
 
 from citewell_indexer import parsers
-from citewell_indexer.parsers.office.disguises import is_open_document
 from citewell_indexer.parsers.office.drawings import GRAPHICS, A, add_graphic, text_of
 from citewell_indexer.parsers.office.package import Package, R, damaged, reading
 from citewell_indexer.parsers.office.properties import properties_of
 from citewell_indexer.parsers.office.protection import OLE_SIGNATURE, unlocked
+from citewell_indexer.parsers.office.sniffing import is_open_document
 from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed, TextBuilder
 from citewell_indexer.parsers.slides.shapes import P, Places, places_of, role_of, shapes_of
 from citewell_indexer.parsers.slides.text import add_paragraphs, add_table

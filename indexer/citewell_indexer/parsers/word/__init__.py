@@ -7,10 +7,10 @@ its number and `pages` its page. `margins` reads the headers and footers.
 from dataclasses import replace
 
 from citewell_indexer import parsers
-from citewell_indexer.parsers.office.disguises import is_open_document
 from citewell_indexer.parsers.office.package import ZIP_SIGNATURE, Package, damaged, reading
 from citewell_indexer.parsers.office.properties import properties_of
 from citewell_indexer.parsers.office.protection import unlocked
+from citewell_indexer.parsers.office.sniffing import is_open_document
 from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed, TextBuilder
 from citewell_indexer.parsers.word.body import Body
 from citewell_indexer.parsers.word.margins import margin_lines

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from citewell_indexer import parsers
 from citewell_indexer.errors import UnreadableError
@@ -12,8 +12,7 @@ from citewell_indexer.parsers.office.tables import standing_alone
 from citewell_indexer.parsers.parsed import Options, TextBuilder
 from citewell_indexer.parsers.word.markup import W, child, contents, integer, setting
 from citewell_indexer.parsers.word.numbering import Numbering
-from citewell_indexer.parsers.word.pages import Pages
-from citewell_indexer.parsers.word.runs import NOTES, TEXT_BOX, is_bold, line_of
+from citewell_indexer.parsers.word.runs import NOTES, TEXT_BOX, Line, is_bold, line_of
 from citewell_indexer.parsers.word.styles import Style, Styles
 from citewell_indexer.parsers.word.tables import cells_of, header_positions, is_layout, rows_of
 from citewell_indexer.text.spans import Kind
@@ -158,3 +157,23 @@ class Body:
         self.notes += parsed.notes
         for block in parsed.blocks:
             yield parsed.text[block.start : block.end], block.kind, block.level
+
+
+@dataclass
+class Pages:
+    current: int | None  # None if the file has no marks: its forced breaks alone would count too few.
+    is_forced: bool = False  # The page began with a forced break, and has no text yet.
+
+    def pass_over(self, line: Line) -> int | None:
+        """Move to the end of a paragraph, and give the page that its text starts on."""
+        if self.current is None:
+            return None
+        first, done = None, 0
+        for position, is_forced in (*line.breaks, (len(line.pieces), None)):
+            if "".join(line.pieces[done:position]).strip():
+                first, self.is_forced = first or self.current, False
+            if is_forced is not None:
+                # Word usually marks the page after a forced break as well, but not always.
+                self.current += is_forced or not self.is_forced
+                done, self.is_forced = position, is_forced
+        return first or self.current

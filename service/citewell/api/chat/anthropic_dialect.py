@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, PositiveInt, StrictBool
 
-from citewell.answers.llm import ToolCall
+from citewell.answers.generate.protocol import ToolCall
 from citewell.api.chat.transcript import Json, Transcript
-from citewell.app.chatting import Chat
+from citewell.app.conversation.chat import Chat
 from citewell.app.installation import Warn
 from citewell_indexer.errors import UnavailableError
 

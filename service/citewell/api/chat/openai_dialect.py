@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, PositiveInt, StrictBool
 
 from citewell.api.chat.transcript import Json, Transcript
-from citewell.app.chatting import Chat
+from citewell.app.conversation.chat import Chat
 from citewell.app.installation import Warn
 
 _PASSED_ON = {

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from citewell.answers.prompts import text_of
+from citewell.answers.generate.prompts import text_of
 from citewell.api.call import Call
 from citewell.api.chat import anthropic_dialect, openai_dialect
 from citewell.api.chat.transcript import Json, Transcript
@@ -24,7 +24,7 @@ from citewell.api.http_calls import (
     with_warnings,
 )
 from citewell.api.http_replies import Parts, Produced, Streamed, in_thread
-from citewell.app.chatting import chat, list_models
+from citewell.app.conversation.chat import chat, list_models
 from citewell.traffic.trace import proceed
 from citewell_indexer.errors import CitewellError, InvalidArgumentError, NotFoundError, quoted
 

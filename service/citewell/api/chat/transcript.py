@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from citewell.answers.citations import Claim, Support, marked_text, marker_spans
-from citewell.answers.llm import ToolCall
+from citewell.answers.generate.protocol import ToolCall
+from citewell.answers.summary.citations import Claim, Support, marked_text, marker_spans
 from citewell.api.call import Call
 from citewell.api.links import link_url
-from citewell.app.chatting import Reply
-from citewell.app.originals import sign_link
+from citewell.app.conversation.chat import Reply
+from citewell.app.documents.originals import sign_link
 
 Json = dict[str, Any]
 

@@ -7,16 +7,17 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from citewell.access.callers import Caller
-from citewell.answers.citations import Support, marked_text
 from citewell.answers.spec import ContentSpec, SummarySpec
-from citewell.app import asking, searching
-from citewell.app.engines import target_named, target_names
+from citewell.answers.summary.citations import Support, marked_text
+from citewell.app.admin.engines import target_named, target_names
+from citewell.app.conversation import answer as asking
+from citewell.app.documents.context import MAX_LENGTH, get_excerpt
 from citewell.app.installation import Installation
-from citewell.app.passages import MAX_LENGTH, get_excerpt
+from citewell.app.query import search as searching
 from citewell.search.request import Selection
+from citewell_indexer.domain.controls import EVERY_STORE, Target
+from citewell_indexer.domain.documents import Document
 from citewell_indexer.errors import InvalidArgumentError, NotFoundError, quoted
-from citewell_indexer.records import Document
-from citewell_indexer.serving import EVERY_STORE, Target
 from citewell_indexer.text.spans import Span
 
 _SUMMARY = SummarySpec(

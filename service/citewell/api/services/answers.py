@@ -6,15 +6,15 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain
 
-from citewell.answers.citations import plain_text
 from citewell.answers.intents import Intent
+from citewell.answers.summary.citations import plain_text
 from citewell.api.call import Call
 from citewell.api.wire import answers, names
 from citewell.api.wire.answer_request import read_asking
 from citewell.api.wire.sessions import session_message, stored_answer
-from citewell.app import sessions
-from citewell.app.answering import classifier
-from citewell.app.asking import answer
+from citewell.app.conversation import sessions
+from citewell.app.conversation.answer import answer
+from citewell.app.query.models import classifier
 from citewell.traffic.trace import fall_back, proceed
 from citewell_indexer.errors import NotFoundError, UnavailableError, quoted
 from citewell_indexer.store.sessions import Turn

@@ -2,7 +2,7 @@
 
 from citewell.api.call import Call
 from citewell.api.wire import names
-from citewell.app.completing import complete
+from citewell.app.query.completion import complete
 from citewell_indexer.errors import InvalidArgumentError, UnimplementedError, quoted
 from citewell_proto.v1.completion_service_pb2 import CompleteQueryRequest, CompleteQueryResponse
 

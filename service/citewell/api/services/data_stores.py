@@ -10,7 +10,7 @@ from citewell.api.wire import names
 from citewell.api.wire.data_stores import data_store_message, read_config
 from citewell.api.wire.paging import list_page
 from citewell.api.wire.schemas import read_schema
-from citewell.app import data_stores
+from citewell.app.admin import data_stores
 from citewell_indexer.errors import InvalidArgumentError, quoted
 from citewell_proto.v1 import data_store_service_pb2 as pb
 

@@ -11,7 +11,7 @@ from citewell.api.services.operations import operation_message
 from citewell.api.wire import names
 from citewell.api.wire.documents import MAX_INLINE_BYTES, read_submission, stored_document, write_chunk
 from citewell.api.wire.paging import count, list_page, make_token, read_offset
-from citewell.app import documents
+from citewell.app.documents import crud
 from citewell_indexer.errors import InvalidArgumentError, quoted
 from citewell_proto.v1 import document_service_pb2 as pb
 from citewell_proto.v1.chunk_service_pb2 import GetChunkRequest, ListChunksRequest, ListChunksResponse
@@ -26,7 +26,7 @@ def create_document(call: Call, request: pb.CreateDocumentRequest) -> Document:
     submission = read_submission(request.document, request.document_id or request.document.id)
     call.details.extend([] if request.document_id else [submission.id])
     return stored_document(
-        call.caller, name, documents.create_document(call.installation, name.store_id, submission, call.warn)
+        call.caller, name, crud.create_document(call.installation, name.store_id, submission, call.warn)
     )
 
 
@@ -35,7 +35,7 @@ def get_document(call: Call, request: pb.GetDocumentRequest) -> Document:
     return stored_document(
         call.caller,
         name,
-        *documents.get_document(call.installation, call.caller, name.store_id, name.leaf, MAX_INLINE_BYTES),
+        *crud.get_document(call.installation, call.caller, name.store_id, name.leaf, MAX_INLINE_BYTES),
     )
 
 
@@ -56,7 +56,7 @@ def update_document(call: Call, request: pb.UpdateDocumentRequest) -> Document:
         call.caller.user_id and submission.readers is None and "acl_info" not in request.update_mask.paths
     )
     keep_readers = "acl_info" not in paths or bool(unseen)
-    document = documents.update_document(
+    document = crud.update_document(
         call.installation,
         name.store_id,
         replace(submission, keep_fields=not paths & _FIELD_PATHS, keep_readers=keep_readers),
@@ -69,13 +69,13 @@ def update_document(call: Call, request: pb.UpdateDocumentRequest) -> Document:
 
 def delete_document(call: Call, request: pb.DeleteDocumentRequest) -> Empty:
     name = names.document(request.name, "name")
-    documents.delete_document(call.installation, name.store_id, name.leaf)
+    crud.delete_document(call.installation, name.store_id, name.leaf)
     return Empty()
 
 
 def list_documents(call: Call, request: pb.ListDocumentsRequest) -> pb.ListDocumentsResponse:
     name = names.branch(request.parent, "parent")
-    fetch = partial(documents.list_documents, call.installation, call.caller, name.store_id)
+    fetch = partial(crud.list_documents, call.installation, call.caller, name.store_id)
     page, token = list_page(request, f"documents/{name.store_id}", (100, 1000), fetch, call.warn)
     return pb.ListDocumentsResponse(
         documents=[stored_document(call.caller, name, item) for item in page], next_page_token=token
@@ -97,9 +97,7 @@ def purge_documents(call: Call, request: pb.PurgeDocumentsRequest) -> Operation:
         raise InvalidArgumentError(
             f"filter is {quoted(request.filter)}. Use * for every document, or name them in inline_source."
         )
-    operation = documents.purge_documents(
-        call.installation, name.store_id, ids, call.package, force=request.force
-    )
+    operation = crud.purge_documents(call.installation, name.store_id, ids, call.package, force=request.force)
     return operation_message(call, name, operation)
 
 
@@ -110,7 +108,7 @@ def get_chunk(call: Call, request: GetChunkRequest) -> Chunk:
     write_chunk(
         message,
         name,
-        *documents.get_chunk(call.installation, call.caller, name.store_id, name.leaf, chunk_id),
+        *crud.get_chunk(call.installation, call.caller, name.store_id, name.leaf, chunk_id),
     )
     return message
 
@@ -120,7 +118,7 @@ def list_chunks(call: Call, request: ListChunksRequest) -> ListChunksResponse:
     scope = f"chunks/{name.store_id}/{name.leaf}".encode()
     first = read_offset(request.page_token, scope) if request.page_token else 0
     end = first + count(request.page_size, "page_size", 1000, call.warn, default=100)
-    document, found = documents.get_chunks(
+    document, found = crud.get_chunks(
         call.installation, call.caller, name.store_id, name.leaf, range(first, end)
     )
     response = ListChunksResponse(

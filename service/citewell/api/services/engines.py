@@ -10,8 +10,8 @@ from citewell.api.wire import names
 from citewell.api.wire.engines import engine_message, read_engine
 from citewell.api.wire.masks import updated
 from citewell.api.wire.paging import list_page
-from citewell.app import engines
-from citewell_indexer.serving import EngineConfig, SearchEngine
+from citewell.app.admin import engines
+from citewell_indexer.domain.controls import EngineConfig, SearchEngine
 from citewell_proto.v1 import engine_service_pb2 as pb
 
 _MUTABLE = ("display_name", "data_store_ids", "solution_type", "search_engine_config", "common_config")

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 
-from citewell.answers.summary import Summary
+from citewell.answers.summary.selection import Summary
 from citewell.api.call import Call
 from citewell.api.links import link_url
 from citewell.api.services.search import run_search
@@ -13,14 +13,14 @@ from citewell.api.wire import names
 from citewell.api.wire.documents import read_submission, stored_document
 from citewell.api.wire.evidence import claim_message, read_conversation, reference_message, snippet_evidence
 from citewell.api.wire.paging import count
-from citewell.app import documents, facets, originals
-from citewell.app.asking import answer
-from citewell.app.missed_queries import missed_queries
-from citewell.app.passages import get_excerpt
-from citewell.app.status import store_status
+from citewell.app.admin.status import missed_queries, store_status
+from citewell.app.conversation.answer import answer
+from citewell.app.documents import crud, originals
+from citewell.app.documents.context import get_excerpt
+from citewell.app.query import facet_suggestions
 from citewell.web import backends
+from citewell_indexer.domain.documents import Content
 from citewell_indexer.errors import InvalidArgumentError
-from citewell_indexer.records import Content
 from citewell_indexer.text.spans import Span
 from citewell_proto.v1 import frontend_service_pb2 as pb
 from citewell_proto.v1.document_pb2 import Document
@@ -61,7 +61,9 @@ def stream_answer_with_evidence(
 
 def suggest_facets(call: Call, request: pb.SuggestFacetsRequest) -> pb.SuggestFacetsResponse:
     target = names.owner(request.name, "name").target
-    return pb.SuggestFacetsResponse(keys=facets.suggest(call.installation, call.caller, target, call.warn))
+    return pb.SuggestFacetsResponse(
+        keys=facet_suggestions.suggest(call.installation, call.caller, target, call.warn)
+    )
 
 
 def get_passage(call: Call, request: pb.GetPassageRequest) -> pb.Passage:
@@ -107,9 +109,7 @@ def upload_document(call: Call, request: pb.UploadDocumentRequest) -> Document:
         raise InvalidArgumentError("document.content has raw_bytes or a uri. Send the file as data alone.")
     submission = read_submission(request.document, request.document.id, with_content=False)
     submission = replace(submission, content=Content(request.document.content.mime_type, request.data))
-    document = documents.upload_file(
-        call.installation, name.store_id, request.file_name, submission, call.warn
-    )
+    document = crud.upload_file(call.installation, name.store_id, request.file_name, submission, call.warn)
     call.details.append(document.id)
     return stored_document(call.caller, name, document)
 

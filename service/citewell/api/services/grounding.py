@@ -1,10 +1,10 @@
 """GroundedGenerationService."""
 
-from citewell.answers.sources import Outside
-from citewell.answers.support import THRESHOLD
+from citewell.answers.summary.sources import Outside
+from citewell.answers.verify import THRESHOLD
 from citewell.api.call import Call
 from citewell.api.wire import names
-from citewell.app import grounding
+from citewell.app.conversation import grounding
 from citewell_proto.v1.grounded_generation_service_pb2 import CheckGroundingRequest, CheckGroundingResponse
 
 

@@ -8,11 +8,11 @@ from citewell.api.call import Call
 from citewell.api.services.operations import operation_message
 from citewell.api.wire import names
 from citewell.api.wire.documents import read_submission
-from citewell.app import imports
+from citewell.app.documents import imports
+from citewell_indexer.connectors.files.importing import DataSchema, Import
+from citewell_indexer.connectors.files.record_files import AUTO
+from citewell_indexer.domain.documents import Submission
 from citewell_indexer.errors import CitewellError, InvalidArgumentError, quoted
-from citewell_indexer.ingest.importing import DataSchema, Import
-from citewell_indexer.ingest.record_files import AUTO
-from citewell_indexer.records import Submission
 from citewell_proto.v1.document_pb2 import Document
 from citewell_proto.v1.document_service_pb2 import ImportDocumentsRequest
 

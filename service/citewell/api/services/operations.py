@@ -16,9 +16,9 @@ from citewell.api.wire.data_stores import data_store_message
 from citewell.api.wire.engines import engine_message
 from citewell.api.wire.paging import list_page
 from citewell.api.wire.schemas import schema_message
-from citewell.app import data_stores, engines, operations
+from citewell.app.admin import data_stores, engines, operations
+from citewell_indexer.domain.operations import Operation, OperationKind
 from citewell_indexer.errors import NotFoundError, UnimplementedError
-from citewell_indexer.records import Operation, OperationKind
 from citewell_proto.v1.data_store_service_pb2 import CreateDataStoreMetadata, DeleteDataStoreMetadata
 from citewell_proto.v1.document_service_pb2 import (
     ImportDocumentsMetadata,

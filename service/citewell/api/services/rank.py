@@ -2,8 +2,8 @@
 
 from citewell.api.call import Call
 from citewell.api.wire import names
-from citewell.app import ranking
-from citewell.app.searching import check_query
+from citewell.app.query import rank as ranking
+from citewell.app.query.search import check_query
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_proto.v1.rank_service_pb2 import RankingRecord, RankRequest, RankResponse
 

@@ -6,11 +6,11 @@ from citewell.api.call import Call
 from citewell.api.services.operations import operation_message
 from citewell.api.wire import names
 from citewell.api.wire.schemas import read_schema, schema_message
-from citewell.app.data_stores import get_data_store
-from citewell.app.schemas import set_schema
+from citewell.app.admin.data_stores import get_data_store
+from citewell.app.admin.schemas import set_schema
+from citewell_indexer.domain.operations import OperationKind
+from citewell_indexer.domain.schema import Schema
 from citewell_indexer.errors import InvalidArgumentError, quoted
-from citewell_indexer.records import OperationKind
-from citewell_indexer.schema import Schema
 from citewell_proto.v1 import schema_service_pb2 as pb
 
 

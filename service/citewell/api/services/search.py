@@ -8,7 +8,8 @@ from citewell.api.wire.paging import make_token
 from citewell.api.wire.search_request import read_search, token_scope
 from citewell.api.wire.search_response import search_response
 from citewell.api.wire.sessions import query_id
-from citewell.app import searching, sessions
+from citewell.app.conversation import sessions
+from citewell.app.query import search as searching
 from citewell.traffic.trace import stage
 from citewell_indexer.store.sessions import Turn
 from citewell_proto.v1.search_service_pb2 import SearchRequest, SearchResponse

@@ -6,7 +6,7 @@ from citewell.api.call import Call
 from citewell.api.wire import names
 from citewell.api.wire.controls import SERVING_CONFIG_ID
 from citewell.api.wire.masks import updated
-from citewell.app import controls
+from citewell.app.admin import controls
 from citewell_proto.v1 import serving_config_service_pb2 as pb
 
 _KINDS = {f"{kind}_control_ids": kind for kind in ("filter", "boost", "synonyms")}

@@ -10,7 +10,7 @@ from citewell.api.wire import names
 from citewell.api.wire.masks import updated
 from citewell.api.wire.paging import count, make_token, read_offset
 from citewell.api.wire.sessions import session_message
-from citewell.app import sessions
+from citewell.app.conversation import sessions
 from citewell_indexer.errors import InvalidArgumentError, UnimplementedError, quoted
 from citewell_indexer.store.sessions import ORDERS, Session
 from citewell_proto.v1 import session_service_pb2 as pb

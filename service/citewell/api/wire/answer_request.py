@@ -1,13 +1,13 @@
 """Reads an AnswerQueryRequest."""
 
-from citewell.answers.sources import Outside
 from citewell.answers.spec import ContentSpec, SummarySpec
+from citewell.answers.summary.sources import Outside
 from citewell.api.call import Call
 from citewell.api.wire.paging import count
 from citewell.api.wire.selection import read_selection
-from citewell.app.asking import Asking
-from citewell.app.searching import Search, Spelling
-from citewell_indexer.serving import Target
+from citewell.app.conversation.answer import Asking
+from citewell.app.query.search import Search, Spelling
+from citewell_indexer.domain.controls import Target
 from citewell_proto.v1.conversational_search_service_pb2 import AnswerQueryRequest
 from citewell_proto.v1.search_service_pb2 import SearchRequest
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from citewell.answers.citations import Claim, byte_spans, plain_text
-from citewell.answers.sources import Source
-from citewell.answers.summary import Skipped
+from citewell.answers.summary.citations import Claim, byte_spans, plain_text
+from citewell.answers.summary.selection import Skipped
+from citewell.answers.summary.sources import Source
 from citewell.api.wire.answer_request import OwnResult, pieces_of
 from citewell.api.wire.names import Name
-from citewell.app.asking import Answering, grounding_score
+from citewell.app.conversation.answer import Answering, grounding_score
 from citewell_proto.v1.answer_pb2 import Answer
 from citewell_proto.v1.conversational_search_service_pb2 import AnswerQueryRequest
 from citewell_proto.v1.search_service_pb2 import SearchRequest

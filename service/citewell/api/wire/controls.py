@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from citewell.api.wire.names import Name, store_id
 from citewell.api.wire.selection import read_curve
+from citewell_indexer.domain.controls import Control, Rule
 from citewell_indexer.errors import InvalidArgumentError
-from citewell_indexer.serving import Control, Rule
 from citewell_proto.v1 import control_service_pb2 as pb
 from citewell_proto.v1.data_store_service_pb2 import SOLUTION_TYPE_SEARCH, SolutionType
 

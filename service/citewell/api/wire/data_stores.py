@@ -1,7 +1,7 @@
 """DataStore messages."""
 
 from citewell.api.wire.names import SCHEMA_ID, Name
-from citewell_indexer.records import Chunking, DataStore, StoreConfig
+from citewell_indexer.domain.stores import Chunking, DataStore, StoreConfig
 from citewell_proto.v1 import data_store_service_pb2 as pb
 
 

@@ -7,11 +7,12 @@ from google.protobuf.json_format import MessageToDict
 from citewell.access.callers import Caller
 from citewell.api.wire.names import SCHEMA_ID, Name
 from citewell.app.access import is_readable
+from citewell_indexer.connectors.files.record_files import read_acl
+from citewell_indexer.domain.acl import EVERYONE, Readers
+from citewell_indexer.domain.documents import Chunk, Content, Document, Submission
+from citewell_indexer.domain.schema import Fields
 from citewell_indexer.errors import InvalidArgumentError, quoted
 from citewell_indexer.ingest.checks import MAX_FIELDS_BYTES, checked_fields
-from citewell_indexer.ingest.record_files import read_acl
-from citewell_indexer.readers import EVERYONE, Readers
-from citewell_indexer.records import Chunk, Content, Document, Fields, Submission
 from citewell_proto.v1 import document_pb2 as pb
 
 MAX_INLINE_BYTES = 1_000_000

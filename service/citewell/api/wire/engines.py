@@ -1,7 +1,7 @@
 """Engine messages."""
 
 from citewell.api.wire.names import Name, store_id
-from citewell_indexer.serving import EngineConfig, SearchEngine
+from citewell_indexer.domain.controls import EngineConfig, SearchEngine
 from citewell_proto.v1 import engine_service_pb2 as pb
 from citewell_proto.v1.data_store_service_pb2 import SOLUTION_TYPE_SEARCH, SolutionType
 

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from citewell.answers.citations import Claim
-from citewell.answers.sources import Source
+from citewell.answers.summary.citations import Claim
+from citewell.answers.summary.sources import Source
 from citewell.api.call import Call
 from citewell.api.wire.names import Name
 from citewell.api.wire.search_request import read_search
-from citewell.app.asking import Asking
-from citewell.app.searching import Result, check_query
-from citewell.app.sessions import history_of
+from citewell.app.conversation.answer import Asking
+from citewell.app.conversation.sessions import history_of
+from citewell.app.query.search import Result, check_query
+from citewell_indexer.domain.controls import Target
 from citewell_indexer.errors import InvalidArgumentError
-from citewell_indexer.serving import Target
 from citewell_indexer.store.sessions import Turn
 from citewell_proto.v1 import frontend_service_pb2 as pb
 from citewell_proto.v1.search_service_pb2 import SearchRequest

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from citewell_indexer.domain.controls import Target
+from citewell_indexer.domain.documents import Document
 from citewell_indexer.errors import InvalidArgumentError, NotFoundError, quoted
-from citewell_indexer.records import Document
-from citewell_indexer.serving import Target
 
 _PART = "[^/]{1,200}"
 _COLLECTION = rf"(?P<location>projects/{_PART}/locations/{_PART})(?:/collections/(?P<collection>{_PART}))?"

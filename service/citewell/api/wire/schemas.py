@@ -6,10 +6,10 @@ from google.protobuf.json_format import MessageToDict
 
 from citewell.api.wire.names import SCHEMA_ID, Name
 from citewell.app.installation import Warn
+from citewell_indexer.domain.schema import Schema, checked_schema
+from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.ingest.checks import checked_fields
-from citewell_indexer.records import DataStore
-from citewell_indexer.schema import Schema, checked_schema
 from citewell_proto.v1 import schema_service_pb2 as pb
 
 _MAX_DEPTH = 64  # A level of fields takes up to three of a schema.

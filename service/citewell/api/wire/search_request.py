@@ -6,9 +6,9 @@ from citewell.api.wire import names
 from citewell.api.wire.paging import count, read_offset
 from citewell.api.wire.selection import read_selection
 from citewell.app.installation import Warn
-from citewell.app.searching import Search, Spelling
+from citewell.app.query.search import Search, Spelling
+from citewell_indexer.domain.controls import Target
 from citewell_indexer.errors import InvalidArgumentError
-from citewell_indexer.serving import Target
 from citewell_proto.v1.search_service_pb2 import SearchRequest
 
 _Spec = SearchRequest.ContentSearchSpec

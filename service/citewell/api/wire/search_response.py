@@ -4,16 +4,16 @@ from typing import Any
 
 from google.protobuf.json_format import MessageToJson
 
-from citewell.answers.citations import byte_spans, marked_text, plain_text
-from citewell.answers.extracts import Segment
+from citewell.answers.extract.extracts import Segment
 from citewell.answers.spec import ContentSpec
-from citewell.answers.summary import Skipped, Summary
+from citewell.answers.summary.citations import byte_spans, marked_text, plain_text
+from citewell.answers.summary.selection import Skipped, Summary
 from citewell.api.wire import names
 from citewell.api.wire.documents import write_chunk, write_document
 from citewell.api.wire.names import Name
 from citewell.api.wire.selection import interval_message
-from citewell.app.searching import Found, Result
-from citewell_indexer.records import Chunk
+from citewell.app.query.search import Found, Result
+from citewell_indexer.domain.documents import Chunk
 from citewell_proto.v1 import document_pb2
 from citewell_proto.v1.search_service_pb2 import SearchResponse
 

@@ -10,8 +10,8 @@ from citewell.app.installation import Warn
 from citewell.search.boosts import MAX_BOOSTS
 from citewell.search.facets import FacetSpec, Interval
 from citewell.search.request import Narrowing, Selection
+from citewell_indexer.domain.controls import Boost, Curve
 from citewell_indexer.errors import InvalidArgumentError, quoted
-from citewell_indexer.serving import Boost, Curve
 from citewell_proto.v1 import search_service_pb2 as pb
 
 _THRESHOLDS = {pb.SearchRequest.LOW: 0.2, pb.SearchRequest.MEDIUM: 0.4, pb.SearchRequest.HIGH: 0.55}

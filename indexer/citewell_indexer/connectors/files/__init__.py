@@ -1,0 +1,1 @@
+"""Folders, buckets, archives and lists of records."""

@@ -1,0 +1,105 @@
+"""Reads the two CSV files of access control: who may read which paths, and who is in which groups."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from citewell_indexer.connectors.files.access_paths import Line, map_of
+from citewell_indexer.domain.acl import EVERYONE, AccessMap
+from citewell_indexer.errors import InvalidArgumentError, UnreadableError, quoted
+from citewell_indexer.ingest import files
+from citewell_indexer.parsers.delimited import read_rows
+
+_MAX_BYTES = 100_000_000
+_PRINCIPAL = re.compile(r"(user|group)\s*:\s*(\S.{0,900})", re.IGNORECASE)
+# A name may hold commas and spaces, so they divide only where a reader plainly starts.
+_NEXT_READER = re.compile(r"[,\s](?=(?:user|group)\s*:)|,(?=\s*everyone\s*(?:,|$))", re.IGNORECASE)
+_LDAP_NAME = re.compile(r"[\w.-]+=(?:\\.|[^,\\])+(?:,\s*[\w.-]+=(?:\\.|[^,\\])+)*")
+_ENDS_IN_EVERYONE = re.compile(r"\severyone$", re.IGNORECASE)
+
+_Warn = Callable[[str], None]
+
+
+class _Row(NamedTuple):
+    line: int
+    subject: str
+    listed: list[str]
+    unnamed: list[str]  # What stands in the columns that have no name.
+
+
+def read_access_map(path: Path, warn: _Warn, roots: Sequence[str] = ()) -> AccessMap:
+    """A relative prefix starts from the file's own folder. `roots` are the paths being indexed."""
+    lines, doubtful = [], []
+    for row in _rows(path, "path", "readers"):
+        # A reader says what it is, so a note cannot pass for one, and the list may run on over cells.
+        parts = (part for item in row.listed + row.unnamed for part in _NEXT_READER.split(item))
+        readers = filter(None, (part.strip().strip(",").strip() for part in parts))
+        principals = [_principal(path, row.line, reader) for reader in readers]
+        names = (principal.partition(":")[2] for principal in principals)
+        doubtful += [(row.line, name) for name in names if _is_list(name) or _ENDS_IN_EVERYONE.search(name)]
+        lines.append(Line(row.line, row.subject, frozenset(principals)))
+    _warn_once(path, doubtful, "is read as one name. Put semicolons between readers.", warn)
+    return map_of(path, lines, roots, warn)
+
+
+def read_memberships(path: Path, warn: _Warn, check_user: Callable[[str], None]) -> dict[str, list[str]]:
+    """Commas do not divide groups, or a member of "Managers, former" would become one of Managers."""
+    groups: dict[str, list[str]] = {}
+    doubtful, ignored = [], []
+    for row in _rows(path, "user", "groups"):
+        try:
+            check_user(row.subject)
+        except InvalidArgumentError as error:
+            raise InvalidArgumentError(f"{path}, line {row.line}: {error}") from error
+        groups.setdefault(row.subject, []).extend(row.listed)
+        doubtful += [(row.line, group) for group in row.listed if _is_list(group)]
+        ignored += [(row.line, item) for item in row.unnamed]
+    _warn_once(path, doubtful, "is read as one group. Put semicolons between groups.", warn)
+    remedy = "Put a user's groups in one cell, with semicolons between them."
+    _warn_once(path, ignored, f"is ignored, since its column has no name. {remedy}", warn)
+    return groups
+
+
+def _principal(path: Path, line: int, reader: str) -> str:
+    if named := _PRINCIPAL.fullmatch(reader):
+        return f"{named[1].lower()}:{named[2]}"
+    if reader.lower() == EVERYONE:
+        return EVERYONE
+    raise InvalidArgumentError(
+        f"{path}, line {line}: {quoted(reader)} is no reader. Use user:ID, group:ID or everyone."
+    )
+
+
+def _is_list(name: str) -> bool:
+    return "," in name and not _LDAP_NAME.fullmatch(name)
+
+
+def _warn_once(path: Path, found: Sequence[tuple[int, str]], problem: str, warn: _Warn) -> None:
+    """An export has the same fault on every line."""
+    if found:
+        (line, text), more = found[0], len(found) - 1
+        warn(f"{path}, line {line}: {quoted(text)} {problem}" + f" The file has {more:,} more." * bool(more))
+
+
+def _rows(path: Path, subject: str, listed: str) -> Iterator[_Row]:
+    try:
+        rows = read_rows(files.read(str(path), _MAX_BYTES))
+    except UnreadableError as error:
+        raise UnreadableError(f"{path}: {error}") from error
+    for _, header in rows:
+        names = [name.strip().lower() for name in header]
+        if {subject, listed} <= set(names):
+            break
+    else:
+        raise InvalidArgumentError(f"{path} has no header. Start it with the line: {subject},{listed}")
+    first, second = names.index(subject), names.index(listed)
+    for line, cells in rows:
+        if not (name := "".join(cells[first : first + 1]).strip()):
+            raise InvalidArgumentError(f"{path}, line {line}: the {subject} is empty.")
+        unnamed = [cell for at, cell in enumerate(cells) if not any(names[at : at + 1])]
+        yield _Row(line, name, _items(cells[second : second + 1]), _items(unnamed))
+
+
+def _items(cells: Sequence[str]) -> list[str]:
+    return [item.strip() for cell in cells for item in re.split(r"[;\n]", cell) if item.strip()]

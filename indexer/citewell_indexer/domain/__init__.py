@@ -1,0 +1,1 @@
+"""What Citewell keeps, as plain values."""

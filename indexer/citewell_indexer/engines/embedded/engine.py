@@ -1,0 +1,137 @@
+"""The embedded engine: two tantivy indexes in a folder that several processes share."""
+
+import json
+import logging
+import shutil
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import tantivy
+
+from citewell_indexer.domain.documents import ChunkKey
+from citewell_indexer.domain.stores import VectorSpace
+from citewell_indexer.engines.embedded.checksums import Checksums
+from citewell_indexer.engines.embedded.labels import label_fields
+from citewell_indexer.engines.embedded.schema import SCHEMA, SENTINEL, chunk_id, of_documents
+from citewell_indexer.engines.embedded.snapshot import EmbeddedSnapshot
+from citewell_indexer.engines.embedded.stems import with_language
+from citewell_indexer.engines.protocol import Batch, Cursor, Entry
+from citewell_indexer.errors import UnavailableError
+from citewell_indexer.locks import file_lock
+
+_log = logging.getLogger(__name__)
+_WRITER_HEAP_BYTES = 64_000_000
+
+
+class EmbeddedHost:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def engine(self, name: str) -> "EmbeddedEngine":
+        return EmbeddedEngine(self._folder / name)
+
+    def names(self) -> set[str]:
+        return {folder.name for folder in self._folder.glob("*/")}
+
+    def close(self) -> None:
+        pass
+
+
+class EmbeddedEngine:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._snapshot: EmbeddedSnapshot | None = None
+        self._reloading = threading.Lock()
+        self._checksums = Checksums(folder)
+
+    def snapshot(self, *, reload: bool = False) -> EmbeddedSnapshot:
+        if (last := self._snapshot) is not None and not reload:
+            return last
+        with self._reloading:
+            try:
+                latest = EmbeddedSnapshot(self._searcher("documents"), self._searcher("chunks"))
+            except (ValueError, OSError) as error:
+                # Missing or damaged, it reads as unwritten, and the follower builds it anew.
+                _log.debug("The index in %s cannot be opened: %s", self._folder, error)
+                empty = tantivy.Index(SCHEMA).searcher()
+                latest = EmbeddedSnapshot(empty, empty)
+            self._snapshot = latest
+            return latest
+
+    def lock(self, timeout: float) -> AbstractContextManager[object]:
+        return file_lock(self._folder.with_suffix(".lock"), timeout)
+
+    def vectors(self, space: VectorSpace) -> None:
+        return None
+
+    def apply(self, batch: Batch) -> None:
+        removed, added, cursor = batch.removed, batch.added, batch.cursor
+        labels = list(map(label_fields, added))
+        try:
+            self._write("chunks", removed, chain.from_iterable(map(_chunk_rows, added, labels)), cursor)
+            self._write("documents", removed, map(_document_row, added, labels), cursor)
+        except (ValueError, OSError) as error:
+            raise UnavailableError(
+                f"The search index could not be written: {error}. Check the data directory's disk."
+            ) from error
+
+    def is_damaged(self) -> bool:
+        known, sound = self._checksums.sound, self._checksums.hold()
+        if not known or self._checksums.sound != known:  # The snapshot may hold files that are gone.
+            self._snapshot = None
+        return not sound
+
+    def clear(self) -> None:
+        self._snapshot = None
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _searcher(self, name: str) -> tantivy.Searcher:
+        index = tantivy.Index.open(str(self._folder / name))
+        index.config_reader("manual")
+        return index.searcher()
+
+    def _write(
+        self, name: str, removed: Collection[int], rows: Iterator[dict[str, Any]], cursor: Cursor
+    ) -> None:
+        path = self._folder / name
+        path.mkdir(parents=True, exist_ok=True)
+        # Opened afresh, since an open index does not learn of the files that another process has added.
+        writer = tantivy.Index(SCHEMA, str(path)).writer(_WRITER_HEAP_BYTES, num_threads=1)
+        try:
+            # A commit that was cut short leaves a file of deletions, whose name this one would take.
+            writer.garbage_collect_files()
+            writer.delete_documents_by_query(of_documents([*removed, SENTINEL]))
+            for row in rows:
+                writer.add_document(tantivy.Document.from_dict(row, SCHEMA))
+            sentinel = {"document": SENTINEL, "cursor": json.dumps(cursor).encode()}
+            writer.add_document(tantivy.Document.from_dict(sentinel, SCHEMA))
+            writer.commit()
+        finally:
+            writer.wait_merging_threads()
+
+
+def _document_row(entry: Entry, labels: dict[str, Any]) -> dict[str, Any]:
+    texts = [text for _, text in entry.chunks]
+    return labels | {
+        "document": entry.key,
+        "language": entry.language,
+        # Separate values, so that no phrase runs from the title into the text.
+        "words": [entry.title.words, " ".join(text.words for text in texts), entry.fields.words],
+        "stems": [with_language(own.stems, entry.language) for own in (entry.title, *texts, entry.fields)],
+    }
+
+
+def _chunk_rows(entry: Entry, labels: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for ordinal, (headings, text) in enumerate(entry.chunks):
+        yield labels | {
+            "document": entry.key,
+            "ordinal": ordinal,
+            "chunk": chunk_id(ChunkKey(entry.key, ordinal)),
+            "language": entry.language,
+            "words": [entry.title.words, text.words],
+            "stems": [with_language(own.stems, entry.language) for own in (entry.title, headings, text)],
+        }

@@ -1,0 +1,183 @@
+"""Reads the embedded engine's two indexes, as they were at one moment."""
+
+import json
+from collections.abc import Collection, Sequence
+from functools import lru_cache, partial
+from itertools import groupby
+from typing import Any
+
+import tantivy
+from tantivy import Query
+
+from citewell_indexer.domain.acl import Principals
+from citewell_indexer.domain.documents import ChunkKey
+from citewell_indexer.domain.filters import EVERYTHING, Between, Filter, Prepared, SortKey, Value
+from citewell_indexer.engines.embedded import labels as labels
+from citewell_indexer.engines.embedded.queries import compile_query, phrases_first
+from citewell_indexer.engines.embedded.schema import SENTINEL, all_of, of_documents
+from citewell_indexer.engines.embedded.stems import Stems
+from citewell_indexer.engines.labels import FURTHER_ENTRY, column, number_of, value_prefix
+from citewell_indexer.engines.protocol import Cursor, KeywordQuery, Matches, Scope, Term
+from citewell_indexer.engines.weights import term_rarity
+
+_MOST_BUCKETS = 60_000  # tantivy refuses an aggregation with more than 65,000.
+_READERS_REMEMBERED = _PREFIXES_REMEMBERED = 256
+_PROBES_REMEMBERED, _LARGEST_SCOPE_REMEMBERED = 4096, 50
+# A filter that costs more is run once and replaced by a list of its documents, unless that is too long.
+_COSTLY, _MOST_LISTED = 64, 20_000
+
+
+class EmbeddedSnapshot:
+    def __init__(self, documents: tantivy.Searcher, chunks: tantivy.Searcher) -> None:
+        self._documents = documents
+        self._chunks = chunks
+        self._document_stems, self._chunk_stems = Stems(documents), Stems(chunks)
+        self._vocabulary = lru_cache(_PREFIXES_REMEMBERED)(partial(_vocabulary, documents))
+        # The chunks are committed first, so they may be a batch ahead. Applying that again is harmless.
+        self.cursor = _cursor(chunks) and _cursor(documents)
+        further = (
+            term for own in (documents, chunks) for term, _ in own.terms_with_prefix("labels", FURTHER_ENTRY)
+        )
+        self._slots = 1 + max((int(term[1:]) for term in further), default=0)
+        self._languages = frozenset(language for language, _ in documents.terms_with_prefix("language", ""))
+        self._languages_of: dict[Principals, frozenset[str]] = {}
+        self._probed: dict[KeywordQuery, bool] = {}
+
+    def languages(self, reader: Principals | None) -> frozenset[str]:
+        if reader is None or len(self._languages) < 2:
+            return self._languages
+        if (found := self._languages_of.get(reader)) is None:
+            readable = self._compile(KeywordQuery(scope=Scope(reader)))
+            found = frozenset(code for code, _ in self._documents.terms_with_prefix("language", "", readable))
+            if len(self._languages_of) >= _READERS_REMEMBERED:
+                self._languages_of.clear()
+            self._languages_of[reader] = found
+        return found
+
+    def prepare(self, test: Filter) -> Filter:
+        if test == EVERYTHING:
+            return test
+        query = labels.compile_filter(test)
+        if labels.cost(test) > _COSTLY:
+            _, addresses, total = _search(self._documents, query, 0, _MOST_LISTED)
+            if total <= _MOST_LISTED:
+                query = of_documents(_values(self._documents, "document", addresses))
+        return Prepared(query)
+
+    def documents(self, query: KeywordQuery, offset: int, limit: int) -> Matches[int]:
+        scores, addresses, total = _search(self._documents, self._compile(query), offset, limit)
+        keys = _values(self._documents, "document", addresses)
+        return Matches(list(zip(keys, scores, strict=True)), total)
+
+    def chunks(self, query: KeywordQuery, offset: int, limit: int) -> Matches[ChunkKey]:
+        scores, addresses, total = _search(
+            self._chunks, self._compile(query, self._chunk_stems), offset, limit
+        )
+        keys = map(ChunkKey, *(_values(self._chunks, name, addresses) for name in ("document", "ordinal")))
+        return Matches(list(zip(keys, scores, strict=True)), total)
+
+    def have_matches(self, queries: Sequence[KeywordQuery]) -> list[bool]:
+        return list(map(self._has_match, queries))
+
+    def totals(self, queries: Sequence[KeywordQuery]) -> list[int]:
+        return [self.documents(query, 0, 1).total for query in queries]
+
+    def best_chunks(
+        self, query: KeywordQuery, documents: Collection[int], limit: int
+    ) -> dict[int, dict[int, float]]:
+        if not documents:
+            return {}
+        loose = phrases_first(query, self._chunk_stems)
+        best = {}
+        for document in documents:
+            hits = self._chunks.search(all_of(loose, of_documents([document])), limit, count=False).hits
+            ordinals = _values(self._chunks, "ordinal", [address for _, address in hits])
+            best[document] = dict(zip(ordinals, (score for score, _ in hits), strict=True))
+        return best
+
+    def idfs(self, terms: Sequence[Term]) -> list[float]:
+        return [term_rarity(term, self._chunk_stems.rarity) for term in terms]
+
+    def text_counts(self, query: KeywordQuery, field: str) -> dict[str, int]:
+        return self._label_counts(self._documents, query, value_prefix(field, numeric=False))
+
+    def range_counts(self, query: KeywordQuery, ranges: Sequence[Between]) -> list[int]:
+        # A range aggregation would round the bounds, refuse overlaps, and count a list once for each value.
+        tests = {
+            str(at): {"filter": labels.range_text(own)}
+            for at, own in enumerate(ranges)
+            if own.low <= own.high
+        }
+        found = self._documents.aggregate(self._compile(query), tests) if tests else {}
+        return [found.get(str(at), {}).get("doc_count", 0) for at in range(len(ranges))]
+
+    def leading_values(
+        self, query: KeywordQuery, order: SortKey, limit: int, *, of_chunks: bool
+    ) -> list[tuple[Value, int]]:
+        searcher = self._chunks if of_chunks else self._documents
+        if order.numeric and limit <= _MOST_BUCKETS:
+            terms = {
+                "field": f"numbers.{column(order.field)}",
+                "size": limit,
+                "segment_size": limit,
+                "order": {"_key": "desc" if order.descending else "asc"},
+            }
+            buckets = searcher.aggregate(self._compile(query), {"values": {"terms": terms}})["values"][
+                "buckets"
+            ]
+            return [(number_of(int(bucket["key"])), bucket["doc_count"]) for bucket in buckets]
+        counts = self._label_counts(searcher, query, value_prefix(order.field, numeric=order.numeric))
+        values = [(number_of(int(own)) if order.numeric else own, n) for own, n in counts.items()]
+        return sorted(values, reverse=order.descending)[:limit]
+
+    def words(self, prefix: str, query: KeywordQuery, limit: int) -> list[tuple[str, int]]:
+        return self._documents.terms_with_prefix("words", prefix, self._compile(query), limit)
+
+    def vocabulary(self, prefix: str, lengths: range) -> Sequence[str]:
+        by_length = self._vocabulary(prefix)
+        return [word for length in lengths for word in by_length.get(length, "").split()]
+
+    def _has_match(self, query: KeywordQuery) -> bool:
+        """Remembered, since tantivy cannot stop at the first match, and so common words cost the most."""
+        if (found := self._probed.get(query)) is None:
+            found = bool(self._documents.search(self._compile(query), 1, count=False).hits)
+            if len(self._probed) >= _PROBES_REMEMBERED:
+                self._probed.clear()
+            if len(query.scope.reader or ()) + len(query.scope.hidden) <= _LARGEST_SCOPE_REMEMBERED:
+                self._probed[query] = found
+        return found
+
+    def _compile(self, query: KeywordQuery, stems: Stems | None = None) -> Query:
+        """`stems` has the word statistics, if not those of documents."""
+        restrictions = labels.restrictions(query.scope, self._slots)
+        compiled = compile_query(query, stems or self._document_stems, restrictions)
+        return compiled if query.points is None else labels.scored_by(compiled, query.points)
+
+    def _label_counts(self, searcher: tantivy.Searcher, query: KeywordQuery, prefix: str) -> dict[str, int]:
+        found = searcher.terms_with_prefix("labels", prefix, self._compile(query))
+        return {label[len(prefix) :]: count for label, count in found}
+
+
+def _search(
+    searcher: tantivy.Searcher, query: Query, offset: int, limit: int
+) -> tuple[list[float], list[tantivy.DocAddress], int]:
+    # tantivy sets memory aside for offset + limit hits, however few rows there are.
+    beyond, limit = offset >= searcher.num_docs, min(limit, searcher.num_docs)
+    result: Any = searcher.search(query, 1 if beyond else limit, offset=0 if beyond else offset)
+    hits = [] if beyond else result.hits
+    return [score for score, _ in hits], [address for _, address in hits], result.count
+
+
+def _vocabulary(searcher: tantivy.Searcher, prefix: str) -> dict[int, str]:
+    """The words of each length. Joined, they take a sixth of the memory."""
+    words = sorted((word for word, _ in searcher.terms_with_prefix("words", prefix)), key=len)
+    return {length: " ".join(own) for length, own in groupby(words, len)}
+
+
+def _values(searcher: tantivy.Searcher, field: str, addresses: list[tantivy.DocAddress]) -> list[int]:
+    return [int(value or 0) for value in searcher.fast_field_values(field, addresses)]
+
+
+def _cursor(searcher: tantivy.Searcher) -> Cursor | None:
+    hits = searcher.search(of_documents([SENTINEL]), 1).hits
+    return Cursor(*json.loads(searcher.doc(hits[0][1])["cursor"][0])) if hits else None

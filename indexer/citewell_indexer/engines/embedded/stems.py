@@ -1,0 +1,64 @@
+"""Stems in tantivy. Each token carries its document's language, as in "run@en".
+
+A query over any number of languages is then one flat union, which tantivy runs ten times faster than stems
+that are each joined to a test of the language.
+"""
+
+from functools import lru_cache, partial
+
+import tantivy
+from tantivy import Query
+
+from citewell_indexer.engines.embedded.schema import SCHEMA, boosted, phrase_query
+from citewell_indexer.engines.protocol import Term
+from citewell_indexer.engines.weights import inverse_frequency, synonym_boosts
+from citewell_indexer.text.analysis import Stem
+
+_STEMS_REMEMBERED = 4096
+
+
+def with_language(stems: str, language: str) -> str:
+    """`stems` are joined by spaces."""
+    return stems and f"{stems.replace(' ', f'@{language} ')}@{language}"
+
+
+class Stems:
+    """Of one searcher. A stem is as rare as it is in all languages together."""
+
+    def __init__(self, searcher: tantivy.Searcher) -> None:
+        self._searcher, self._rows = searcher, searcher.num_docs
+        self._counts = lru_cache(_STEMS_REMEMBERED)(partial(_counts, searcher))
+
+    def rarity(self, field: str, token: str) -> float:
+        count = (
+            sum(self._counts(token).values()) if field == "stems" else self._searcher.doc_freq(field, token)
+        )
+        return inverse_frequency(count, self._rows)
+
+    def clauses(self, term: Term) -> list[Query]:
+        """A row matches one of them at most. There are none if no row has the term."""
+        forms = [own for stem in sorted(term.stems) for own in self._forms(stem, term.boost)]
+        if not (term.synonyms or term.synonym_phrases) and len(dict(forms)) == len(forms):
+            return [query for _, query in forms]
+        queries = [query for _, query in forms]
+        for form, share in synonym_boosts(term, self.rarity):
+            if isinstance(form, Stem):
+                queries += [query for _, query in self._forms(form, share * term.boost)]
+            else:
+                queries.append(boosted(phrase_query(form), share * term.boost))
+        return [Query.disjunction_max_query(queries)] if queries else []
+
+    def _forms(self, stem: Stem, boost: float) -> list[tuple[str, Query]]:
+        """A query for each language that has it."""
+        counts, forms = self._counts(stem.text), []
+        for language, count in counts.items():
+            if stem.applies_to(language):
+                query = Query.term_query(SCHEMA, "stems", f"{stem.text}@{language}", "freq")
+                share = self.rarity("stems", stem.text) / inverse_frequency(count, self._rows)
+                forms.append((language, boosted(query, boost * share)))
+        return forms
+
+
+def _counts(searcher: tantivy.Searcher, stem: str) -> dict[str, int]:
+    """Rows by language."""
+    return {token[len(stem) + 1 :]: count for token, count in searcher.terms_with_prefix("stems", f"{stem}@")}

@@ -1,0 +1,1 @@
+"""Keeps the keyword and vector indexes in step with SQL."""

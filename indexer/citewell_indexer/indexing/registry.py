@@ -1,0 +1,182 @@
+"""Finds each store's index, wherever it is, and keeps it sound and current."""
+
+import logging
+import math
+import re
+import threading
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from citewell_indexer.domain.stores import Build, DataStore, EngineKind, VectorSpace
+from citewell_indexer.engines.embedded.engine import EmbeddedHost
+from citewell_indexer.engines.protocol import Cursor, Engine, Host, Snapshot, Vectors
+from citewell_indexer.errors import FailedPreconditionError
+from citewell_indexer.indexing.follower import Goal, catch_up
+from citewell_indexer.settings import Settings
+from citewell_indexer.store import changes, data_stores
+from citewell_indexer.store.database import Database
+from citewell_indexer.text.analysis import ANALYZER_VERSION
+
+if TYPE_CHECKING:  # The keyword profile never pays for importing faiss.
+    from citewell_indexer.indexing.vector_follower import VectorFollower
+
+_log = logging.getLogger(__name__)
+_NAME = re.compile(r"(?P<id>.+)-(?P<generation>[^-]+)-(?P<analyzer>\d+)(_(?P<build>\d+))?")
+_LOCK_SECONDS = 30.0
+
+
+class Indexes:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self.database, self._settings = database, settings
+        self.configured = EngineKind.OPENSEARCH if settings.opensearch_url else EngineKind.EMBEDDED
+        self._hosts: dict[EngineKind, Host] = {
+            EngineKind.EMBEDDED: EmbeddedHost(settings.data_dir / "indexes")
+        }
+        self._engines: dict[tuple[EngineKind, str], Engine] = {}
+        self._vectors: dict[str, VectorFollower] = {}
+        self._connecting = threading.Lock()
+
+    def close(self) -> None:
+        for follower in list(self._vectors.values()):
+            follower.close()
+        for host in self._hosts.values():
+            host.close()
+
+    def engine(self, store: DataStore, build: Build | None = None) -> Engine:
+        build = build or store.build
+        suffix = f"_{build.number}" if build.number else ""
+        return self._engine(build.engine, f"{store.id}-{store.generation}-{ANALYZER_VERSION}{suffix}")
+
+    def searched(self, store: DataStore) -> Engine:
+        """After a rebuild on another machine, this one searches its former index until it has its own."""
+        engine = self.engine(store)
+        if store.build.engine is EngineKind.EMBEDDED and store.build.number and not _is_whole(engine):
+            builds = (Build(EngineKind.EMBEDDED, number) for number in reversed(range(store.build.number)))
+            return next(filter(_is_whole, (self.engine(store, build) for build in builds)), engine)
+        return engine
+
+    def follow(self, store: DataStore, patience: float = math.inf) -> bool:
+        """Bring the index up to the store as it is given. False if that takes longer than `patience`."""
+        goal = Goal(store.head, store.vector_head)
+        index = catch_up(self.database, self.engine, store, goal, patience)
+        if index.cursor and index.cursor.position > store.head:  # It took later writes along.
+            with self.database.read() as connection:
+                store = data_stores.refresh(connection, store)
+        return goal.is_met(self.engine(store), index.cursor, store)
+
+    def vectors(
+        self, store: DataStore, space: VectorSpace, keywords: Snapshot, patience: float = math.inf
+    ) -> Vectors | None:
+        """None if this process is still loading them after `patience`."""
+        if (held := self.engine(store).vectors(space)) is not None:
+            return held
+        from citewell_indexer.engines.vectors import ScannedVectors
+        from citewell_indexer.indexing.vector_follower import VectorFollower
+
+        follower = self._vectors.get(store.generation)
+        if follower is None or follower.space != space:
+            if follower:
+                self._forget_vectors(store.generation)
+            follower = self._vectors.setdefault(store.generation, VectorFollower(self.database, space))
+        return (
+            ScannedVectors(follower.catch_up(store), keywords)
+            if follower.has_loaded(store, patience)
+            else None
+        )
+
+    def has_vectors(self, store: DataStore, patience: float) -> bool:
+        """Whether a search can use every vector that the store has."""
+        engine, goal = self.engine(store), Goal(0, store.vector_head)
+        if store.space is None or engine.vectors(store.space) is None:
+            return True
+        index = catch_up(self.database, self.engine, store, goal, patience, lenient=True)
+        return index.cursor is not None and index.cursor.embedded >= goal.embedded
+
+    def discard_if_damaged(self, store: DataStore) -> None:
+        """The next to follow it then makes it anew."""
+        engine = self.engine(store)
+        if engine.is_damaged():
+            with suppress(TimeoutError), engine.lock(_LOCK_SECONDS):
+                if engine.is_damaged():
+                    _log.warning("The index of %r is damaged, and is rebuilt from the database.", store.id)
+                    engine.clear()
+
+    def trim_log(self, store: DataStore) -> None:
+        before = time.time() - self._settings.change_log_days * 86_400
+        while True:
+            with self.database.read() as connection:
+                position = changes.last_expired(connection, store, before)
+            if position is None:
+                return
+            with self.database.write(store.id) as connection:
+                changes.trim(connection, store, position)
+
+    def sweep(self, kinds: Iterable[EngineKind] = ()) -> None:
+        """Remove the indexes that this database once used. Those of any other are left alone."""
+        for kind in kinds or {EngineKind.EMBEDDED, self.configured}:
+            held = self.host(kind).names()
+            for name in held | {name for own, name in list(self._engines) if own is kind}:
+                if self._is_obsolete(kind, name):
+                    with suppress(TimeoutError):
+                        if name in held:
+                            with (engine := self._engine(kind, name)).lock(_LOCK_SECONDS):
+                                engine.clear()
+                        self._engines.pop((kind, name), None)
+        with self.database.read() as connection:
+            stores = data_stores.page(connection)
+        scanned = {store.generation for store in stores if store.build.engine is EngineKind.EMBEDDED}
+        for generation in set(self._vectors) - scanned:
+            self._forget_vectors(generation)
+
+    def _forget_vectors(self, generation: str) -> None:
+        if follower := self._vectors.pop(generation, None):
+            follower.close()
+
+    def host(self, kind: EngineKind) -> Host:
+        with self._connecting:
+            if kind not in self._hosts:
+                self._hosts[kind] = self._connect()
+            return self._hosts[kind]
+
+    def _engine(self, kind: EngineKind, name: str) -> Engine:
+        key = kind, name
+        return self._engines.get(key) or self._engines.setdefault(key, self.host(kind).engine(name))
+
+    def _connect(self) -> Host:
+        if not self._settings.opensearch_url:
+            raise FailedPreconditionError(
+                "The index is to be in OpenSearch, but CITEWELL_OPENSEARCH_URL is not set. Set it, or run "
+                "`citewell reindex --store ID` without it to move the store to the embedded engine."
+            )
+        try:
+            from citewell_indexer.engines.opensearch import OpenSearchHost
+        except ImportError as error:
+            raise FailedPreconditionError(
+                "CITEWELL_OPENSEARCH_URL needs its client. Install Citewell with its opensearch extra."
+            ) from error
+        return OpenSearchHost(self._settings, self.database.lock)
+
+    def _is_obsolete(self, kind: EngineKind, name: str) -> bool:
+        """Ask after the index was seen: a build is recorded before it is begun."""
+        if not (parts := _NAME.fullmatch(name)) or int(parts["analyzer"]) > ANALYZER_VERSION:
+            return False
+        with self.database.read() as connection:
+            store = data_stores.find(connection, parts["id"])
+            if store is None or store.generation != parts["generation"]:
+                return data_stores.is_retired(connection, parts["generation"])
+        if int(parts["analyzer"]) < ANALYZER_VERSION:
+            return True
+        if Build(kind, int(parts["build"] or 0)) in (store.build, store.successor):
+            return False
+        return store.build.engine is not EngineKind.EMBEDDED or self.searched(store) is self.engine(store)
+
+
+def is_whole(cursor: Cursor | None) -> bool:
+    """Whether the index has every document, as of some position."""
+    return cursor is not None and cursor.copied is None
+
+
+def _is_whole(engine: Engine) -> bool:
+    return is_whole(engine.snapshot().cursor) or is_whole(engine.snapshot(reload=True).cursor)

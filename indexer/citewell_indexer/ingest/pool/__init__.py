@@ -1,0 +1,1 @@
+"""The processes that parse, on this machine and on others."""

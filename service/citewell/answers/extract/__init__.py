@@ -1,0 +1,1 @@
+"""Chooses the words of a hit that are worth showing."""

@@ -1,0 +1,108 @@
+"""Scores a hit's sentences with no model call. It is cheap enough for every result."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import regex
+
+from citewell.answers.extract.matching import NO_MATCH, NO_TERMS, Match, Matcher
+from citewell.answers.extract.passages import Passage, is_question
+from citewell.answers.forms import has_number, wants_number
+from citewell.search.retrieve import Hit
+from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Sentence
+from citewell_indexer.text.spans import Kind
+from citewell_indexer.text.words import words
+
+# What a query word counts for, by where it stands. In the sentence itself it counts 1.
+_IN_LEAD = 0.7  # The heading, question or table header that the sentence directly answers.
+_IN_HEADINGS = 0.5
+_IN_PREVIOUS = 0.35
+_IN_CHUNK = 0.15
+
+# Shares of the score.
+_ORDER, _EXACT, _MEANING = 0.1, 0.3, 0.3
+# What is left of the score of a sentence that is unlikely to be the answer.
+_A_LEAD, _A_FRAGMENT, _NO_NUMBER, _NO_PHRASE = 0.5, 0.75, 0.75, 0.5
+
+_LEADING = (Kind.HEADING, Kind.TABLE_HEADER)
+_ANSWERING_COVERAGE = 0.55
+RELATED_SIMILARITY = 0.5
+_ENDS_SENTENCE = regex.compile(
+    r"(?:[\p{Sentence_Terminal}:;]\W*(?:\[\d+\])*|\p{Thai}.*)\Z", regex.DOTALL | regex.REVERSE
+)
+
+
+def score_sentences(matcher: Matcher, hit: Hit) -> list[Passage]:
+    """The sentences that have to do with the query, best first."""
+    matches = [matcher.sentences(chunk, hit.document.language) for chunk in hit.chunks]
+    # A word that is all over the document does not tell its sentences apart.
+    spread = [t for found in matches for own in found if own is not NO_MATCH for t in own.terms | own.alike]
+    weights = list(matcher.query.weights)
+    for term in set(spread):
+        weights[term] /= 1 + 0.3 * math.log(spread.count(term))
+    scored = [
+        passage
+        for chunk, found in zip(hit.chunks, matches, strict=True)
+        for passage in _score_chunk(matcher, hit, chunk, found, weights)
+    ]
+    return sorted(scored, key=lambda passage: (-passage.score, passage.chunk.ordinal, passage.first))
+
+
+def _score_chunk(
+    matcher: Matcher, hit: Hit, chunk: Chunk, matches: Sequence[Match], weights: Sequence[float]
+) -> Iterator[Passage]:
+    query, language = matcher.query, hit.document.language
+    headings = matcher.terms(" ".join([hit.document.title[:MAX_HEADING_LENGTH], *chunk.headings]), language)
+    anywhere = headings.union(*[match.terms for match in matches])
+    similarity = hit.similarities.get(chunk.ordinal)
+    related = similarity is not None and similarity >= RELATED_SIMILARITY
+    needs_number = wants_number(query.text)
+
+    lead = previous = NO_TERMS
+    header = matcher.terms(chunk.table_header.text, language) if chunk.table_header else NO_TERMS
+    for index, (sentence, match) in enumerate(zip(chunk.sentences, matches, strict=True)):
+        if match is NO_MATCH and not (lead or header or related):
+            previous = NO_TERMS
+            continue
+        text = chunk.slice(sentence.start, sentence.end)
+        leads = sentence.kind in _LEADING or is_question(text)
+        above = NO_TERMS if leads else lead | header if sentence.kind is Kind.TABLE_ROW else lead
+        if match.terms or match.exact or above or related:
+            found = covered = 0.0
+            for term in anywhere | above | match.alike:
+                if term in match.terms or term in match.alike:
+                    count = 1.0
+                elif term in above:
+                    count = _IN_LEAD
+                elif term in headings:
+                    count = _IN_HEADINGS
+                else:
+                    count = _IN_PREVIOUS if term in previous and not sentence.opens_block else _IN_CHUNK
+                found += weights[term] * count
+                covered += query.weights[term] * (count > _IN_CHUNK)
+            score = _score(matcher, match, found / sum(weights))
+            if similarity is not None:
+                score += _MEANING * (min(1.0, max(0.0, 0.75 * similarity)) - score)
+            score *= _A_LEAD if leads else _A_FRAGMENT if _is_fragment(sentence, text, match) else 1.0
+            score *= _NO_NUMBER if needs_number and not has_number(text) else 1.0
+            answers = covered >= _ANSWERING_COVERAGE * sum(query.weights)
+            yield Passage(chunk, index, index, score, answers, bool(lead) and not match.terms)
+        header = match.terms if sentence.kind is Kind.TABLE_HEADER else header
+        lead = match.terms if leads else NO_TERMS
+        previous = match.terms
+
+
+def _score(matcher: Matcher, match: Match, share: float) -> float:
+    keywords = matcher.query.keywords
+    order = match.pairs / (len(keywords.terms) - 1) if len(keywords.terms) > 1 else share
+    score = (1 - _ORDER) * share + _ORDER * order
+    if keywords.phrases or keywords.identifiers:
+        score = (score + _EXACT * match.exact) / (1 + _EXACT)
+    return score * (_NO_PHRASE if keywords.phrases and not match.exact else 1.0)
+
+
+def _is_fragment(sentence: Sentence, text: str, match: Match) -> bool:
+    """A caption, a link, or a label that only repeats the query."""
+    length = len(words(text))
+    unfinished = length < 12 and sentence.kind is not Kind.TABLE_ROW and not _ENDS_SENTENCE.match(text)
+    return unfinished or length <= len(match.terms)

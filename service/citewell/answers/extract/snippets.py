@@ -1,0 +1,103 @@
+"""A short stretch of a result with the query's words marked."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from citewell.answers.extract.matching import Matcher
+from citewell.answers.extract.passages import Passage
+from citewell_indexer.domain.documents import Chunk
+from citewell_indexer.text.spans import Kind, Span, trim
+from citewell_indexer.text.words import word_spans
+
+_SHORTEST, _LONGEST = 110, 260
+_EDGE = 8
+_LEAD_IN = 60  # Characters before the first match, when a sentence has to be cut.
+
+
+@dataclass(frozen=True)
+class Snippet:
+    span: Span
+    text: str
+    highlights: tuple[Span, ...]  # Offsets in `text`.
+    page: int | None
+    cut_before: bool
+    cut_after: bool
+
+    def pieces(self) -> list[tuple[str, bool]]:
+        """The text on one line, as runs that are highlighted or not."""
+        edges = [0, *(edge for span in self.highlights for edge in span), len(self.text)]
+        runs = [self.text[start:end] for start, end in pairwise(edges)]
+        runs[0] = "... " * self.cut_before + runs[0]
+        runs[-1] += " ..." * self.cut_after
+        return [(" ".join(f"<{run}>".split())[1:-1], index % 2 == 1) for index, run in enumerate(runs)]
+
+    def html(self) -> str:
+        escaped = ((html.escape(run), marked) for run, marked in self.pieces())
+        return "".join(f"<b>{run}</b>" if marked else run for run, marked in escaped)
+
+
+def make_snippet(
+    matcher: Matcher, passages: Sequence[Passage], language: str, by_meaning: bool
+) -> Snippet | None:
+    """From the best of the passages that shows a match. A hit found by meaning needs none."""
+    for passage in passages[: 1 if by_meaning else None]:
+        chunk = passage.chunk
+        span, page = _surroundings(passage)
+        marks = matcher.highlights(chunk.slice(*span), language)
+        if marks:
+            return _cut(chunk, span, marks, page)
+    if by_meaning and passages:
+        span, page = _surroundings(passages[0])
+        return _cut(passages[0].chunk, span, [], page)
+    return None
+
+
+def _surroundings(passage: Passage) -> tuple[Span, int | None]:
+    """The passage under its heading, and what follows it on its page if it is short."""
+    sentences = passage.chunk.sentences
+    first, last = passage.first, passage.last
+    if passage.under_lead and sentences[first - 1].page == passage.page:
+        first -= 1
+    for following in sentences[last + 1 :]:
+        ends = following.kind is Kind.HEADING or following.page != passage.page
+        if ends or sentences[last].end - sentences[first].start >= _SHORTEST:
+            break
+        last += 1
+    return Span(sentences[first].start, sentences[last].end), passage.page
+
+
+def _cut(chunk: Chunk, span: Span, marks: list[Span], page: int | None) -> Snippet:
+    text = chunk.slice(*span)
+    start, end = 0, len(text)
+    if end > _LONGEST:
+
+        def worth(opening: int) -> tuple[int, int]:
+            shown = {text[a:b].lower() for a, b in marks if opening <= a and b <= opening + _LONGEST}
+            return sum(map(len, shown)), -opening
+
+        openings = [min(max(0, mark.start - _LEAD_IN), end - _LONGEST) for mark in marks]
+        start = max([0, *openings], key=worth)
+        start, end = trim(text, *_whole_words(text, start, start + _LONGEST))
+    shown = tuple(Span(max(a, start) - start, min(b, end) - start) for a, b in marks if a < end and start < b)
+    whole = Span(span.start + start, span.start + end)
+    return Snippet(whole, text[start:end], shown, page, start > 0, end < len(text))
+
+
+def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
+    """Narrows a stretch to whole words, unless one word is all there is."""
+    # No word holds a space, so only the words around each edge need to be found.
+    first = _words_between(text, start, start + _EDGE, start, end) if start else []
+    last = _words_between(text, end - _EDGE, end, start, end) if end < len(text) else []
+    if (start and not first) or (end < len(text) and not last):
+        first = last = _words_between(text, start, end, start, end)
+    return first[0].start if first and start else start, last[-1].end if last and end < len(text) else end
+
+
+def _words_between(text: str, low: int, high: int, start: int, end: int) -> list[Span]:
+    """The words near `low` to `high` that lie within `start` to `end`."""
+    low, high = text.rfind(" ", 0, low) + 1, text.find(" ", high) % (len(text) + 1)
+    return [
+        Span(low + a, low + b) for a, b in word_spans(text[low:high]) if start <= low + a and low + b <= end
+    ]

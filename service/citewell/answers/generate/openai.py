@@ -1,0 +1,121 @@
+"""Any OpenAI-compatible server. Calls run on one event loop, so that a thread that waits can also cancel."""
+
+import asyncio
+import queue
+import threading
+import time
+from collections.abc import Callable, Generator, Mapping, Sequence
+from typing import Any
+
+from citewell.answers.generate.protocol import Ending, Message, ToolCall
+from citewell.traffic.trace import check_wanted, next_pause, time_left, waiting
+from citewell_indexer.errors import CitewellError, InvalidArgumentError, UnavailableError
+from citewell_indexer.settings import Settings
+
+_SHARE = 0.8  # Of the time that a call has left. The rest is for a reply that does without the LLM.
+_MAX_CHARACTERS = 1_000_000  # A model that has begun to repeat itself may never stop.
+
+
+class Llm:
+    def __init__(self, settings: Settings) -> None:
+        from openai import AsyncOpenAI
+
+        self._seconds, self._key = settings.llm_seconds, settings.llm_api_key.get_secret_value()
+        # Given no key, the SDK would send OPENAI_API_KEY to whatever server this is.
+        self._client = AsyncOpenAI(
+            base_url=settings.llm_base_url, api_key=self._key or "none", max_retries=0, timeout=None
+        )
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, name="llm", daemon=True).start()
+
+    def close(self) -> None:
+        asyncio.run_coroutine_threadsafe(self._client.close(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+
+    def write(
+        self,
+        model: str,
+        messages: Sequence[Message],
+        options: Mapping[str, Any],
+        ending: Ending,
+        *,
+        stream: bool,
+    ) -> Generator[str, None, None]:
+        """The text in chunks. Closing the generator closes the connection."""
+        chunks: queue.SimpleQueue[str | CitewellError | None] = queue.SimpleQueue()
+        request: dict[str, Any] = {"model": model, "messages": messages, "extra_body": options}
+        request |= {"stream": True, "stream_options": {"include_usage": True}} if stream else {}
+        check_wanted()
+        deadline = time.monotonic() + _SHARE * time_left()
+        call = asyncio.run_coroutine_threadsafe(self._run(request, ending, chunks.put), self._loop)
+        try:
+            heard, length = time.monotonic(), 0
+            while True:
+                patience = min(heard + self._seconds, deadline) - time.monotonic()
+                try:
+                    with waiting("llm"):
+                        chunk = chunks.get(timeout=max(min(next_pause(), patience), 0))
+                except queue.Empty:
+                    chunk = ""
+                else:
+                    heard = time.monotonic()
+                if isinstance(chunk, CitewellError):
+                    raise chunk
+                if chunk is None:
+                    return
+                if (length := length + len(chunk)) > _MAX_CHARACTERS:
+                    ending.reason = "length"
+                    return
+                if time.monotonic() > min(heard + self._seconds, deadline):
+                    raise UnavailableError(
+                        "The LLM did not answer in time. Check it, or raise CITEWELL_LLM_SECONDS."
+                    )
+                if chunk:
+                    yield chunk
+        finally:
+            call.cancel()
+
+    async def _run(
+        self, request: Any, ending: Ending, put: Callable[[str | CitewellError | None], None]
+    ) -> None:
+        try:
+            reply = await self._client.chat.completions.create(**request)
+            if not request.get("stream"):
+                put(_read(reply, reply.choices[0], reply.choices[0].message, ending))
+            else:
+                ending.reason = ""
+                async with reply:
+                    async for chunk in reply:
+                        choice = chunk.choices[0] if chunk.choices else None
+                        put(_read(chunk, choice, choice and choice.delta, ending))
+                if not ending.reason:
+                    raise ConnectionError("its stream broke off")
+            put(None)
+        except (
+            Exception
+        ) as error:  # The SDK checks nothing of a reply's shape, so a bad one fails in any way.
+            cause = f"{type(error).__name__}: {error}"
+            cause = (cause.replace(self._key, "[key]") if self._key else cause)[:300]
+            if getattr(error, "status_code", None) in (400, 413, 422):
+                put(InvalidArgumentError(f"The LLM refused the request ({cause})."))
+            else:
+                put(
+                    UnavailableError(f"The LLM failed ({cause}). Check CITEWELL_LLM_BASE_URL and its server.")
+                )
+
+
+def _read(reply: Any, choice: Any, message: Any, ending: Ending) -> str:
+    """The text of a whole reply or of a chunk. The rest goes into `ending`."""
+    if reply.usage:
+        ending.input_tokens, ending.output_tokens = reply.usage.prompt_tokens, reply.usage.completion_tokens
+    if choice and choice.finish_reason:
+        ending.reason = choice.finish_reason
+    for at, part in enumerate((message and message.tool_calls) or ()):
+        index = getattr(part, "index", None)
+        call = ending.tool_calls.setdefault(at if index is None else index, ToolCall())
+        call.id = part.id or call.id
+        if part.function:
+            call.name = part.function.name or call.name
+            call.arguments += part.function.arguments or ""
+    text: str = (message and message.content) or ""
+    return text.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair.

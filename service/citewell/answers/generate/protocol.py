@@ -1,0 +1,23 @@
+"""The messages that go to an LLM, and what is known of its reply."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+Message = dict[str, Any]  # As OpenAI's chat API has it.
+
+
+@dataclass
+class ToolCall:
+    id: str = ""
+    name: str = ""
+    arguments: str = ""  # JSON.
+
+
+@dataclass
+class Ending:
+    """Filled in as a reply arrives."""
+
+    reason: str = "stop"
+    tool_calls: dict[int, ToolCall] = field(default_factory=dict)
+    input_tokens: int | None = None
+    output_tokens: int | None = None

@@ -1,0 +1,1 @@
+"""A summary's sources, claims and citations, and the summary that quotes them."""

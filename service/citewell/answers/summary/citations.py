@@ -1,0 +1,91 @@
+"""The one citation model: claims, each with the spans that support it. And its rendering as text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from citewell_indexer.domain.documents import Chunk, Document
+from citewell_indexer.text.spans import Kind, Span
+
+
+@dataclass(frozen=True)
+class Reference:
+    document: Document
+    chunks: tuple[Chunk, ...] = ()  # Those that were drawn on, if the caller asked for them.
+
+
+class Support(NamedTuple):
+    reference: int  # From 0. Its marker is one more.
+    span: Span  # In the document.
+    page: int | None
+    text: str  # Of the span.
+    heading: str  # The nearest above it.
+    paragraph: str  # The number of its paragraph or section.
+    checked: bool = True  # If not, the span is only the likeliest place.
+    in_table: bool = False
+
+
+def support_in(chunk: Chunk, span: Span, page: int | None, reference: int) -> Support:
+    heading = chunk.headings[-1] if chunk.headings else ""
+    kind = next((own.kind for own in chunk.sentences if own.start <= span.start < own.end), None)
+    in_table = span.start < chunk.start or kind in (Kind.TABLE_ROW, Kind.TABLE_HEADER)
+    paragraph = chunk.paragraph_at(span.start)
+    return Support(reference, span, page, chunk.slice(*span), heading, paragraph, in_table=in_table)
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    supports: tuple[Support, ...] = ()
+    before: str = ""  # What parts it from the claim before: a space, or line breaks and a bullet.
+    after: str = ""  # What must follow its marker, such as the bar that closes a table row.
+    score: float | None = None  # How well it is supported. None if that is not known.
+    needs_support: bool = False  # A heading, a question, a lead-in or code needs none.
+    is_quote: bool = False
+
+    @property
+    def references(self) -> list[int]:
+        return sorted({support.reference for support in self.supports})
+
+    @property
+    def is_unsupported(self) -> bool:
+        return self.needs_support and not self.supports
+
+    @property
+    def marker(self) -> str:
+        """Such as [1] or [2, 3]."""
+        return f"[{', '.join(str(index + 1) for index in self.references)}]" if self.supports else ""
+
+    @property
+    def plain(self) -> str:
+        return self.before + self.text + self.after
+
+    @property
+    def marked(self) -> str:
+        return f"{self.before}{self.text} {self.marker}{self.after}" if self.supports else self.plain
+
+
+def plain_text(claims: Sequence[Claim]) -> str:
+    return "".join(claim.plain for claim in claims)
+
+
+def marked_text(claims: Sequence[Claim]) -> str:
+    return "".join(claim.marked for claim in claims)
+
+
+def byte_spans(claims: Sequence[Claim]) -> Iterator[tuple[Claim, Span]]:
+    """Where each claim lies in the UTF-8 of `plain_text(claims)`."""
+    end = 0
+    for claim in claims:
+        start = end + len(claim.before.encode())
+        yield claim, Span(start, start + len(claim.text.encode()))
+        end += len(claim.plain.encode())
+
+
+def marker_spans(claims: Sequence[Claim]) -> Iterator[tuple[Claim, Span]]:
+    """Where each marker lies in `marked_text(claims)`."""
+    end = 0
+    for claim in claims:
+        end += len(claim.marked)
+        if claim.supports:
+            yield claim, Span(end - len(claim.marker + claim.after), end - len(claim.after))

@@ -1,0 +1,1 @@
+"""What an admin creates, changes and looks at."""

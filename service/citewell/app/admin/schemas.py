@@ -1,0 +1,70 @@
+"""Changing a store's schema."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from citewell.app.admin.controls import check_controls_survive
+from citewell.app.admin.data_stores import get_data_store
+from citewell.app.admin.operations import new_operation
+from citewell.app.installation import Installation, Warn
+from citewell_indexer.domain.documents import Document, Prepared, Submission
+from citewell_indexer.domain.operations import Operation, OperationKind
+from citewell_indexer.domain.schema import Schema
+from citewell_indexer.errors import AlreadyExistsError, InvalidArgumentError
+from citewell_indexer.ingest.prepare import prepare
+from citewell_indexer.models.tokens import CountTokens
+from citewell_indexer.store import changes, data_stores, documents, operations
+from citewell_indexer.store.changes import Change
+
+
+def set_schema(
+    installation: Installation,
+    store_id: str,
+    schema: Schema,
+    kind: OperationKind,
+    api_version: str,
+    warn: Warn,
+) -> Operation:
+    """All or nothing, in one transaction. It returns once the index has followed."""
+    operation = new_operation(kind, store_id, api_version)
+    _, count = installation.tokenizer(get_data_store(installation, store_id).tokenizer, warn)
+    with installation.database.write(store_id) as connection:
+        old = data_stores.get(connection, store_id)
+        if kind is OperationKind.CREATE_SCHEMA and old.schema.fields:
+            raise AlreadyExistsError(f"The data store {store_id!r} already has a schema. Use UpdateSchema.")
+        for batch in documents.batches(connection, old):
+            for document in batch:
+                schema = _admitting(schema, document)
+        store = data_stores.set_schema(connection, old, schema)
+        check_controls_survive(connection, old, store)
+        for batch in documents.batches(connection, old) if schema != old.schema else ():
+            documents.put(connection, store, _rewritten(batch, schema, count))
+            changes.append(connection, store, [Change(document.key, retracts=True) for document in batch])
+        operations.add(connection, operation)
+        store = data_stores.refresh(connection, store)
+    installation.indexes.follow(store)
+    return operation
+
+
+def _admitting(schema: Schema, document: Document) -> Schema:
+    try:
+        return schema.admitting(document.fields or {})
+    except InvalidArgumentError as error:
+        cause = str(error).partition(". Correct")[0].replace("the store's", "the new")
+        raise InvalidArgumentError(
+            f"The document {document.id!r} does not fit. {cause}. Correct or delete that document first."
+        ) from error
+
+
+def _rewritten(batch: Sequence[Document], schema: Schema, count: CountTokens) -> list[Prepared]:
+    """The records whose text changes, since it is made of their searchable fields."""
+    rewritten = []
+    for document in batch:
+        fields, old = document.fields or {}, document.store.schema
+        if not document.mime_type and schema.keeping("searchable", fields) != old.keeping(
+            "searchable", fields
+        ):
+            kept = Submission(document.id, source=document.source, keep_fields=True, keep_readers=True)
+            submission = replace(kept.over(document), origin=document.origin)
+            rewritten.append(prepare(submission, document.store.config, count, schema=schema))
+    return rewritten

@@ -1,0 +1,104 @@
+"""What a server or a worker does in the background."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from citewell.app.admin.data_stores import list_data_stores
+from citewell.app.conversation.sessions import remove_expired
+from citewell.app.documents.embedding import embed_store, remove_unused_vectors
+from citewell.app.documents.imports import run_pending_import
+from citewell.app.installation import Installation
+from citewell_indexer.domain.stores import DataStore
+from citewell_indexer.errors import CitewellError, NotFoundError
+
+_log = logging.getLogger(__name__)
+_TURN_SECONDS = 1.0  # The pause between rounds, and each store's share of one.
+_RETRY_SECONDS = 5.0
+_SWEEP_SECONDS = 60.0
+_TIDY_SECONDS = 3600.0
+
+Chore = Callable[[], bool | None]  # False if it has more to do at once.
+Round = Callable[[], dict[str, Chore]]  # By what each is about.
+
+
+class Upkeep:
+    """Each kind of chore has a thread, so that none holds up another."""
+
+    def __init__(self, installation: Installation, *, only_embedding: bool = False) -> None:
+        self._installation = installation
+        self._stopping = threading.Event()
+        self._started = time.monotonic()
+        rounds: dict[str, tuple[Round, float]] = {"embedder": (self._for_stores(self._embed), _TURN_SECONDS)}
+        if not only_embedding:
+            rounds |= {
+                "follower": (self._for_stores(self._follow), _TURN_SECONDS),
+                "importer": (self._for_stores(self._import), _TURN_SECONDS),
+                "sweeper": (lambda: {"old indexes": installation.indexes.sweep}, _SWEEP_SECONDS),
+                "tidier": (self._tidying, _TIDY_SECONDS),
+            }
+        self._threads = [threading.Thread(target=self._repeat, args=own, name=n) for n, own in rounds.items()]
+
+    def start(self) -> None:
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        for thread in self._threads:
+            thread.join()
+
+    def _repeat(self, chores_of: Round, interval: float) -> None:
+        pause, reported = 0.0, set[str]()
+        while not self._stopping.wait(pause):
+            pause, failures, chores = interval, set[str](), {}
+            with _surviving("everything", reported, failures):
+                chores = chores_of()
+            for subject, chore in chores.items():
+                with _surviving(subject, reported, failures):
+                    if not self._stopping.is_set() and chore() is False:
+                        pause = 0
+            reported = failures
+            pause = max(pause, _RETRY_SECONDS) if failures and pause else pause
+
+    def _for_stores(self, task: Callable[[DataStore], bool | None]) -> Round:
+        return lambda: {
+            f"the data store {store.id!r}": partial(task, store)
+            for store in list_data_stores(self._installation)
+        }
+
+    def _follow(self, store: DataStore) -> bool:
+        self._installation.indexes.discard_if_damaged(store)
+        return self._installation.indexes.follow(store, _TURN_SECONDS)
+
+    def _import(self, store: DataStore) -> bool:
+        return run_pending_import(self._installation, store, self._stopping)
+
+    def _embed(self, store: DataStore) -> bool:
+        return embed_store(self._installation, store.id, patience=_TURN_SECONDS)
+
+    def _tidying(self) -> dict[str, Chore]:
+        # Not at the start, when an index may be about to catch up with the oldest changes.
+        settled = time.monotonic() - self._started >= _TIDY_SECONDS
+        of_stores = self._for_stores(self._tidy)() if settled else {}
+        return {"sessions": partial(remove_expired, self._installation), **of_stores}
+
+    def _tidy(self, store: DataStore) -> None:
+        self._installation.indexes.trim_log(store)
+        remove_unused_vectors(self._installation, store.id)
+
+
+@contextmanager
+def _surviving(subject: str, reported: set[str], failures: set[str]) -> Iterator[None]:
+    """Whatever went wrong may pass, and the other chores must go on. It is logged once while it lasts."""
+    try:
+        yield
+    except NotFoundError:
+        pass  # Deleted meanwhile.
+    except BaseException as error:  # A panic of tantivy's is no Exception.
+        failures.add(message := f"Upkeep of {subject} is held up. {error}")
+        if message not in reported:
+            _log.warning(message, exc_info=not isinstance(error, CitewellError))

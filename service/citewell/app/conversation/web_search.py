@@ -1,0 +1,64 @@
+"""A web search, within the user's daily allowance."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from citewell.access.callers import Caller
+from citewell.access.keys import without_secrets
+from citewell.answers.extract.passages import is_question
+from citewell.answers.follow_ups import complete
+from citewell.answers.generate.stream import split
+from citewell.answers.summary.sources import Outside, Source
+from citewell.app.installation import Installation, Warn
+from citewell.app.query.search import outside_sources
+from citewell.traffic.trace import fall_back, proceed, waiting
+from citewell.web import backends
+from citewell_indexer.errors import UnavailableError
+from citewell_indexer.store import accounts, allowances
+
+
+def web_sources(installation: Installation, caller: Caller, asked: Sequence[str], warn: Warn) -> list[Source]:
+    """`asked` must be the user's own words and nothing else, since they leave the installation."""
+    settings, day = installation.settings, datetime.now(UTC).date()
+    if not backends.is_configured(settings):
+        fall_back(
+            "web", warn, "The web was not searched. Set CITEWELL_SEARXNG_URL or CITEWELL_BRAVE_API_KEY."
+        )
+        return []
+    if not asked[-1].strip():
+        return []
+    with installation.database.write(f"/{caller.identity}") as connection:
+        user = accounts.find_user(connection, caller.user_id)
+        allowance = (
+            settings.daily_searches if user is None or user.daily_searches is None else user.daily_searches
+        )
+        if not allowances.take(connection, caller.identity, day, allowance):
+            fall_back(
+                "web",
+                warn,
+                f"The web was not searched: today's {allowance:,} searches are used up until 00:00 UTC.",
+            )
+            return []
+    question, results = complete(asked), []
+    context = " ".join(question.context.split()[: backends.MAX_WORDS // 2])[: backends.MAX_CHARACTERS // 2]
+    query = without_secrets(f"{context} {_question_in(asked[-1])}").strip()
+    try:
+        with waiting("web"):
+            results = backends.search_web(settings, query)
+    except UnavailableError as error:
+        fall_back("web", warn, f"The web could not be searched. {error}")
+    finally:
+        if not results:
+            with installation.database.write(f"/{caller.identity}") as connection:
+                allowances.give_back(connection, caller.identity, day)
+    installation.audit.record(caller, "WebSearch", "", query, results=len(results))
+    proceed()
+    return outside_sources(installation, question, list(map(Outside._make, results)), warn) if results else []
+
+
+def _question_in(message: str) -> str:
+    """A long message is most often a pasted text with a question, and only the question should go out."""
+    if len(message) <= backends.MAX_CHARACTERS and len(message.split()) <= backends.MAX_WORDS:
+        return message
+    sentences = [piece.text for piece in split([message], "en")] or [message]
+    return next((own for own in (sentences[-1], sentences[0]) if is_question(own)), sentences[-1])

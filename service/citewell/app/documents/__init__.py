@@ -1,0 +1,1 @@
+"""Getting documents into a store, and reading them back."""

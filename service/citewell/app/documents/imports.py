@@ -1,0 +1,168 @@
+"""ImportDocuments: documents in the request at once, and documents in files in the background."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from citewell.app.admin.data_stores import get_data_store
+from citewell.app.admin.operations import new_operation
+from citewell.app.documents.embedding import embed_store
+from citewell.app.documents.indexing import check_schema_fits, syncing
+from citewell.app.installation import Installation, Warn
+from citewell.traffic.trace import fall_back
+from citewell_indexer.connectors.files.importing import Import, Importer, item_of
+from citewell_indexer.connectors.files.roots import roots_of
+from citewell_indexer.domain.documents import Submission
+from citewell_indexer.domain.operations import Failure, Operation, OperationKind
+from citewell_indexer.domain.stores import DataStore
+from citewell_indexer.errors import CancelledError, CitewellError, UnavailableError, quoted
+from citewell_indexer.ingest.locations import Locator
+from citewell_indexer.ingest.report import Outcome, Report
+from citewell_indexer.store import documents, operations
+
+_log = logging.getLogger(__name__)
+_MAX_FAILURE_SAMPLES = 100
+_EMBEDDING_SECONDS = 5.0  # After this an import returns, and the server embeds the rest.
+_SAVE_SECONDS = 1.0
+
+
+def import_documents(
+    installation: Installation,
+    store_id: str,
+    submissions: Sequence[Submission | CitewellError],
+    api_version: str,
+    warn: Warn,
+) -> Operation:
+    """Add or replace by id, so a repeat is harmless. A bad document fails alone.
+
+    An error in the list stands for a document that could not even be read from the request.
+    """
+    store = get_data_store(installation, store_id)
+    operation = new_operation(OperationKind.IMPORT_DOCUMENTS, store_id, api_version)
+    locator = Locator.of(installation.settings, confined=True)
+    with syncing(installation, store, warn) as sync:
+        for index, submission in enumerate(submissions):
+            name = f"inline_source.documents[{index}]"
+            try:
+                if isinstance(submission, CitewellError):
+                    raise submission
+                name += f" ({quoted(submission.id)})"
+                item = item_of(name, submission, locator)
+            except CitewellError as error:
+                sync.fail(name, "", error)
+            else:
+                sync.add(item)
+    for remark in sync.report.remarks:
+        if not remark.code:
+            warn(f"{remark.name}: {remark.text}")
+    sync.report.remarks.sort(key=lambda remark: int(remark.name.partition("[")[2].partition("]")[0]))
+    operation = _finished(installation, store, _counted(operation, sync.report), warn)
+    with installation.database.write(store_id) as connection:
+        operations.add(connection, operation)
+    return operation
+
+
+def begin_import(installation: Installation, store_id: str, request: Import, api_version: str) -> Operation:
+    """Only records it. Any server then carries it out."""
+    check_schema_fits(get_data_store(installation, store_id), request)
+    locator = Locator.of(installation.settings, confined=True)
+    for root in roots_of(request.names):
+        locator.locate(root.name)
+    operation = new_operation(OperationKind.IMPORT_DOCUMENTS, store_id, api_version)
+    operation = replace(operation, pending=asdict(request))
+    with installation.database.write(store_id) as connection:
+        operations.add(connection, operation)
+    return operation
+
+
+def run_pending_import(installation: Installation, store: DataStore, stopping: threading.Event) -> bool:
+    """Carry out the store's oldest import, unless another server is at it. False if it did.
+
+    One that is cut short starts again from its beginning, and passes quickly over what is done.
+    """
+    with installation.database.read() as connection:
+        if not operations.next_pending(connection, store.id):
+            return True
+    with suppress(TimeoutError), installation.database.lock(f"import-{store.key}", 0):
+        with installation.database.read() as connection:
+            operation = operations.next_pending(connection, store.id)
+        if operation:
+            with suppress(CancelledError):
+                _run(installation, store, operation, stopping)
+            return False
+    return True
+
+
+def _run(
+    installation: Installation, store: DataStore, operation: Operation, stopping: threading.Event
+) -> None:
+    stored: dict[str, Any] = dict(operation.pending or {})
+    request = replace(Import(**stored), names=tuple(stored["names"]))
+    saved_at = time.monotonic()
+
+    def save(state: Operation) -> None:
+        with installation.database.write(store.id) as connection:
+            if not operations.save(connection, state):
+                raise CancelledError("The import was cancelled.")
+
+    def progress(report: Report) -> None:
+        nonlocal saved_at
+        if stopping.is_set():
+            raise CancelledError("The server is stopping.")
+        if time.monotonic() - saved_at >= _SAVE_SECONDS:
+            save(_counted(operation, report))
+            saved_at = time.monotonic()
+
+    try:
+        with syncing(installation, store, _log.warning, progress) as sync:
+            Importer(sync, request, Locator.of(installation.settings, confined=True)).run()
+    except (CancelledError, UnavailableError):
+        raise  # It is tried again, unless it was cancelled.
+    except Exception as error:  # Trying again would only hold up the imports behind it.
+        _log.exception("The import %s failed", operation.id)
+        known = isinstance(error, CitewellError)
+        failure = Failure(
+            "INTERNAL", str(error) if known else "The import failed. The server's log has the details."
+        )
+        save(replace(operation, pending=None, error=failure))
+    else:
+        save(
+            _finished(
+                installation, store, replace(_counted(operation, sync.report), pending=None), _log.warning
+            )
+        )
+
+
+def _counted(operation: Operation, report: Report) -> Operation:
+    """A caller sees only error samples, so what was skipped or partly read is named there too."""
+    remarks = sorted(report.remarks, key=lambda remark: not remark.code)
+    if operation.pending is None:
+        remarks = report.failures
+    samples = [
+        Failure(r.code or "INVALID_ARGUMENT", f"{r.name}: {r.text}") for r in remarks[:_MAX_FAILURE_SAMPLES]
+    ]
+    return replace(
+        operation,
+        update_time=datetime.now(UTC),
+        success_count=report.succeeded,
+        failure_count=report.counts[Outcome.FAILED] + report.counts[Outcome.SKIPPED],
+        failure_samples=tuple(samples),
+    )
+
+
+def _finished(installation: Installation, store: DataStore, operation: Operation, warn: Warn) -> Operation:
+    try:
+        if embed_store(installation, store.id, patience=_EMBEDDING_SECONDS):
+            return operation
+    except UnavailableError as error:
+        fall_back(
+            "embed", warn, f"The documents are found by keyword alone until they can be embedded. {error}"
+        )
+        return operation
+    with installation.database.read() as connection:
+        return replace(operation, awaits=documents.last_key(connection, store))

@@ -1,0 +1,114 @@
+"""The file that a document was made from, for a caller or for whoever holds a signed link."""
+
+import json
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from urllib.parse import unquote
+
+from citewell.access.callers import OPERATOR, Caller
+from citewell.app.access import caller_of, is_open, readable_document, with_groups
+from citewell.app.installation import Installation
+from citewell_indexer.domain.documents import Document
+from citewell_indexer.errors import PermissionDeniedError
+from citewell_indexer.parsers import extension_of
+from citewell_indexer.store import accounts, documents
+from citewell_indexer.store.accounts import Role
+
+_SECRET = "links"
+_MOST_DOWNLOADS = 3
+
+
+@dataclass(frozen=True)
+class Link:
+    token: str
+    expire_time: datetime
+
+
+def get_original(
+    installation: Installation, caller: Caller, store_id: str, document_id: str, piece: slice = slice(None)
+) -> tuple[Document, bytes, int]:
+    """The document, that piece of its file, and the size of the whole."""
+    from citewell_indexer.connectors.files.originals import read_original
+
+    with installation.database.read() as connection:
+        document = readable_document(connection, caller, store_id, document_id)
+        data = installation.downloads.pop(document.key, None) or documents.original(connection, document)
+    if not document.mime_type:
+        data = json.dumps(document.shown_fields, ensure_ascii=False, indent=2).encode()
+    elif data is None:
+        data = read_original(document, installation.settings)
+    if piece.stop is not None and piece.stop < len(data):  # Or each piece would cost a reading of the whole.
+        installation.downloads[document.key] = data
+        for key in list(installation.downloads)[:-_MOST_DOWNLOADS]:
+            installation.downloads.pop(key, None)
+    return document, data[piece], len(data)
+
+
+def mime_type(document: Document) -> str:
+    """A record has no file, so its fields stand in for one."""
+    return document.mime_type or "application/json"
+
+
+def file_name(document: Document) -> str:
+    named = document.origin.name or unquote(document.uri.rpartition("/")[2])
+    return named or (document.title[:100] or document.id) + extension_of(mime_type(document))
+
+
+def link_to(
+    installation: Installation, caller: Caller, store_id: str, document_id: str
+) -> tuple[Document, Link]:
+    with installation.database.read() as connection:
+        document = readable_document(connection, caller, store_id, document_id)
+    return document, sign_link(installation, caller, document)
+
+
+def sign_link(installation: Installation, caller: Caller, document: Document) -> Link:
+    """It carries who asked, and not their rights, which are looked up again when it is followed."""
+    import jwt
+
+    expiry = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=installation.settings.link_seconds)
+    claims = {
+        "exp": expiry,
+        "s": document.store.id,
+        "d": document.id,
+        "k": caller.key_id,
+        "u": caller.user_id,
+    }
+    if (
+        caller.actor == "token"
+    ):  # A token's groups are nowhere to be looked up, so those that matter go along.
+        with installation.database.read() as connection:
+            stored = with_groups(connection, replace(caller, groups=frozenset())).groups
+        named = {principal for entry in document.readers or () for principal in entry}
+        claims["g"] = sorted(group for group in caller.groups - stored if f"group:{group}" in named)
+    return Link(jwt.encode(claims, _secret(installation), "HS256"), expiry)
+
+
+def follow_link(installation: Installation, token: str) -> tuple[Caller, str, str]:
+    """Who it was made for, and the ids of the store and the document."""
+    import jwt
+
+    refusal = PermissionDeniedError("This link has expired, or is not valid. Search again for a new one.")
+    try:
+        claims = jwt.decode(token, _secret(installation), ["HS256"], {"require": ["exp"]})
+    except jwt.PyJWTError as error:
+        raise refusal from error
+    keyless = is_open(installation)
+    with installation.database.read() as connection:
+        if key := accounts.key_by_id(connection, claims["k"]):
+            caller = caller_of(key)
+        elif "g" in claims:
+            caller = Caller(Role.SEARCH, "token", groups=frozenset(claims["g"]))
+        elif keyless:
+            caller = OPERATOR
+        else:
+            raise refusal
+        return with_groups(connection, replace(caller, user_id=claims["u"])), claims["s"], claims["d"]
+
+
+def _secret(installation: Installation) -> bytes:
+    with installation.database.read() as connection:
+        if secret := accounts.find_secret(connection, _SECRET):
+            return secret
+    with installation.database.write() as connection:
+        return accounts.ensure_secret(connection, _SECRET)

@@ -1,0 +1,1 @@
+"""A search, and the models and summary that go with it."""

@@ -1,0 +1,67 @@
+"""Embeds a query. Without an embedder, the search goes on by keyword."""
+
+from typing import TYPE_CHECKING
+
+from citewell.app.installation import Installation, Warn
+from citewell.search.semantic import Semantic
+from citewell.search.views import View
+from citewell.traffic.trace import fall_back, proceed, stage, time_left, waiting
+from citewell_indexer.domain.stores import VectorSpace
+from citewell_indexer.engines.protocol import Vectors
+from citewell_indexer.errors import UnavailableError
+from citewell_indexer.models.profiles import REMOTE
+from citewell_indexer.store import vectors
+
+if TYPE_CHECKING:  # The keyword profile never pays for importing the runtime.
+    pass
+from citewell.app.documents.embedding import embedder_of
+
+_EMBEDDER_SHARE = 0.5  # Of the time that a call has left.
+_VECTORS_SECONDS = 1.0  # For an engine to take in the last of them.
+
+
+def understand(
+    installation: Installation, view: View, query: str, patience: float, warn: Warn
+) -> Semantic | None:
+    store = view.store
+    if not (installation.models.roles.embedder and query.strip()):
+        return None
+    from citewell_indexer.indexing.embedding_backlog import check_dimensions
+
+    try:
+        if store.space is None:
+            installation.models.embedder(installation.models.roles.embedder)  # To tell why it has none.
+            semantic = None
+        else:
+            with (waiting if store.space.embedder.startswith(REMOTE) else stage)("embed"):
+                vector = embedder_of(installation, store.space).embed_query(
+                    query, _EMBEDDER_SHARE * time_left()
+                )
+            proceed()
+            check_dimensions(store.space, len(vector))
+            semantic = Semantic(store.space, _vectors(installation, view, store.space, patience), vector)
+    except UnavailableError as error:
+        fall_back("embed", warn, f"Results are ranked by keyword alone. {error}")
+        return None
+    behind = installation.database.recall(vectors.is_waiting, store.key)
+    patience = min(_VECTORS_SECONDS, _EMBEDDER_SHARE * time_left())
+    if behind or not installation.indexes.has_vectors(store, patience):
+        fall_back(
+            "vectors",
+            warn,
+            "Some documents are found by keyword alone, until a server or `citewell index` has "
+            "embedded them.",
+        )
+    return semantic
+
+
+def _vectors(installation: Installation, view: View, space: VectorSpace, patience: float) -> Vectors:
+    found = installation.indexes.vectors(view.store, space, view.index, 0)
+    if found is None:
+        with waiting("index"):
+            patience = min(patience, _EMBEDDER_SHARE * time_left())
+            found = installation.indexes.vectors(view.store, space, view.index, patience)
+        proceed()
+    if found is None:
+        raise UnavailableError("The server is still loading the store's vectors.")
+    return found

@@ -1,0 +1,283 @@
+"""A search from start to end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from sqlalchemy import Connection
+
+from citewell.access.callers import Caller
+from citewell.answers.extract.extracts import Segment, choose_answers, choose_segments
+from citewell.answers.extract.lexical import score_sentences
+from citewell.answers.extract.matching import Matcher
+from citewell.answers.extract.passages import Passage
+from citewell.answers.extract.snippets import Snippet, make_snippet
+from citewell.answers.follow_ups import Question, complete, focused
+from citewell.answers.forms import form_of, subject
+from citewell.answers.generate.protocol import Ending
+from citewell.answers.spec import ContentSpec
+from citewell.answers.summary.selection import Skipped, Summary, choose_sources, screen, summary_of
+from citewell.answers.summary.sources import Outside, Source, hit_of
+from citewell.app.admin.engines import what_to_search
+from citewell.app.installation import Installation, Warn
+from citewell.app.query.embedding import understand
+from citewell.app.query.models import classifier, read_hits
+from citewell.app.query.summary import brief_of, write
+from citewell.app.query.views import PATIENCE_SECONDS, fresh_view
+from citewell.search.controls import is_triggered
+from citewell.search.facets import Facet
+from citewell.search.neighbours import Neighbours, find_neighbours
+from citewell.search.pages import Page, Reach, find_page
+from citewell.search.query import parse_unindexed
+from citewell.search.request import Selection
+from citewell.search.retrieve import Hit
+from citewell.search.spelling import correct
+from citewell.search.views import View
+from citewell.traffic.trace import fall_back, proceed, stage
+from citewell_indexer.domain.controls import Control, Target
+from citewell_indexer.domain.documents import ChunkKey
+from citewell_indexer.domain.stores import DataStore
+from citewell_indexer.errors import IndexGoneError, InvalidArgumentError
+from citewell_indexer.models.tokens import BYTES
+from citewell_indexer.store import data_stores
+from citewell_indexer.text.words import fold, folded_words
+
+MAX_QUERY_LENGTH = 4096
+_CHUNKS_READ = 3  # Of each document. The chunk with the best BM25 does not always have the best sentence.
+_CHUNKS_READ_FIRST = 8  # Of the top result, when answers are wanted.
+_ATTEMPTS = 3
+CATCHING_UP = "The index is catching up with recent writes, so results may be missing. Search again soon."
+
+
+class Spelling(Enum):
+    CORRECT = auto()
+    SUGGEST = auto()
+
+
+@dataclass(frozen=True)
+class Search:
+    target: Target
+    query: str
+    content: ContentSpec
+    caller: Caller
+    offset: int = 0
+    limit: int = 10
+    selection: Selection = field(default_factory=Selection)
+    spelling: Spelling = Spelling.CORRECT
+    patience: float = PATIENCE_SECONDS  # Seconds to wait for an index that is behind.
+    earlier: Sequence[str] = ()  # The user's questions before this one, which may be a follow-up.
+
+
+@dataclass(frozen=True)
+class Result:
+    hit: Hit
+    snippet: Snippet | None
+    answers: tuple[Passage, ...]
+    segments: tuple[Segment, ...]
+    neighbours: Neighbours  # Of a chunk result.
+    passages: Sequence[Passage]
+
+
+@dataclass(frozen=True)
+class Found:
+    content: ContentSpec  # As much of the request's as this store can give.
+    results: tuple[Result, ...]
+    total: int
+    summary: Summary | Skipped | None
+    facets: tuple[Facet, ...] = ()
+    corrected_query: str = ""
+    control_ids: tuple[str, ...] = ()  # Of those that acted.
+    searched: str = ""  # The query, completed and corrected.
+
+    @property
+    def sources(self) -> list[Source]:
+        """For a summary."""
+        count = self.content.summary.result_count if self.content.summary else 0
+        return [Source(result.hit, result.passages) for result in self.results[:count]]
+
+
+def search(installation: Installation, request: Search, warn: Warn) -> Found:
+    found, spec = find(installation, request, warn), request.content.summary
+    if found.summary or not spec:
+        return found
+    brief = brief_of(found.searched, spec)
+    sources = choose_sources(found.sources, brief.form, spec)
+    if isinstance(sources, Skipped):
+        return replace(found, summary=sources)
+    claims = list(write(installation, brief, sources, Ending(), warn))
+    return replace(found, summary=summary_of(sources, claims, spec))
+
+
+def find(installation: Installation, request: Search, warn: Warn) -> Found:
+    """All but the writing of the summary, which may be slow, and so must hold no connection."""
+    try:
+        return _find(installation, request, warn)
+    except IndexGoneError:
+        return _find(installation, request, warn)
+
+
+def _find(installation: Installation, request: Search, warn: Warn) -> Found:
+    check_query(request.query)
+    question = complete([*request.earlier, request.query])
+    stores, controls = what_to_search(installation, request.target, request.selection.stores)
+    request = replace(request, content=_fit_to_stores(request.content, stores, warn))
+    if request.selection.order_by.strip() and request.selection.boosts:
+        warn("boost_spec was ignored, since order_by decides the order.")
+    views = [fresh_view(installation, store, request.caller, request.patience) for store in stores]
+    with stage("spell"):
+        corrected = _corrected(installation, question.text, views, controls)
+    searched = corrected if corrected and request.spelling is Spelling.CORRECT else question.text
+    controls = [c for c in controls if any(is_triggered(c.rule, q) for q in {request.query, searched})]
+    text, window = subject(searched), range(request.offset, request.offset + request.limit)
+    meanings = [understand(installation, view, text, request.patience, warn) for view in views]
+    for attempt in range(1, _ATTEMPTS + 1):
+        proceed()  # Not while it holds a connection.
+        with installation.database.read() as connection:
+            sources = list(zip(views, meanings, strict=True))
+            reach = _reach(request.content)
+            with stage("retrieve"):
+                page = find_page(connection, sources, text, request.selection, controls, window, reach)
+            behind = any(view.is_behind for view in views)
+            if page.complete or behind or attempt == _ATTEMPTS:
+                if behind or not page.complete:
+                    fall_back("index", warn, CATCHING_UP)
+                for warning in page.warnings:
+                    warn(warning)
+                found = _present(
+                    installation, connection, request, question._replace(text=searched), page, warn
+                )
+                return replace(found, corrected_query=corrected, control_ids=tuple(c.id for c in controls))
+            stores = [data_stores.refresh(connection, store) for store in stores]
+        views = [fresh_view(installation, s, request.caller, request.patience, latest=True) for s in stores]
+    raise AssertionError("The last attempt returns.")
+
+
+def record(installation: Installation, action: str, request: Search, results: int | None = None) -> None:
+    """Audits a search that came through no RPC, as an RPC's would be."""
+    test = request.selection.filter
+    detail = f"{request.query} filter={test}" if test else request.query
+    installation.audit.record(request.caller, action, str(request.target), detail, results=results)
+
+
+def check_query(query: str) -> None:
+    if len(query) > MAX_QUERY_LENGTH:
+        raise InvalidArgumentError(
+            f"query has {len(query):,} characters. Shorten it to {MAX_QUERY_LENGTH:,} or fewer."
+        )
+
+
+def _fit_to_stores(spec: ContentSpec, stores: Sequence[DataStore], warn: Warn) -> ContentSpec:
+    for store in stores:
+        if spec.chunk_results and store.config.chunking is None:
+            # Google's ADK falls back to documents only on a message with these two names in this order.
+            raise InvalidArgumentError(
+                f"content_search_spec.search_result_mode must be DOCUMENTS: the data store {store.id!r} has "
+                "no document_processing_config.chunking_config. For CHUNKS, create a store that has one."
+            )
+    configs = [store.config for store in stores]
+    if spec.segment_count and not any(
+        config.content_required or "SOLUTION_TYPE_CHAT" in config.solution_types for config in configs
+    ):
+        warn("max_extractive_segment_count applies only to CONTENT_REQUIRED and SOLUTION_TYPE_CHAT stores.")
+        return replace(spec, segment_count=0)
+    return spec
+
+
+def _corrected(
+    installation: Installation, query: str, views: Sequence[View], controls: Sequence[Control]
+) -> str:
+    def is_common(word: str) -> bool:
+        named = (text for c in controls for text in (*c.rule.synonyms, *(t for t, _ in c.rule.query_terms)))
+        if any(fold(word) in folded_words(text) for text in named):
+            return True
+        # A tokenizer's vocabulary is a list of some thirty thousand everyday words and names.
+        name, count = installation.tokenizer(views[0].store.tokenizer, lambda _: None)
+        return name != BYTES and 1 in (count(f" {word.lower()}"), count(f" {word.capitalize()}"))
+
+    return "" if any(view.is_behind for view in views) else correct(query, views, is_common)
+
+
+def _reach(spec: ContentSpec) -> Reach | None:
+    if spec.chunk_results:
+        return None
+    each = max(_CHUNKS_READ, spec.answer_count, spec.segment_count) if _quotes_text(spec) else 0
+    return Reach(each, _CHUNKS_READ_FIRST if spec.answer_count or spec.summary else 0)
+
+
+def _quotes_text(spec: ContentSpec) -> bool:
+    return bool(spec.snippet or spec.answer_count or spec.segment_count or spec.summary)
+
+
+def _present(
+    installation: Installation,
+    connection: Connection,
+    request: Search,
+    question: Question,
+    page: Page,
+    warn: Warn,
+) -> Found:
+    spec, hits = request.content, page.hits
+    matchers = {store_id: Matcher(query) for store_id, query in page.queries.items()}
+    summary: Summary | Skipped | None = None
+    if spec.summary:
+        summary = screen(request.query, spec.summary, classifier(installation, warn))
+    with stage("extract"):
+        passages = [
+            score_sentences(matchers[hit.document.store.id], hit) if _quotes_text(spec) else []
+            for hit in hits
+        ]
+    if spec.answer_count or (spec.summary and not summary):
+        passages = read_for(installation, question, hits, passages, warn)
+
+    segments = [
+        choose_segments(hit, found, spec.segment_count) for hit, found in zip(hits, passages, strict=True)
+    ]
+    if spec.chunk_results:
+        centres = [ChunkKey(hit.document.key, hit.chunks[0].ordinal) for hit in hits]
+    else:
+        centres = [
+            ChunkKey(hit.document.key, segment.chunk.ordinal)
+            for hit, chosen in zip(hits, segments, strict=True)
+            for segment in chosen
+        ]
+    around = find_neighbours(connection, centres, spec.previous, spec.following)
+
+    results = []
+    for hit, found, chosen in zip(hits, passages, segments, strict=True):
+        key, matcher = hit.document.key, matchers[hit.document.store.id]
+        results.append(
+            Result(
+                hit,
+                make_snippet(matcher, found, hit.document.language, bool(hit.similarities))
+                if spec.snippet
+                else None,
+                tuple(choose_answers(found, spec.answer_count)),
+                tuple(replace(s, neighbours=around[ChunkKey(key, s.chunk.ordinal)]) for s in chosen),
+                around[ChunkKey(key, hit.chunks[0].ordinal)] if spec.chunk_results else Neighbours(),
+                found,
+            )
+        )
+    return Found(spec, tuple(results), page.total, summary, page.facets, searched=question.text)
+
+
+def outside_sources(
+    installation: Installation, question: Question, texts: Sequence[Outside], warn: Warn
+) -> list[Source]:
+    """Texts that are in no store, scored as results are."""
+    hits = list(map(hit_of, texts))
+    matcher = Matcher(parse_unindexed(subject(question.text), {hit.document.language for hit in hits}))
+    passages = [score_sentences(matcher, hit) for hit in hits]
+    return list(map(Source, hits, read_for(installation, question, hits, passages, warn)))
+
+
+def read_for(
+    installation: Installation,
+    question: Question,
+    hits: Sequence[Hit],
+    passages: list[list[Passage]],
+    warn: Warn,
+) -> list[list[Passage]]:
+    # Before, so that the models' budget goes to the focus. And after, since they may prefer the old answer.
+    passages = focused(hits, passages, question.focus)
+    passages = read_hits(installation, subject(question.text), form_of(question.text), hits, passages, warn)
+    return focused(hits, passages, question.focus)

@@ -1,0 +1,159 @@
+"""Has an answer written: by the LLM, with its citations checked, or else by quoting."""
+
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from citewell.answers.forms import Form, form_of
+from citewell.answers.generate.checking import checked_claims, without_unsupported
+from citewell.answers.generate.context import fit
+from citewell.answers.generate.prompts import with_sources
+from citewell.answers.generate.protocol import Ending, Message
+from citewell.answers.spec import SummarySpec
+from citewell.answers.summary import extractive
+from citewell.answers.summary.citations import Claim
+from citewell.answers.summary.sources import Source
+from citewell.app.installation import Installation, Warn
+from citewell.app.query.models import judge
+from citewell.traffic.trace import fall_back, stage
+from citewell_indexer.errors import InvalidArgumentError, UnavailableError, quoted
+from citewell_indexer.models.tokens import CountTokens
+
+Claims = Generator[Claim, None, None]
+_MAX_PREAMBLE, _MAX_TAG = 20_000, 35
+_SUMMARY_OPTIONS = {"temperature": 0}
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a writer is asked for."""
+
+    conversation: Sequence[Message]  # Its last user message is the question.
+    form: Form
+    language_code: str = ""
+    version: str = ""
+    options: Mapping[str, Any] = field(default_factory=dict)  # They are passed on to the LLM.
+    streams: bool = False
+
+    @property
+    def wants_json(self) -> bool:
+        return bool(self.options.get("response_format", {}).get("type", "text") != "text")
+
+    @property
+    def takes_a_quote(self) -> bool:
+        """A program that expects JSON or a tool call is better served by an error."""
+        return not self.wants_json and self.options.get("tool_choice", "auto") in ("auto", "none")
+
+
+def brief_of(question: str, spec: SummarySpec, history: Sequence[Message] = ()) -> Brief:
+    if len(spec.preamble) > _MAX_PREAMBLE or len(spec.language_code) > _MAX_TAG:
+        raise InvalidArgumentError(
+            f"Keep the preamble to {_MAX_PREAMBLE:,} characters, and the language to a tag such as de-CH."
+        )
+    system = [{"role": "system", "content": spec.preamble}] if spec.preamble else []
+    conversation = [*system, *history, {"role": "user", "content": question}]
+    return Brief(conversation, form_of(question), spec.language_code, spec.model_version, _SUMMARY_OPTIONS)
+
+
+def llm_model(installation: Installation, version: str, warn: Warn) -> str:
+    """Empty for the extractive writer. A caller can choose only among the models that the operator named."""
+    settings = installation.settings
+    if not settings.llm_model or version == "extractive":
+        return ""
+    models = dict.fromkeys(("", "stable", settings.llm_model), settings.llm_model)
+    models |= dict(entry.split("=", 1) for entry in settings.llm_versions)
+    if model := models.get(version or "stable") or models.get(version.partition("/answer_gen/")[0]):
+        return model
+    warn(f"The model version {quoted(version)} is not in CITEWELL_LLM_VERSIONS, so the stable one wrote.")
+    return models["stable"]
+
+
+def write(
+    installation: Installation, brief: Brief, sources: Sequence[Source], ending: Ending, warn: Warn
+) -> Claims:
+    """A failure of the LLM is raised only if a stream has begun, or a quote will not do."""
+    if model := llm_model(installation, brief.version, warn):
+        try:
+            claims = _by_llm(installation, model, brief, sources, ending, warn)
+            first = first_claims(brief, claims)
+        except (UnavailableError, InvalidArgumentError) as error:
+            if not brief.takes_a_quote:
+                raise
+            fall_back("llm", warn, f"The answer only quotes its sources. {error}")
+        else:
+            if first or ending.tool_calls:
+                with closing(claims):
+                    yield from first
+                    yield from claims
+                return
+            fall_back(
+                "llm",
+                warn,
+                "The answer only quotes its sources, since the LLM wrote nothing that could be kept.",
+            )
+            # It may have said, rightly, that the sources have no answer.
+            sources = [Source(own.hit, [p for p in own.passages if p.answers]) for own in sources]
+        vars(ending).update(vars(Ending()))
+    yield from quote(brief, sources, warn)
+
+
+def first_claims(brief: Brief, claims: Claims) -> list[Claim]:
+    """Those to have in hand before anything is sent: one of a stream, or else all."""
+    return list(islice(claims, 1 if brief.streams else None))
+
+
+def quote(brief: Brief, sources: Sequence[Source], warn: Warn) -> list[Claim]:
+    with stage("quote"):
+        claims = extractive.write(sources, brief.form, brief.language_code)
+    if claims and any(message["role"] == "system" for message in brief.conversation):
+        warn("The preamble or system prompt was not applied: the answer only quotes its sources.")
+    if claims and brief.version not in ("", "stable", "extractive"):
+        warn("model_spec.version was not applied: the answer only quotes its sources.")
+    if claims and brief.language_code:
+        cited = (sources[index].language for claim in claims for index in claim.references)
+        kept = all(extractive.speaks(language, brief.language_code) for language in cited)
+        warn(
+            "language_code only prefers sources in that language: the answer quotes, and cannot translate."
+            + ("" if kept else " This one quotes a source in another language.")
+        )
+    return claims
+
+
+def token_counter(installation: Installation) -> CountTokens:
+    return installation.tokenizer(installation.settings.tokenizer, lambda _: None)[1]
+
+
+def _by_llm(
+    installation: Installation,
+    model: str,
+    brief: Brief,
+    sources: Sequence[Source],
+    ending: Ending,
+    warn: Warn,
+) -> Claims:
+    settings = installation.settings
+    excerpts = fit(sources, settings.llm_source_tokens, token_counter(installation))
+    messages = with_sources(brief.conversation, excerpts, brief.language_code)
+    chunks = installation.llm.write(model, messages, brief.options, ending, stream=brief.streams)
+    with closing(chunks):
+        if brief.wants_json:
+            fall_back("check", warn, "The reply is JSON, so its citations were not checked.")
+            yield from map(Claim, chunks)
+            return
+        claims = _reporting(checked_claims(chunks, excerpts, judge(installation, warn)), warn)
+        # What a tool has just told the LLM is in no source.
+        removes = settings.unsupported_sentences == "remove" and brief.conversation[-1]["role"] != "tool"
+        yield from without_unsupported(claims) if removes else claims
+
+
+def _reporting(claims: Iterable[Claim], warn: Warn) -> Iterator[Claim]:
+    for claim in claims:
+        if not all(support.checked for support in claim.supports):
+            fall_back(
+                "check",
+                warn,
+                "A citation is unchecked, since its sentence is in another language than its source.",
+            )
+        yield claim
