@@ -32,7 +32,7 @@ from citewell.app.admin.data_stores import delete_data_store, get_data_store
 from citewell.app.documents.indexing import index_paths
 from citewell.app.documents.reindexing import rebuild_index
 from citewell.app.installation import Installation
-from citewell.app.query.search import Search, search
+from citewell.app.query.search import SearchParams, search_and_summarize
 from citewell_indexer.connectors.files.importing import Import
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.domain.stores import VectorSpace
@@ -121,7 +121,9 @@ def measure(request, shared):
             print(f"  {name}: {chunks / own:,.0f} chunks/s")
 
         def by_words(query):
-            search(installation, Search(Target("s"), query, ContentSpec(snippet=True), OPERATOR), print)
+            search_and_summarize(
+                installation, SearchParams(Target("s"), query, ContentSpec(snippet=True), OPERATOR), print
+            )
 
         middles = [[word for word in own[len(own) // 2 :] if word.isalpha()][:3] for own in words]
         queries = random.Random(0).sample(sorted({" ".join(m) for m in middles if len(m) == 3}), 2 * QUERIES)

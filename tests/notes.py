@@ -4,7 +4,7 @@ from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
 from citewell.app.documents import crud
 from citewell.app.documents.indexing import ensure_store
-from citewell.app.query.search import Search, search
+from citewell.app.query.search import SearchParams, search_and_summarize
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.domain.documents import Content, Submission
 
@@ -30,7 +30,9 @@ def find(installation, query, **options):
     """The ids, the total and the warnings."""
     warnings = []
     content = ContentSpec(chunk_results=options.pop("chunks", False))
-    found = search(
-        installation, Search(Target("s"), query, content, OPERATOR, limit=100, **options), warnings.append
+    found = search_and_summarize(
+        installation,
+        SearchParams(Target("s"), query, content, OPERATOR, limit=100, **options),
+        warnings.append,
     )
     return sorted(result.hit.document.id for result in found.results), found.total, warnings

@@ -9,7 +9,7 @@ import pytest
 from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
 from citewell.app.access import acting_for, check_user_id
-from citewell.app.query.search import Search, search
+from citewell.app.query.search import SearchParams, search_and_summarize
 from citewell_indexer.connectors.files.access_files import read_access_map, read_memberships
 from citewell_indexer.domain.acl import may_read
 from citewell_indexer.domain.controls import Target
@@ -28,8 +28,12 @@ def drive(tmp_path):
 
 def titles(folder, user):
     with install(folder / "citewell-data") as installation:
-        request = Search(Target("default"), "policy", ContentSpec(), acting_for(installation, OPERATOR, user))
-        return sorted(result.hit.document.title for result in search(installation, request, print).results)
+        request = SearchParams(
+            Target("default"), "policy", ContentSpec(), acting_for(installation, OPERATOR, user)
+        )
+        return sorted(
+            result.hit.document.title for result in search_and_summarize(installation, request, print).results
+        )
 
 
 def lines(*arguments, cwd):

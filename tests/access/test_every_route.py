@@ -10,7 +10,7 @@ from google.api_core.exceptions import GoogleAPICallError, NotFound, PermissionD
 from citewell.api.http_server import http_app
 from citewell.api.rest import PREFIXES
 from citewell.api.rpcs import RPCS
-from citewell.traffic.admission import Reception
+from citewell.traffic.admission import Admission
 from tests.harness import LOCATION, branch, markdown, readable_by, record
 
 SECRETS = ("zeppelin", "takeover", "classified")
@@ -173,7 +173,7 @@ def test_both_transports_give_equal_replies(guarded, store, name):
 
 
 def test_every_http_route_is_accounted_for(guarded):
-    app = http_app(guarded.installation, Reception(guarded.installation.settings), threading.Event())
+    app = http_app(guarded.installation, Admission(guarded.installation.settings), threading.Event())
     paths = {route.path for route in app.routes}
     walked = {f"{prefix}/projects/{{rest:path}}" for prefix in PREFIXES}
     assert paths - walked == {

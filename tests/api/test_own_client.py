@@ -12,7 +12,7 @@ import trustme
 import citewell
 from citewell import Client
 from citewell.app.admin import accounts
-from citewell.app.query import search as searching
+from citewell.app.query.search import search_and_summarize
 from citewell.client import Answer, CitewellError
 from citewell_indexer.errors import (
     AlreadyExistsError,
@@ -136,13 +136,11 @@ def test_corrections_completions_and_warnings(client):
 
 
 def test_a_warning_is_unescaped(client, monkeypatch):
-    real = searching.search
-
     def warning(installation, request, warn):
         warn("Größe\\年")
-        return real(installation, request, warn)
+        return search_and_summarize(installation, request, warn)
 
-    monkeypatch.setattr(searching, "search", warning)
+    monkeypatch.setattr("citewell.api.services.search.search_and_summarize", warning)
     assert client.search("leave").warnings == ("Größe\\年",)
 
 
@@ -269,7 +267,7 @@ def test_a_server_that_is_busy_keeps_its_message(client, monkeypatch):
     def busy(*_):
         raise UnavailableError("The database is busy.")
 
-    monkeypatch.setattr(searching, "search", busy)
+    monkeypatch.setattr("citewell.api.services.search.search_and_summarize", busy)
     with pytest.raises(UnavailableError, match=r"^The database is busy\.$"):
         client.search("leave")
 

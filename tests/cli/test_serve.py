@@ -12,7 +12,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from citewell.api.server import Server
 from citewell.app.documents.indexing import ensure_store, get_access_map, index_paths
 from citewell.app.documents.watching import MapWatcher, Watcher
-from citewell.app.query import search
+from citewell.app.query.search import search_and_summarize
 from citewell_indexer.connectors.files.access_files import read_access_map
 from citewell_indexer.connectors.files.importing import Import
 from citewell_indexer.ingest.report import Outcome
@@ -40,20 +40,20 @@ def test_serve_agrees_with_search_and_finds_what_a_batch_job_adds(tmp_path):
             assert vertex.search(store, "zeppelin", {"search_result_mode": "CHUNKS"}).total_size == 1
         finally:
             process.terminate()
-        ending = process.communicate()[0]
-    assert sys.platform == "win32" or (process.returncode, ending) == (0, "Stopped.\n")
+        completion = process.communicate()[0]
+    assert sys.platform == "win32" or (process.returncode, completion) == (0, "Stopped.\n")
 
 
 def test_a_call_under_way_outlives_the_shutdown(installation, monkeypatch):
     ensure_store(installation, "s", print)
-    begun, release, real = threading.Event(), threading.Event(), search.search
+    begun, release = threading.Event(), threading.Event()
 
     def slow(*arguments):
         begun.set()
         release.wait(60)
-        return real(*arguments)
+        return search_and_summarize(*arguments)
 
-    monkeypatch.setattr(search, "search", slow)
+    monkeypatch.setattr("citewell.api.services.search.search_and_summarize", slow)
     server = Server(installation, "127.0.0.1", 0, 0).__enter__()
     vertex = Vertex(server.grpc_address)
     health = health_pb2_grpc.HealthStub(vertex.channel).Watch(health_pb2.HealthCheckRequest())

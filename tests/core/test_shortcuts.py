@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from citewell.answers.extract.snippets import _whole_words
 from citewell_indexer.text.analysis import query_stems, text_stems
-from citewell_indexer.text.prefilter import Screen
+from citewell_indexer.text.prefilter import Prefilter
 from citewell_indexer.text.words import word_spans, words
 
 # Among them, the words whose stems end in a letter that the word lacks.
@@ -28,7 +28,7 @@ def test_screening_keeps_every_word_that_matches(text, query, language):
     def matching(spans):
         return [(a, b) for a, b in spans if not wanted.isdisjoint(text_stems(text[a:b], language))]
 
-    assert matching(Screen(stems).candidates(text, language)) == matching(word_spans(text))
+    assert matching(Prefilter(stems).candidates(text, language)) == matching(word_spans(text))
 
 
 @settings(max_examples=300)

@@ -13,7 +13,7 @@ from citewell.answers.extract.passages import Passage, join
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary.citations import marked_text
 from citewell.answers.summary.selection import Summary
-from citewell.app.query.search import Search, search
+from citewell.app.query.search import SearchParams, search_and_summarize
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.domain.stores import Chunking
 from citewell_indexer.ingest.chunking import chunk_document
@@ -115,8 +115,8 @@ def test_everything_shown_is_a_slice(server, store, sources, query_words):
     spec = ContentSpec(
         snippet=True, answer_count=5, segment_count=3, previous=1, following=1, summary=SummarySpec()
     )
-    found = search(
-        server.installation, Search(Target(store.rpartition("/")[2]), query, spec, OPERATOR), print
+    found = search_and_summarize(
+        server.installation, SearchParams(Target(store.rpartition("/")[2]), query, spec, OPERATOR), print
     )
     for result in found.results:
         text = parsed[result.hit.document.id]

@@ -3,7 +3,7 @@ import pytest
 from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
 from citewell.app.documents.crud import list_documents
-from citewell.app.query.search import Search, search
+from citewell.app.query.search import SearchParams, search_and_summarize
 from citewell_indexer.domain.controls import Target
 from tests.harness import index
 
@@ -33,7 +33,9 @@ class Drive:
         }
 
     def find(self, query):
-        found = search(self.installation, Search(Target("default"), query, ContentSpec(), OPERATOR), print)
+        found = search_and_summarize(
+            self.installation, SearchParams(Target("default"), query, ContentSpec(), OPERATOR), print
+        )
         return sorted(result.hit.document.title for result in found.results)
 
 

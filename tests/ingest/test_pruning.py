@@ -88,7 +88,7 @@ def test_what_lies_under_a_skipped_link_is_spared(drive, tmp_path, pattern, skip
     drive.index(source)
     point(drive.path / "hr", (drive.path / "hr").rename(tmp_path / "moved"))
     assert drive.index(source, removes="gone") == f"1 unchanged{skipped}"
-    assert "are kept" in drive.report.remarks[-1].text
+    assert "are kept" in drive.report.entries[-1].text
     shutil.rmtree(tmp_path / "moved")
     assert drive.index(source, removes="gone") == f"1 unchanged{skipped}, 1 failed"
     (drive.path / "hr").unlink()
@@ -121,7 +121,7 @@ def test_a_link_that_moves_on_takes_its_documents_along(drive, given):
     drive.index(given)
     point(drive.path / "latest", "tue")
     assert drive.index(given) == "1 added"
-    assert "--prune" in drive.report.remarks[0].text
+    assert "--prune" in drive.report.entries[0].text
     point(drive.path / "latest", "failed")
     drive.index(given, removes="gone")
     assert "Nothing was removed" in drive.report.failures[-1].text

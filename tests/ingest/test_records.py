@@ -6,7 +6,7 @@ import pytest
 from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary.citations import plain_text
-from citewell.app.query.search import Search, search
+from citewell.app.query.search import SearchParams, search_and_summarize
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.errors import InvalidArgumentError
 from tests.harness import install
@@ -62,7 +62,9 @@ def test_an_faq_answers_with_its_answer(drive):
     drive.write("faq.json", json.dumps(faq, indent=2))
     assert drive.index(data_schema="custom") == "2 added"
     spec = ContentSpec(snippet=True, answer_count=1, summary=SummarySpec())
-    found = search(drive.installation, Search(Target("default"), "reset password", spec, OPERATOR), print)
+    found = search_and_summarize(
+        drive.installation, SearchParams(Target("default"), "reset password", spec, OPERATOR), print
+    )
     assert found.results[0].hit.document.id == "1"
     assert found.results[0].answers[0].text == plain_text(found.summary.claims) == faq[0]["answer"]
 
@@ -85,7 +87,7 @@ def test_the_last_record_with_an_id_wins_on_every_run_and_is_reported(drive):
     for _ in range(2):
         drive.index(data_schema="custom")
         assert list(drive.documents()) == ["Second"]
-        assert "replaces an earlier" in drive.report.remarks[0].text
+        assert "replaces an earlier" in drive.report.entries[0].text
 
 
 def test_a_vertex_export_is_imported_unchanged_through_a_uri_map(tmp_path):
@@ -125,7 +127,7 @@ def records(drive):
 def test_a_header_with_unnamed_columns_is_still_the_header(drive):
     drive.write("r.csv", "id,question,answer,,\na,Why?,Because.,x,y\nb,How?,Gently.,x,y\nc,Who?,Me.,x,y\n")
     assert drive.index(data_schema="csv") == "3 added"
-    assert (records(drive)["a"]["answer"], drive.report.remarks) == ("Because.", [])
+    assert (records(drive)["a"]["answer"], drive.report.entries) == ("Because.", [])
 
 
 @pytest.mark.parametrize(("name", "options"), [("ID", {}), ("SKU", {"id_field": "sku"})])
@@ -133,7 +135,7 @@ def test_the_row_with_the_id_field_in_any_case_is_the_header(drive, name, option
     drive.write("r.csv", f"Price list,Spring,Draft\n{name},title,price\n1,Tea,3\n2,Milk,2\n")
     assert drive.index(data_schema="csv", **options) == "2 added"
     assert records(drive)["1"] == {name: "1", "title": "Tea", "price": 3}
-    assert "Line 1 was left out" in drive.report.remarks[0].text
+    assert "Line 1 was left out" in drive.report.entries[0].text
 
 
 def test_a_value_that_reads_id_does_not_make_a_header(drive):

@@ -42,7 +42,7 @@ def test_a_sidecar_is_never_a_document(drive):
     drive.write("a.txt", "Apples.")
     drive.write("b.txt.metadata.json", '{"title": "Left over"}')
     assert drive.index() == "1 added, 1 skipped"
-    assert "sidecar" in drive.report.remarks[0].text
+    assert "sidecar" in drive.report.entries[0].text
     assert drive.index("a.txt", "b.txt.metadata.json") == "1 unchanged, 1 skipped"
 
 

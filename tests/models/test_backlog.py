@@ -7,7 +7,7 @@ from citewell.answers.spec import ContentSpec
 from citewell.app.documents import imports
 from citewell.app.documents.embedding import change_embedder, embed_store, remove_unused_vectors
 from citewell.app.documents.indexing import index_paths
-from citewell.app.query.search import Search, search
+from citewell.app.query.search import SearchParams, search_and_summarize
 from citewell_indexer.connectors.files.importing import Import
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.store import vectors
@@ -29,8 +29,8 @@ def write(installation, folder, texts):
 
 def ask(installation, query, **options):
     warnings = []
-    request = Search(Target("default"), query, ContentSpec(), OPERATOR, **options)
-    found = search(installation, request, warnings.append)
+    request = SearchParams(Target("default"), query, ContentSpec(), OPERATOR, **options)
+    found = search_and_summarize(installation, request, warnings.append)
     return [result.hit.document.title for result in found.results], " ".join(warnings)
 
 
@@ -55,7 +55,7 @@ def test_another_process_resumes_and_ranking_is_fair_meanwhile(remote, tmp_path)
     with install(tmp_path / "data", **remote.settings) as installation:
         write(installation, tmp_path / "docs", texts | {"last": "Descale the kettle weekly."})
         assert ask(installation, "descale kettle")[0][0] == "last"
-        assert not embed_store(installation, "default", patience=0)
+        assert not embed_store(installation, "default", timeout=0)
         titles, warning = ask(installation, "descale kettle")
         assert titles[0] == "last"
         assert "keyword alone" in warning
@@ -136,7 +136,7 @@ def test_a_search_goes_by_keyword_while_the_vectors_load(remote, tmp_path, monke
         write(installation, tmp_path / "docs", {"pets": DOGS})
         embed_store(installation, "default")
         with holding(monkeypatch, vectors, "after"):
-            titles, warning = ask(installation, "dogs", patience=0.05)
+            titles, warning = ask(installation, "dogs", timeout=0.05)
         assert titles == ["pets"]
         assert "still loading" in warning
         assert ask(installation, PUPPY) == (["pets"], "")

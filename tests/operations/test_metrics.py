@@ -66,7 +66,7 @@ def test_they_need_an_admin_and_outlast_the_database(own, monkeypatch, hangs):
         # As PostgreSQL does, which is the database that can be down: it has every key read afresh.
         patches.setattr(own.installation.database._backend, "revision", lambda: None)
         if hangs:
-            patches.setattr(monitoring, "_PATIENCE_SECONDS", 0.1)
+            patches.setattr(monitoring, "_TIMEOUT_SECONDS", 0.1)
         else:
             patches.setattr(own.installation.database, "read", down)
         assert [scrape(client).status_code for client in (own, reader, unseen)] == [503] * 3

@@ -77,7 +77,7 @@ def test_layout_tables_are_not_rows(outline, markup, kinds):
         "<button>Copy</button><select><option>English</select>",
     ],
 )
-def test_furniture_is_dropped(noise):
+def test_boilerplate_is_dropped(noise):
     assert parse(f"<body>{noise}<p>Content</p>{noise}").text == "Content"
 
 

@@ -37,10 +37,10 @@ def distribution():
 
 
 @contextmanager
-def opensearch_nodes(count=1, *, heap="512m", brief=True):
+def opensearch_nodes(count=1, *, heap="512m", generation=True):
     """Yields the nodes of a new cluster, once it has formed. Three outlive the loss of any one.
 
-    `brief` gives up Java's optimising compiler for a quicker start. Turn it off to measure speed.
+    `generation` gives up Java's optimising compiler for a quicker start. Turn it off to measure speed.
     """
     if not distribution():
         raise RuntimeError("OpenSearch was not found. Put it on the PATH, or set SERVERS_PREFIX.")
@@ -49,7 +49,7 @@ def opensearch_nodes(count=1, *, heap="512m", brief=True):
         folder.chmod(0o755)
         ports = free_ports(2 * count)
         peers = {f"node-{n}": port for n, port in enumerate(ports[count:])}
-        java = [f"-Xms{heap}", f"-Xmx{heap}", *["-XX:TieredStopAtLevel=1"] * brief]
+        java = [f"-Xms{heap}", f"-Xmx{heap}", *["-XX:TieredStopAtLevel=1"] * generation]
         nodes = [Node(folder / name, port, peers, java) for name, port in zip(peers, ports, strict=False)]
         for node in nodes:
             stack.callback(node.kill)

@@ -176,18 +176,18 @@ def test_a_lock_excludes_others_until_it_is_left(installation, reopen):
             pass
 
 
-def test_what_is_recalled_is_read_again_after_any_commit(installation, reopen, database_url):
+def test_what_is_cached_is_read_again_after_any_commit(installation, reopen, database_url):
     store, reads = store_of(installation), []
 
     def head(connection):
         reads.append(1)
         return data_stores.refresh(connection, store).head
 
-    before = installation.database.recall(head)
-    assert installation.database.recall(head) == before
+    before = installation.database.cached_read(head)
+    assert installation.database.cached_read(head) == before
     assert len(reads) == (2 if database_url else 1)
     put(installation, "a", "Written here.")
-    assert (between := installation.database.recall(head)) > before
+    assert (between := installation.database.cached_read(head)) > before
     with reopen() as other:
         put(other, "b", "Written by another process.")
-    assert installation.database.recall(head) > between
+    assert installation.database.cached_read(head) > between

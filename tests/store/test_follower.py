@@ -66,7 +66,7 @@ def test_a_stale_index_may_miss_but_never_leaks_or_counts_what_is_gone(installat
     with installation.indexes.engine(store_of(installation)).lock(1):
         crud.delete_document(installation, "s", "a")
         put(installation, "b", "public")
-        ids, total, warnings = find(installation, "secret", chunks=chunks, patience=0.01)
+        ids, total, warnings = find(installation, "secret", chunks=chunks, timeout=0.01)
         assert (ids, total) == (["c"], 1)
         assert "catching up" in warnings[0]
     assert find(installation, "secret public", chunks=chunks) == (["b", "c"], 2, [])
@@ -99,7 +99,7 @@ def test_searches_do_not_wait_for_a_bulk_import_until_it_ends(installation, monk
     engine = installation.indexes.engine(store)
     with batches.BatchWriter(installation.indexes, store) as writer, engine.lock(1):
         writer.add(prepare(note("b", "apple"), store.config, len))
-        assert find(installation, "apple", patience=0.01) == (["a"], 1, [])
+        assert find(installation, "apple", timeout=0.01) == (["a"], 1, [])
     assert find(installation, "apple") == (["a", "b"], 2, [])
 
 
@@ -107,7 +107,7 @@ def test_concurrent_writers_each_read_their_own_writes(installation):
     def work(worker):
         for version in range(4):
             put(installation, f"d{worker}", f"{'wxyz'[worker] * 3}{'abcd'[version] * 3} shared")
-            assert find(installation, f"{'wxyz'[worker] * 3}{'abcd'[version] * 3}", patience=60)[0] == [
+            assert find(installation, f"{'wxyz'[worker] * 3}{'abcd'[version] * 3}", timeout=60)[0] == [
                 f"d{worker}"
             ]
 
@@ -155,7 +155,7 @@ def test_an_index_behind_the_trimmed_log_is_rebuilt_and_shows_nothing_stale(reop
             with installation.database.read() as connection:
                 assert changes.after(connection, store, 0, 10) == []
             with installation.indexes.engine(store).lock(1):
-                assert find(other, "apples", patience=0.01) == ([], 0, [CATCHING_UP])
+                assert find(other, "apples", timeout=0.01) == ([], 0, [CATCHING_UP])
             assert find(other, "apples") == find(other, "applique") == (["b"], 1, [])
 
 

@@ -62,11 +62,11 @@ def test_searches_and_writes_go_on_during_a_rebuild(reopen, request, moves):
                     ids.append(f"z{len(shares):02}")
                     put(server, ids[-1], "apples")
                     embed_store(server, "s")
-                assert find(server, "apples", patience=60) == (ids, 8, [])
+                assert find(server, "apples", timeout=60) == (ids, 8, [])
 
             for kind in moves:
                 assert rebuild_index(command, "s", pytest.fail, kind, meanwhile).build.engine is kind
-                assert find(server, "apples", patience=60) == (ids, 8, [])
+                assert find(server, "apples", timeout=60) == (ids, 8, [])
                 assert find(server, "applique", chunks=True)[:2] == (ids, 8)  # By their vectors alone.
                 assert sum(len(held(server, own)) for own in set(moves)) == len(held(server, kind)) == 1
             assert shares
@@ -99,7 +99,7 @@ def test_an_import_under_way_moves_to_the_new_index(installation, reopen):
         writer.add(prepare(note("late", "apples"), store.config, len))
         rebuild_index(other, "s", print)
     assert len(held(installation, EMBEDDED)) == 1
-    assert find(installation, "apples", patience=0)[1:] == (9, [])
+    assert find(installation, "apples", timeout=0)[1:] == (9, [])
 
 
 def test_another_machine_searches_its_old_index_until_it_has_a_new_one(postgresql, tmp_path):

@@ -12,9 +12,9 @@ from citewell_indexer.domain.documents import Content, Submission
 from citewell_indexer.errors import CitewellError
 from citewell_indexer.ingest.locations import Locator
 from citewell_indexer.ingest.pool import remote_tasks as messages
-from citewell_indexer.ingest.pool.dispatcher import Crew
-from citewell_indexer.ingest.pool.remote_worker import Helper
-from citewell_indexer.ingest.pool.worker import Task, answer, job_for
+from citewell_indexer.ingest.pool.dispatcher import ParseDispatcher
+from citewell_indexer.ingest.pool.remote_worker import RemoteWorker
+from citewell_indexer.ingest.pool.worker import Task, job_for, run_task
 from citewell_indexer.parsers.parsed import Options
 from citewell_indexer.store import parse_tasks
 from citewell_indexer.store.tables import errands as table
@@ -36,7 +36,7 @@ class Busy:
         self.begun.set()
         assert self.go_on.wait(120)
         self.ids += [task.submission.id for task in tasks]
-        return [answer(job, task) for task in tasks]
+        return [run_task(job, task) for task in tasks]
 
 
 @pytest.fixture
@@ -50,15 +50,15 @@ def busy():
 
 
 @pytest.fixture
-def crew(installation, busy):
-    crew = Crew(installation.database, busy)
-    yield crew
+def dispatcher(installation, busy):
+    dispatcher = ParseDispatcher(installation.database, busy)
+    yield dispatcher
     busy.go_on.set()
-    crew.close()
+    dispatcher.close()
 
 
-def occupy(crew, busy, job):
-    crew.submit(job, [Task(note("first", "x"))], 1)
+def occupy(dispatcher, busy, job):
+    dispatcher.submit(job, [Task(note("first", "x"))], 1)
     assert busy.begun.wait(120)
 
 
@@ -67,31 +67,31 @@ def offered(installation):
         return connection.execute(table.select()).all()
 
 
-def test_a_worker_gives_what_parsing_here_would(installation, crew, busy, job):
+def test_a_worker_gives_what_parsing_here_would(installation, dispatcher, busy, job):
     locator = Locator.of(installation.settings, confined=False)
     files = [Submission(path.stem, Content("", uri=path.as_uri())) for path in sorted(EXAMPLES.iterdir())]
     record = Submission("r", fields={"a": [0.1, 2**60, None, "\0é"]}, readers=(("user:u",), ()))
     items = [item_of("", own, locator) for own in (*files, record, note("n", "Inline."))]
     tasks = [Task(item.submission, item.location) for item in items]
-    with Helper(installation.database, installation.workers, installation.settings):
-        occupy(crew, busy, job)
-        assert crew.submit(job, tasks, 1).result(120) == [answer(job, task) for task in tasks]
+    with RemoteWorker(installation.database, installation.workers, installation.settings):
+        occupy(dispatcher, busy, job)
+        assert dispatcher.submit(job, tasks, 1).result(120) == [run_task(job, task) for task in tasks]
     assert not offered(installation)
 
 
-def test_what_fails_there_or_cannot_travel_is_done_here(installation, crew, busy, job, tmp_path):
+def test_what_fails_there_or_cannot_travel_is_done_here(installation, dispatcher, busy, job, tmp_path):
     bad = Task(Submission("bad", Content("application/pdf", b"no")))
     missing = Task(Submission("missing", Content("text/plain", uri="x")), str(tmp_path / "missing"))
     odd = Task(replace(note("odd", "x"), source="\udcff"))
-    with Helper(installation.database, installation.workers, installation.settings) as helper:
-        occupy(crew, busy, job)
-        mixed = crew.submit(job, [Task(note("good", "x")), bad], 1)
+    with RemoteWorker(installation.database, installation.workers, installation.settings) as helper:
+        occupy(dispatcher, busy, job)
+        mixed = dispatcher.submit(job, [Task(note("good", "x")), bad], 1)
         eventually(lambda: helper.parsed == 2)
         others = [
-            crew.submit(job, [missing], 1),
-            crew.submit(job, [odd], 1),
-            crew.submit(job, [Task(note("large", "x"))], messages.MOST_BYTES + 1),
-            crew.submit(replace(job, options=Options(("hunter2",))), [Task(note("locked", "x"))], 1),
+            dispatcher.submit(job, [missing], 1),
+            dispatcher.submit(job, [odd], 1),
+            dispatcher.submit(job, [Task(note("large", "x"))], messages.MOST_BYTES + 1),
+            dispatcher.submit(replace(job, options=Options(("hunter2",))), [Task(note("locked", "x"))], 1),
         ]
         busy.go_on.set()
         failed = [isinstance(own, CitewellError) for done in (mixed, *others) for own in done.result(120)]
@@ -100,15 +100,15 @@ def test_what_fails_there_or_cannot_travel_is_done_here(installation, crew, busy
 
 
 @pytest.mark.parametrize("claimed", [False, True])
-def test_an_errand_is_taken_back_from_a_worker_that_dies(installation, crew, busy, job, claimed):
+def test_a_batch_is_taken_back_from_a_worker_that_dies(installation, dispatcher, busy, job, claimed):
     with installation.database.write(parse_tasks.SCOPE) as connection:
         parse_tasks.announce(connection, "w", messages.abilities(job.tools), 1)
-    occupy(crew, busy, job)
-    pending = crew.submit(job, [Task(note("second", "x"))], 1)
-    (errand,) = eventually(lambda: offered(installation))
+    occupy(dispatcher, busy, job)
+    pending = dispatcher.submit(job, [Task(note("second", "x"))], 1)
+    (batch,) = eventually(lambda: offered(installation))
     if claimed:
         with installation.database.write(parse_tasks.SCOPE) as connection:
-            parse_tasks.claim(connection, errand.key, "w")
+            parse_tasks.claim(connection, batch.key, "w")
             parse_tasks.leave(connection, "w")
     busy.go_on.set()
     assert pending.result(120)[0].submission.id == "second"

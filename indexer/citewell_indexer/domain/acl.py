@@ -8,13 +8,13 @@ from urllib.parse import unquote
 from citewell_indexer.uris import MEMBER, is_remote, local_path
 
 # A user must match one principal of every entry. A principal is "user:ID", "group:ID" or EVERYONE.
-Readers = tuple[tuple[str, ...], ...]
+Acl = tuple[tuple[str, ...], ...]
 Principals = frozenset[str]  # All that one user is.
 EVERYONE = "everyone"  # Who is signed in.
-NOBODY: Readers = ((),)
+NOBODY: Acl = ((),)
 
 
-def may_read(readers: Readers | None, principals: Principals) -> bool:
+def may_read(readers: Acl | None, principals: Principals) -> bool:
     return all(not principals.isdisjoint(entry) for entry in readers or NOBODY)
 
 
@@ -24,7 +24,7 @@ class AccessMap:
 
     rules: Mapping[str, tuple[str, ...]]  # Principals by URI, with no slash at its end.
 
-    def readers_of(self, uri: str) -> Readers:
+    def readers_of(self, uri: str) -> Acl:
         own = self._principals(uri)
         if is_remote(uri):
             return (own,)

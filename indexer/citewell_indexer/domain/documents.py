@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from citewell_indexer.domain.acl import Readers
+from citewell_indexer.domain.acl import Acl
 from citewell_indexer.domain.schema import Fields
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.text.numbering import paragraph_number
@@ -48,7 +48,7 @@ class Submission:
     content: Content | None = None
     fields: Fields | None = None
     fields_json: str | None = None  # The text of `fields`, if they came as JSON. It is returned as it came.
-    readers: Readers | None = None  # Its own. Without them, the store's access map decides.
+    readers: Acl | None = None  # Its own. Without them, the store's access map decides.
     source: str = ""  # The URI of the file, archive or list of records that it came from.
     origin: Origin = Origin()  # noqa: RUF009 (it is a tuple)
     # Whether these are to be taken from the document that it replaces.
@@ -79,7 +79,7 @@ class Document:
     index_time: datetime
     author: str
     date: str  # When it was written, in ISO 8601.
-    readers: Readers | None
+    readers: Acl | None
     source: str
     origin: Origin
     gaps: Gaps | None
@@ -96,7 +96,7 @@ class Document:
         return self._key_text("uri") or self.origin.link or self.uri or named
 
     @property
-    def own_readers(self) -> Readers | None:
+    def own_readers(self) -> Acl | None:
         return None if self.mapped else self.readers
 
     @cached_property

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
 
-from citewell_indexer.domain.acl import Principals, Readers
+from citewell_indexer.domain.acl import Acl, Principals
 from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.domain.filters import EVERYTHING, Attributes, Between, Filter, SortKey, Value, all_of
 from citewell_indexer.domain.stores import VectorSpace
@@ -90,7 +90,7 @@ class Entry:
     fields: Tokens
     chunks: Sequence[tuple[Tokens, Tokens]]  # The headings above each chunk, and its text.
     attributes: Attributes
-    readers: Readers | None
+    readers: Acl | None
     # For an engine that holds vectors, once the document has them: each chunk's, as little-endian float16.
     vectors: Sequence[bytes] = ()
     space: VectorSpace | None = None

@@ -10,7 +10,7 @@ IDENTIFIER_BOOST = 3.0
 PHRASE_SCORE = 1000.0  # More than any words can score.
 _SYNONYM_SHARE = 0.95  # Just short of 1, so that the word that was typed wins a tie.
 
-Rarity = Callable[[str, str], float]  # Of a token, after its field: "stems" or "words".
+Idf = Callable[[str, str], float]  # Of a token, after its field: "stems" or "words".
 
 
 def inverse_frequency(frequency: int, rows: int) -> float:
@@ -19,14 +19,14 @@ def inverse_frequency(frequency: int, rows: int) -> float:
     return math.log(1 + (rows - frequency + 0.5) / (frequency + 0.5))
 
 
-def term_rarity(term: Term, rarity: Rarity) -> float:
-    return min((rarity("stems", stem.text) for stem in term.stems), default=1.0)
+def term_idf(term: Term, idf: Idf) -> float:
+    return min((idf("stems", stem.text) for stem in term.stems), default=1.0)
 
 
-def synonym_boosts(term: Term, rarity: Rarity) -> list[tuple[Stem | Phrase, float]]:
-    """Each gets the term's rarity in place of its own, which for a phrase is the sum of its words'."""
+def synonym_boosts(term: Term, idf: Idf) -> list[tuple[Stem | Phrase, float]]:
+    """Each gets the term's IDF in place of its own, which for a phrase is the sum of its words'."""
     found: list[tuple[Stem | Phrase, float]] = [
-        *((stem, rarity("stems", stem.text)) for stem in sorted(term.synonyms)),
-        *((words, sum(rarity("words", word) for word in words)) for words in sorted(term.synonym_phrases)),
+        *((stem, idf("stems", stem.text)) for stem in sorted(term.synonyms)),
+        *((words, sum(idf("words", word) for word in words)) for words in sorted(term.synonym_phrases)),
     ]
-    return [(form, _SYNONYM_SHARE * term_rarity(term, rarity) / own) for form, own in found]
+    return [(form, _SYNONYM_SHARE * term_idf(term, idf) / own) for form, own in found]

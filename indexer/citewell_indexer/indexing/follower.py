@@ -27,7 +27,7 @@ _LOCK_POLL_SECONDS = 0.1
 EngineOf = Callable[[DataStore], Engine]  # Asked at each step, since a store may move to another index.
 
 
-class Goal(NamedTuple):
+class TargetPosition(NamedTuple):
     position: int  # In the change log.
     embedded: int = 0  # Of the store's vector_head. It matters only to an engine that holds vectors.
 
@@ -46,17 +46,17 @@ def catch_up(
     database: Database,
     engine_of: EngineOf,
     store: DataStore,
-    goal: Goal,
-    patience: float = math.inf,
+    target: TargetPosition,
+    timeout: float = math.inf,
     *,
     lenient: bool = False,
 ) -> Snapshot:
-    """A snapshot that has met the goal, or the best that could be had in `patience` seconds.
+    """A snapshot that has met the goal, or the best that could be had in `timeout` seconds.
 
     With `lenient`, also the best that there is if the index can be read but not written.
     """
-    deadline, engine = time.monotonic() + patience, engine_of(store)
-    if goal.is_met(engine, (snapshot := engine.snapshot()).cursor, store):
+    deadline, engine = time.monotonic() + timeout, engine_of(store)
+    if target.is_met(engine, (snapshot := engine.snapshot()).cursor, store):
         return snapshot
     while True:
         snapshot = engine.snapshot(reload=True)
@@ -64,7 +64,7 @@ def catch_up(
             store = data_stores.refresh(connection, store)
         if engine is not (engine := engine_of(store)):
             continue
-        if goal.is_met(engine, snapshot.cursor, store) or time.monotonic() >= deadline:
+        if target.is_met(engine, snapshot.cursor, store) or time.monotonic() >= deadline:
             return snapshot
         try:
             # On a timeout, whoever holds the lock is doing the same work.

@@ -13,7 +13,7 @@ from citewell_indexer.domain.stores import Build, DataStore, EngineKind, VectorS
 from citewell_indexer.engines.embedded.engine import EmbeddedHost
 from citewell_indexer.engines.protocol import Cursor, Engine, Host, Snapshot, Vectors
 from citewell_indexer.errors import FailedPreconditionError
-from citewell_indexer.indexing.follower import Goal, catch_up
+from citewell_indexer.indexing.follower import TargetPosition, catch_up
 from citewell_indexer.settings import Settings
 from citewell_indexer.store import changes, data_stores
 from citewell_indexer.store.database import Database
@@ -57,19 +57,19 @@ class Indexes:
             return next(filter(_is_whole, (self.engine(store, build) for build in builds)), engine)
         return engine
 
-    def follow(self, store: DataStore, patience: float = math.inf) -> bool:
-        """Bring the index up to the store as it is given. False if that takes longer than `patience`."""
-        goal = Goal(store.head, store.vector_head)
-        index = catch_up(self.database, self.engine, store, goal, patience)
+    def follow(self, store: DataStore, timeout: float = math.inf) -> bool:
+        """Bring the index up to the store as it is given. False if that takes longer than `timeout`."""
+        target = TargetPosition(store.head, store.vector_head)
+        index = catch_up(self.database, self.engine, store, target, timeout)
         if index.cursor and index.cursor.position > store.head:  # It took later writes along.
             with self.database.read() as connection:
                 store = data_stores.refresh(connection, store)
-        return goal.is_met(self.engine(store), index.cursor, store)
+        return target.is_met(self.engine(store), index.cursor, store)
 
     def vectors(
-        self, store: DataStore, space: VectorSpace, keywords: Snapshot, patience: float = math.inf
+        self, store: DataStore, space: VectorSpace, keywords: Snapshot, timeout: float = math.inf
     ) -> Vectors | None:
-        """None if this process is still loading them after `patience`."""
+        """None if this process is still loading them after `timeout`."""
         if (held := self.engine(store).vectors(space)) is not None:
             return held
         from citewell_indexer.engines.vectors import ScannedVectors
@@ -82,17 +82,17 @@ class Indexes:
             follower = self._vectors.setdefault(store.generation, VectorFollower(self.database, space))
         return (
             ScannedVectors(follower.catch_up(store), keywords)
-            if follower.has_loaded(store, patience)
+            if follower.has_loaded(store, timeout)
             else None
         )
 
-    def has_vectors(self, store: DataStore, patience: float) -> bool:
+    def has_vectors(self, store: DataStore, timeout: float) -> bool:
         """Whether a search can use every vector that the store has."""
-        engine, goal = self.engine(store), Goal(0, store.vector_head)
+        engine, target = self.engine(store), TargetPosition(0, store.vector_head)
         if store.space is None or engine.vectors(store.space) is None:
             return True
-        index = catch_up(self.database, self.engine, store, goal, patience, lenient=True)
-        return index.cursor is not None and index.cursor.embedded >= goal.embedded
+        index = catch_up(self.database, self.engine, store, target, timeout, lenient=True)
+        return index.cursor is not None and index.cursor.embedded >= target.embedded
 
     def discard_if_damaged(self, store: DataStore) -> None:
         """The next to follow it then makes it anew."""

@@ -21,7 +21,7 @@ class VectorFollower:
         self._loading: Future[None] | None = None
         self._is_closed = False
 
-    def has_loaded(self, store: DataStore, patience: float) -> bool:
+    def has_loaded(self, store: DataStore, timeout: float) -> bool:
         """The first load reads every vector, so it runs aside, and outlasts a caller who cannot wait."""
         with self._starting:
             if self._loading is None:
@@ -30,7 +30,7 @@ class VectorFollower:
                 thread.shutdown(wait=False)
             loading = self._loading
         # If it failed, the caller's own catch_up does the work, or tells why it cannot.
-        return loading.done() or bool(wait([loading], min(patience, threading.TIMEOUT_MAX)).done)
+        return loading.done() or bool(wait([loading], min(timeout, threading.TIMEOUT_MAX)).done)
 
     def close(self) -> None:
         self._is_closed = True

@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any
 
-from citewell_indexer.domain.acl import Readers
+from citewell_indexer.domain.acl import Acl
 from citewell_indexer.domain.documents import Submission
 from citewell_indexer.domain.schema import Fields
 from citewell_indexer.domain.stores import DataStore
@@ -50,7 +50,7 @@ def check_readers(store: DataStore, submission: Submission) -> None:
         )
 
 
-def _check_size(readers: Readers) -> None:
+def _check_size(readers: Acl) -> None:
     principals = [principal for entry in readers for principal in entry]
     if (
         len(readers) > _MAX_ENTRIES

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-_MOST_REMARKS = 10_000  # Of each outcome. Beyond that there is one cause, and the counts go on.
+_MOST_ENTRIES = 10_000  # Of each outcome. Beyond that there is one cause, and the counts go on.
 
 
 class Outcome(StrEnum):
@@ -17,7 +17,7 @@ class Outcome(StrEnum):
     FAILED = "failed"
 
 
-class Remark(NamedTuple):
+class ReportEntry(NamedTuple):
     name: str  # A file's URI, with its member or line if it has several documents.
     outcome: Outcome
     text: str
@@ -28,10 +28,10 @@ class Remark(NamedTuple):
 @dataclass
 class Report:
     counts: Counter[Outcome] = field(default_factory=Counter)
-    remarks: list[Remark] = field(default_factory=list)
+    entries: list[ReportEntry] = field(default_factory=list)
     languages: Counter[str] = field(default_factory=Counter)  # Of the documents that were parsed.
     files: int = 0  # Met so far.
-    _remarked: Counter[Outcome] = field(default_factory=Counter)
+    _entry_counts: Counter[Outcome] = field(default_factory=Counter)
 
     @property
     def succeeded(self) -> int:
@@ -42,18 +42,18 @@ class Report:
         return sum(self.counts[outcome] for outcome in (Outcome.ADDED, Outcome.UPDATED, Outcome.REMOVED))
 
     @property
-    def failures(self) -> list[Remark]:
-        return [remark for remark in self.remarks if remark.outcome is Outcome.FAILED]
+    def failures(self) -> list[ReportEntry]:
+        return [entry for entry in self.entries if entry.outcome is Outcome.FAILED]
 
     @property
     def problems(self) -> int:
-        """How many remarks there have been, but for those on skipped files."""
-        return self._remarked.total() - self._remarked[Outcome.SKIPPED]
+        """How many entries there have been, but for those on skipped files."""
+        return self._entry_counts.total() - self._entry_counts[Outcome.SKIPPED]
 
-    def remark(self, remark: Remark) -> None:
-        self._remarked[remark.outcome] += 1
-        if self._remarked[remark.outcome] <= _MOST_REMARKS:
-            self.remarks.append(remark)
+    def add(self, entry: ReportEntry) -> None:
+        self._entry_counts[entry.outcome] += 1
+        if self._entry_counts[entry.outcome] <= _MOST_ENTRIES:
+            self.entries.append(entry)
 
     def __str__(self) -> str:
         return ", ".join(f"{self.counts[outcome]:,} {outcome}" for outcome in Outcome if self.counts[outcome])

@@ -17,11 +17,11 @@ from citewell_indexer.errors import CitewellError, MissingToolError
 from citewell_indexer.indexing.registry import Indexes
 from citewell_indexer.ingest.batches import BatchWriter
 from citewell_indexer.ingest.checks import check_submission
-from citewell_indexer.ingest.pool.dispatcher import Crew
-from citewell_indexer.ingest.pool.worker import Answer, Job, Task
+from citewell_indexer.ingest.pool.dispatcher import ParseDispatcher
+from citewell_indexer.ingest.pool.worker import Job, ParseResult, Task
 from citewell_indexer.ingest.pool.workers import Workers
 from citewell_indexer.ingest.prepare import content_hash
-from citewell_indexer.ingest.report import Outcome, Remark, Report
+from citewell_indexer.ingest.report import Outcome, Report, ReportEntry
 from citewell_indexer.store import data_stores, documents, sources
 
 _LOOKUP_ITEMS, _LOOKUP_BYTES = 500, 32_000_000
@@ -39,7 +39,7 @@ class Item(NamedTuple):
 
 class _Group(NamedTuple):
     entries: list[tuple[Item, Document | None]]
-    answers: Future[list[Answer]]
+    results: Future[list[ParseResult]]
     held_bytes: int
 
 
@@ -62,7 +62,11 @@ class Sync:
         self.report, self.database, self.store, self.job = Report(), indexes.database, store, job
         self.lost_track = False  # Whether something failed before its id was known.
         self.began = datetime.now(UTC)
-        self._crew, self._tokenizer, self._progress = Crew(self.database, workers), cache(tokenizer), progress
+        self._dispatcher, self._tokenizer, self._progress = (
+            ParseDispatcher(self.database, workers),
+            cache(tokenizer),
+            progress,
+        )
         self._writer = BatchWriter(indexes, store)
         self._waiting: list[tuple[Item, bool]] = []
         self._waiting_bytes = 0
@@ -81,7 +85,7 @@ class Sync:
                 self.flush()
             self._writer.__exit__(kind, error, trace)
         finally:
-            self._crew.close()
+            self._dispatcher.close()
             self._seen.close()
 
     def add(self, item: Item) -> None:
@@ -104,13 +108,13 @@ class Sync:
         """The store keeps its last good version of that document or, with no id, of all from that source."""
         self.keep(document_id or source)
         self.lost_track |= not document_id
-        self._record(Remark(name, Outcome.FAILED, str(error), error.code, source))
+        self._record(ReportEntry(name, Outcome.FAILED, str(error), error.code, source))
 
     def skip(self, name: str, reason: str) -> None:
-        self._record(Remark(name, Outcome.SKIPPED, reason))
+        self._record(ReportEntry(name, Outcome.SKIPPED, reason))
 
     def note(self, name: str, text: str) -> None:
-        self.report.remark(Remark(name, Outcome.UNCHANGED, text))
+        self.report.add(ReportEntry(name, Outcome.UNCHANGED, text))
 
     def flush(self) -> None:
         """Commit everything that was added."""
@@ -158,7 +162,7 @@ class Sync:
                 item = item._replace(submission=(submission := replace(submission, keep_fields=False)))
             if repeated:
                 note = f"It replaces an earlier document of this run with the id {submission.id!r}."
-                self.report.remark(Remark(item.name, Outcome.UPDATED, note))
+                self.report.add(ReportEntry(item.name, Outcome.UPDATED, note))
             known_hash = (
                 old.content_hash if old and not repeated and self._is_reusable(submission, old) else ""
             )
@@ -189,34 +193,34 @@ class Sync:
 
     def _send(self, entries: list[tuple[Item, Document | None]], tasks: list[Task]) -> None:
         job = replace(self.job, tokenizer=self._tokenizer())
-        answers = self._crew.submit(job, tasks, sum(item.size for item, _ in entries))
-        self._groups.append(_Group(entries, answers, sum(i.size for i, _ in entries if not i.location)))
+        results = self._dispatcher.submit(job, tasks, sum(item.size for item, _ in entries))
+        self._groups.append(_Group(entries, results, sum(i.size for i, _ in entries if not i.location)))
         while self._groups and (
-            self._groups[0].answers.done()
-            or len(self._groups) > _GROUPS_AHEAD * self._crew.size
+            self._groups[0].results.done()
+            or len(self._groups) > _GROUPS_AHEAD * self._dispatcher.size
             or sum(group.held_bytes for group in self._groups) > _BYTES_AHEAD
         ):
             self._collect()
 
     def _collect(self) -> None:
         group = self._groups.popleft()
-        while not wait([group.answers], timeout=0.5).done:
+        while not wait([group.results], timeout=0.5).done:
             self._writer.commit_if_due()
             self._progress(self.report)
-        for (item, old), answer in zip(group.entries, group.answers.result(), strict=True):
+        for (item, old), result in zip(group.entries, group.results.result(), strict=True):
             # Most pictures on a drive are not documents, and a night's run should not fail for a logo.
             picture = item.submission.content and item.submission.content.mime_type.startswith("image/")
-            if picture and item.submission.source and isinstance(answer, MissingToolError):
-                self.skip(item.name, str(answer))
-            elif isinstance(answer, CitewellError):
+            if picture and item.submission.source and isinstance(result, MissingToolError):
+                self.skip(item.name, str(result))
+            elif isinstance(result, CitewellError):
                 self._record(
-                    Remark(item.name, Outcome.FAILED, str(answer), answer.code, item.submission.source)
+                    ReportEntry(item.name, Outcome.FAILED, str(result), result.code, item.submission.source)
                 )
-            elif answer:
-                self._writer.add(answer)
-                self.report.languages[answer.language] += 1
+            elif result:
+                self._writer.add(result)
+                self.report.languages[result.language] += 1
                 self._count(
-                    item, Outcome.UPDATED if old else Outcome.ADDED, answer.gaps and answer.gaps.notes
+                    item, Outcome.UPDATED if old else Outcome.ADDED, result.gaps and result.gaps.notes
                 )
             elif old:
                 self._relabel(item, old)
@@ -236,11 +240,11 @@ class Sync:
     def _count(self, item: Item, outcome: Outcome, notes: Sequence[str] | None) -> None:
         self.report.counts[outcome] += 1
         for note in notes or ():
-            self.report.remark(Remark(item.name, outcome, note))
+            self.report.add(ReportEntry(item.name, outcome, note))
 
-    def _record(self, remark: Remark) -> None:
-        self.report.counts[remark.outcome] += 1
-        self.report.remark(remark)
+    def _record(self, entry: ReportEntry) -> None:
+        self.report.counts[entry.outcome] += 1
+        self.report.add(entry)
 
 
 def _has_same_content(item: Item, old: Document) -> bool:

@@ -22,7 +22,7 @@ T = TypeVar("T")
 _RETRY_SECONDS = 600
 
 
-class Library:
+class ModelRegistry:
     """Its methods raise UnavailableError, with the remedy, for a model that cannot be had."""
 
     def __init__(self, settings: Settings) -> None:

@@ -16,14 +16,14 @@ from citewell_migrations import HEAD
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 FILE_NAME = "citewell.db"
-_MOST_RECALLED = 1000
+_MOST_CACHED = 1000
 
 
 class Database:
     def __init__(self, backend: Backend, *, create: bool = True) -> None:
         self._backend = backend
         self.label = backend.label
-        self._recalled: tuple[Hashable, dict[Hashable, object]] = None, {}
+        self._cached: tuple[Hashable, dict[Hashable, object]] = None, {}
         try:
             self._migrate(create)
         except BaseException:
@@ -34,16 +34,16 @@ class Database:
         """One snapshot of the database. It neither waits for writers nor holds them up."""
         return self._transaction(self._backend.begin_read)
 
-    def recall(self, read: Callable[[Connection, *Ts], T], *arguments: *Ts) -> T:
+    def cached_read(self, read: Callable[[Connection, *Ts], T], *arguments: *Ts) -> T:
         """What `read` gives now. It is not run again if the database can tell that nothing was written."""
         key, revision = (read, *arguments), self._backend.revision()
-        recalled_at, recalled = self._recalled
-        if revision is None or revision != recalled_at or len(recalled) >= _MOST_RECALLED:
-            self._recalled = revision, (recalled := {})
-        elif key in recalled:
-            return cast(T, recalled[key])
+        cached_at, cached = self._cached
+        if revision is None or revision != cached_at or len(cached) >= _MOST_CACHED:
+            self._cached = revision, (cached := {})
+        elif key in cached:
+            return cast(T, cached[key])
         with self.read() as connection:
-            found = recalled[key] = read(connection, *arguments)
+            found = cached[key] = read(connection, *arguments)
         return found
 
     def write(self, scope: str = "") -> AbstractContextManager[Connection]:

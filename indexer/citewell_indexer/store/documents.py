@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, exists, func, insert, select, update
 
-from citewell_indexer.domain.acl import AccessMap, Readers
+from citewell_indexer.domain.acl import AccessMap, Acl
 from citewell_indexer.domain.documents import Document, Gaps, Origin, Prepared, Submission
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import NotFoundError, quoted
@@ -200,7 +200,7 @@ def _labels(submission: Submission, uri: str, access: AccessMap | None) -> dict[
     }
 
 
-def _readers(own: Readers | None, uri: str, access: AccessMap | None) -> dict[str, Any]:
+def _readers(own: Acl | None, uri: str, access: AccessMap | None) -> dict[str, Any]:
     """Decided inside the write, so that a long run cannot store what a map since replaced allowed."""
     if own is None and access:
         return {"readers": access.readers_of(uri) if uri else None, "mapped": True}

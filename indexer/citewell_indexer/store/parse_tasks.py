@@ -1,6 +1,6 @@
 """Parsing that indexers offer to workers, and the workers that are there to take it.
 
-Nothing depends on these rows: an indexer that finds its errand gone does the work itself.
+Nothing depends on these rows: an indexer that finds its batch gone does the work itself.
 """
 
 import time
@@ -35,7 +35,7 @@ def leave(connection: Connection, worker: str) -> None:
 
 
 def slots(connection: Connection, abilities: str | None = None) -> int:
-    """How many errands the living workers can run at once: all of them, or those with these abilities."""
+    """How many batches the living workers can run at once: all of them, or those with these abilities."""
     query = select(func.sum(workers.c.slots)).where(_is_alive())
     return int(connection.scalar(query if abilities is None else query.filter_by(abilities=abilities)) or 0)
 
@@ -61,8 +61,8 @@ def claim(connection: Connection, key: int, worker: str) -> bytes:
     return tasks
 
 
-def finish(connection: Connection, key: int, answers: bytes) -> None:
-    connection.execute(update(errands).where(errands.c.key == key).values(done=True, data=answers))
+def finish(connection: Connection, key: int, results: bytes) -> None:
+    connection.execute(update(errands).where(errands.c.key == key).values(done=True, data=results))
 
 
 def state(connection: Connection, key: int) -> State:

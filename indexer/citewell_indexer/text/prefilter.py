@@ -17,7 +17,7 @@ _LETTERS_ONLY = bytes(
 )
 
 
-class Screen:
+class Prefilter:
     def __init__(self, stems: Iterable[Stem]) -> None:
         openings = {own[0] for stem in stems if stem.applies_to("en") and (own := _OPENING.match(stem.text))}
         self._words = [f" {own}".encode() for own in openings if own.isalpha()]

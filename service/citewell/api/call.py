@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from citewell.access.callers import Caller
 from citewell.app.installation import Installation
-from citewell.traffic.admission import Reception
+from citewell.traffic.admission import Admission
 
 OWN_PACKAGE = "citewell.v1"
 PACKAGES = (
@@ -23,7 +23,7 @@ class Call:
     caller: Caller
     package: str  # The one of PACKAGES that the caller used.
     http_url: str  # Where the caller can reach the HTTP port.
-    reception: Reception
+    admission: Admission
     warnings: list[str] = field(default_factory=list)
     details: list[str] = field(default_factory=list)  # For the audit log.
 

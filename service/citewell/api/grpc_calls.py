@@ -1,4 +1,4 @@
-"""One gRPC call, from its place in a queue to its status."""
+"""One gRPC call, from its admission to its status."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -15,7 +15,7 @@ from citewell.api.gate import admit, check_size, only_known_errors
 from citewell.api.rpc import Rpc
 from citewell.api.rpcs import RPCS
 from citewell.app.installation import Installation
-from citewell.traffic.admission import REQUEST_ID_KEY, Reception, request_id
+from citewell.traffic.admission import REQUEST_ID_KEY, Admission, request_id
 from citewell.traffic.queues import Queue
 from citewell.traffic.trace import Trace, check_wanted, current, give_way
 from citewell_indexer.errors import (
@@ -29,15 +29,15 @@ T = TypeVar("T")
 
 
 class Dispatcher(grpc.GenericRpcHandler):
-    def __init__(self, installation: Installation, reception: Reception, http_url: str) -> None:
-        self._installation, self._reception, self._http_url = installation, reception, http_url
+    def __init__(self, installation: Installation, admission: Admission, http_url: str) -> None:
+        self._installation, self._admission, self._http_url = installation, admission, http_url
         self._rpcs = {
             f"/{service}/{rpc.name}": (rpc, package)
             for rpc in RPCS
             for service, package in rpc.services.items()
         }
-        # A thread for each place. They are started as they are needed.
-        self._threads = ThreadPoolExecutor(sum(queue.room for queue in reception.queues), "grpc")
+        # A thread for each ticket. They are started as they are needed.
+        self._threads = ThreadPoolExecutor(sum(queue.room for queue in admission.queues), "grpc")
 
     def service(self, details: grpc.HandlerCallDetails) -> "grpc.RpcMethodHandler[Any, Any] | None":
         if details.method not in self._rpcs:
@@ -45,12 +45,12 @@ class Dispatcher(grpc.GenericRpcHandler):
         rpc, package = self._rpcs[details.method]
         headers = {key: value for key, value in details.invocation_metadata if isinstance(value, str)}
         trace = Trace(request_id(headers.get(REQUEST_ID_KEY, "")), "grpc", rpc.name)
-        door = _Door(self._threads, trace, rpc.queue(self._reception))
+        executor = _AdmittingExecutor(self._threads, trace, rpc.queue(self._admission))
         # The same on the wire as one request, but it is not read until it is asked for.
         replies = partial(self._replies, rpc, package, headers, trace)
         if rpc.method.server_streaming:
-            return grpc.stream_stream_rpc_method_handler(run_in(door, replies))
-        return grpc.stream_unary_rpc_method_handler(run_in(door, partial(_only_reply, replies)))
+            return grpc.stream_stream_rpc_method_handler(run_in(executor, replies))
+        return grpc.stream_unary_rpc_method_handler(run_in(executor, partial(_only_reply, replies)))
 
     def _replies(
         self,
@@ -64,12 +64,12 @@ class Dispatcher(grpc.GenericRpcHandler):
         current.set(trace)  # gRPC gives each call a context of its own.
         try:
             if trace.refused_by:
-                raise rpc.queue(self._reception).too_busy()
+                raise rpc.queue(self._admission).too_busy()
             trace.deadline = time.monotonic() + context.time_remaining()
             trace.has_left = lambda: not context.is_active()
             check_wanted()
             caller = admit(self._installation, headers, rpc.name, admin=rpc.needs_admin)
-            call = Call(self._installation, caller, package, self._http_url, self._reception)
+            call = Call(self._installation, caller, package, self._http_url, self._admission)
             with (
                 only_known_errors(rpc.name),
                 closing(rpc.invoke(call, _read(rpc, call, messages))) as replies,
@@ -85,7 +85,7 @@ class Dispatcher(grpc.GenericRpcHandler):
             trace.abandon()
             raise
         finally:
-            self._reception.finish(trace)
+            self._admission.finish(trace)
 
 
 def run_in(threads: ThreadPoolExecutor, behaviour: Callable[..., T]) -> Callable[..., T]:
@@ -95,7 +95,7 @@ def run_in(threads: ThreadPoolExecutor, behaviour: Callable[..., T]) -> Callable
     return marked
 
 
-class _Door(ThreadPoolExecutor):
+class _AdmittingExecutor(ThreadPoolExecutor):
     """Admits one call on the thread that accepts them, so none waits for a thread, and refusing is cheap."""
 
     def __init__(self, threads: ThreadPoolExecutor, trace: Trace, queue: Queue) -> None:

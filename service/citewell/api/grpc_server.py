@@ -11,7 +11,7 @@ from citewell.api.gate import MAX_REQUEST_BYTES
 from citewell.api.grpc_calls import Dispatcher, run_in
 from citewell.api.rpcs import RPCS
 from citewell.app.installation import Installation
-from citewell.traffic.admission import Reception
+from citewell.traffic.admission import Admission
 from citewell_indexer.errors import FailedPreconditionError
 from citewell_indexer.settings import Settings
 
@@ -20,14 +20,14 @@ _THREADS = 32  # For reflection, and as many for health. Other calls have their 
 
 class GrpcServer:
     def __init__(
-        self, installation: Installation, reception: Reception, address: str, http_url: str, *, shared: bool
+        self, installation: Installation, admission: Admission, address: str, http_url: str, *, shared: bool
     ) -> None:
         options = [
             ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
             ("grpc.so_reuseport", int(shared)),  # By default, a second server would take half the calls.
         ]
         self._server = grpc.server(ThreadPoolExecutor(_THREADS, "grpc"), options=options)
-        self._server.add_generic_rpc_handlers([Dispatcher(installation, reception, http_url)])
+        self._server.add_generic_rpc_handlers([Dispatcher(installation, admission, http_url)])
         services = dict.fromkeys(service for rpc in RPCS for service in rpc.services)
 
         self._health = health.HealthServicer()

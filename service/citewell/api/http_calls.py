@@ -14,7 +14,7 @@ from citewell.api.call import OWN_PACKAGE, Call
 from citewell.api.gate import KEY_HEADER, admit, check_size, note_failure
 from citewell.api.http_replies import in_thread
 from citewell.app.installation import Installation
-from citewell.traffic.admission import Reception
+from citewell.traffic.admission import Admission
 from citewell.traffic.queues import Queue
 from citewell.traffic.trace import current, time_left
 from citewell_indexer.errors import (
@@ -40,19 +40,19 @@ STATUSES = {
     "UNAVAILABLE": 503,
     "DEADLINE_EXCEEDED": 504,
 }
-_STALL_SECONDS = 60  # A body that stops coming must not keep its place for ever.
+_STALL_SECONDS = 60  # A body that stops coming must not keep its ticket for ever.
 
 
-def reception_of(request: Request) -> Reception:
-    reception: Reception = request.app.state.reception
-    return reception
+def admission_of(request: Request) -> Admission:
+    admission: Admission = request.app.state.admission
+    return admission
 
 
 def headers_of(request: Request) -> dict[str, str]:
     return {KEY_HEADER: request.query_params.get("key", ""), **request.headers}
 
 
-def take_place(action: str, queue: Queue) -> None:
+def take_ticket(action: str, queue: Queue) -> None:
     """Before any thread is asked for, so that a refusal needs none."""
     trace = current.get()
     assert trace
@@ -63,13 +63,13 @@ def take_place(action: str, queue: Queue) -> None:
 async def begin_call(
     request: Request, action: str, queue: Queue, package: str = OWN_PACKAGE, *, admin: bool
 ) -> Call:
-    take_place(action, queue)
+    take_ticket(action, queue)
     installation: Installation = request.app.state.installation
     caller = await in_thread(partial(admit, installation, headers_of(request), action, admin=admin))
     if caller.actor == OPERATOR.actor:
         check_local(request, installation.settings)
     url = installation.settings.public_url or f"{request.scope['scheme']}://{request.headers.get('host', '')}"
-    return Call(installation, caller, package, url.rstrip("/"), reception_of(request))
+    return Call(installation, caller, package, url.rstrip("/"), admission_of(request))
 
 
 async def read_body(request: Request, caller: Caller) -> bytes:

@@ -19,7 +19,7 @@ _limiter = anyio.lowlevel.RunVar[anyio.CapacityLimiter]("threads")
 
 
 async def in_thread(work: Callable[[], T]) -> T:
-    """For a call that has a place. Those are bounded, so a limit here would only be a second queue."""
+    """For a call that has a ticket. Those are bounded, so a limit here would only be a second queue."""
     if _limiter.get(None) is None:
         _limiter.set(anyio.CapacityLimiter(math.inf))
     return await to_thread.run_sync(work, limiter=_limiter.get())

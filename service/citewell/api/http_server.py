@@ -20,10 +20,10 @@ from citewell.api.page.files import PAGE_ROUTES
 from citewell.api.page.sign_in import SIGN_IN_ROUTES
 from citewell.api.rest import VERBS, error_response, no_route, rest_routes
 from citewell.app.installation import Installation
-from citewell.traffic.admission import REQUEST_ID_KEY, Reception
+from citewell.traffic.admission import REQUEST_ID_KEY, Admission
 
 
-def http_app(installation: Installation, reception: Reception, ready: threading.Event) -> Starlette:
+def http_app(installation: Installation, admission: Admission, ready: threading.Event) -> Starlette:
     async def missing(request: Request, _: Exception) -> Response:
         return error_response(request, no_route(request))
 
@@ -34,7 +34,7 @@ def http_app(installation: Installation, reception: Reception, ready: threading.
         allow_headers=["*"],
         expose_headers=[WARNING_KEY, REQUEST_ID_KEY, "retry-after"],
     )
-    monitoring = Monitoring(installation, reception.metrics, ready)
+    monitoring = Monitoring(installation, admission.metrics, ready)
     app = Starlette(
         routes=[
             *monitoring.routes,
@@ -45,10 +45,10 @@ def http_app(installation: Installation, reception: Reception, ready: threading.
             *SIGN_IN_ROUTES,
             *PAGE_ROUTES,
         ],
-        middleware=[cors, Middleware(Tracing, reception)],
+        middleware=[cors, Middleware(Tracing, admission)],
         exception_handlers={404: missing},
     )
-    app.state.installation, app.state.reception = installation, reception
+    app.state.installation, app.state.admission = installation, admission
     return app
 
 
@@ -56,14 +56,14 @@ class HttpServer:
     def __init__(
         self,
         installation: Installation,
-        reception: Reception,
+        admission: Admission,
         listener: socket.socket,
         ready: threading.Event,
     ) -> None:
         # Connections inherit it. Without it, a reply's body waits some 40 ms behind its headers.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port: int = listener.getsockname()[1]
-        self.app = http_app(installation, reception, ready)
+        self.app = http_app(installation, admission, ready)
         settings = installation.settings
         config = uvicorn.Config(
             self.app,

@@ -9,15 +9,15 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from citewell.api.gate import internal_error
 from citewell.api.rest import error_response
-from citewell.traffic.admission import REQUEST_ID_KEY, Reception, request_id
+from citewell.traffic.admission import REQUEST_ID_KEY, Admission, request_id
 from citewell.traffic.trace import Trace, current
 
 _TIMEOUT_KEY = "x-server-timeout"  # In seconds, as Google's APIs take it.
 
 
 class Tracing:
-    def __init__(self, app: ASGIApp, reception: Reception) -> None:
-        self._app, self._reception = app, reception
+    def __init__(self, app: ASGIApp, admission: Admission) -> None:
+        self._app, self._admission = app, admission
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers, has_begun = Headers(scope=scope), False
@@ -39,7 +39,7 @@ class Tracing:
             if not has_begun:
                 await response(scope, receive, send_with_id)
         finally:
-            self._reception.finish(trace)
+            self._admission.finish(trace)
             current.reset(token)
 
 

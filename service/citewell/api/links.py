@@ -9,7 +9,7 @@ from starlette.routing import Route
 
 from citewell.access.callers import OPERATOR
 from citewell.api.gate import note_caller, only_known_errors
-from citewell.api.http_calls import HEADERS, check_local, failure, reception_of, take_place
+from citewell.api.http_calls import HEADERS, admission_of, check_local, failure, take_ticket
 from citewell.api.http_replies import Parts, Produced
 from citewell.app import access
 from citewell.app.documents import originals
@@ -33,7 +33,7 @@ def link_url(http_url: str, document: Document, link: originals.Link) -> str:
 
 async def _serve(request: Request) -> Response:
     try:
-        take_place("FollowLink", reception_of(request).reads)
+        take_ticket("FollowLink", admission_of(request).reads)
     except CitewellError as error:
         return _error_response(error)
     return Produced(partial(_answer, request))

@@ -25,7 +25,7 @@ from citewell.traffic.metrics import Backlogs, Metrics
 from citewell_indexer.errors import CitewellError, InternalError, UnavailableError
 
 T = TypeVar("T")
-_PATIENCE_SECONDS = 3.0  # A scrape may wait twice, and Prometheus gives it ten.
+_TIMEOUT_SECONDS = 3.0  # A scrape may wait twice, and Prometheus gives it ten.
 _MOST_SCRAPERS = 16
 _TRUSTED_SECONDS = 24 * 3600
 
@@ -33,7 +33,7 @@ _TRUSTED_SECONDS = 24 * 3600
 class Monitoring:
     def __init__(self, installation: Installation, metrics: Metrics, serving: threading.Event) -> None:
         self._installation, self._metrics, self._serving = installation, metrics, serving
-        self._checks, self._logins = _Errands(), _Errands()
+        self._checks, self._logins = _SharedCalls(), _SharedCalls()
         self._scrapers: dict[Hashable, tuple[Caller, float]] = {}
         self.routes = [
             Route("/healthz", self._health),
@@ -86,7 +86,7 @@ class Monitoring:
         return caller
 
 
-class _Errands:
+class _SharedCalls:
     """Blocking work for the event loop. Those who ask for the same thing share a thread, so few can hang."""
 
     def __init__(self) -> None:
@@ -102,7 +102,7 @@ class _Errands:
             threading.Thread(target=copy_context().run, args=(_settle, future, work), daemon=True).start()
         outcome: Future[T] = self._under_way[name]
         try:
-            return await asyncio.wait_for(asyncio.wrap_future(outcome), _PATIENCE_SECONDS)
+            return await asyncio.wait_for(asyncio.wrap_future(outcome), _TIMEOUT_SECONDS)
         except TimeoutError:
             raise UnavailableError("The database or the index did not answer in time. Check them.") from None
 

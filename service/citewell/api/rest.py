@@ -14,11 +14,11 @@ from citewell.api.descriptors import aliased_pool
 from citewell.api.gate import KEY_HEADER, note_failure, only_known_errors
 from citewell.api.http_calls import (
     HEADERS,
+    admission_of,
     begin_call,
     failure,
     message_of,
     read_body,
-    reception_of,
     with_warnings,
 )
 from citewell.api.http_replies import Parts, Produced, Streamed
@@ -57,7 +57,7 @@ async def _serve(request: Request) -> Response:
         for rpc in RPCS:
             serves = rpc.route.verb == request.method and package in rpc.packages
             if serves and (match := rpc.route.pattern.fullmatch(path)):
-                queue = rpc.queue(reception_of(request))
+                queue = rpc.queue(admission_of(request))
                 call = await begin_call(request, rpc.name, queue, package, admin=rpc.needs_admin)
                 body = await read_body(request, call.caller)
                 return Produced(partial(_answer, rpc, call, request, match[1], body))

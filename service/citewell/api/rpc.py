@@ -14,7 +14,7 @@ from citewell.api.call import OWN_PACKAGE, PACKAGES, Call
 from citewell.api.gate import for_named_user, only_known_errors
 from citewell.api.wire.routes import Route
 from citewell.api.wire.unsupported import check_supported
-from citewell.traffic.admission import Reception
+from citewell.traffic.admission import Admission
 from citewell.traffic.queues import Queue
 from citewell.traffic.trace import current, proceed
 from citewell_indexer.errors import CitewellError
@@ -65,11 +65,11 @@ class Rpc:
             return {service.full_name: OWN_PACKAGE}
         return {f"{package}.{service.name}": package for package in self.packages}
 
-    def queue(self, reception: Reception) -> Queue:
+    def queue(self, admission: Admission) -> Queue:
         """As far as can be told before the request is read."""
         if self.kind is Kind.CHANGE:
-            return reception.writes
-        return reception.models if self.name in _FOR_MODELS else reception.reads
+            return admission.writes
+        return admission.models if self.name in _FOR_MODELS else admission.reads
 
     def invoke(self, call: Call, request: Message) -> Replies:
         """One reply, unless the RPC streams. Raises nothing but CitewellError."""
@@ -77,7 +77,7 @@ class Rpc:
         try:
             with only_known_errors(self.name):
                 if _asks_for_answers(request) and (trace := current.get()):
-                    trace.join(call.reception.models)
+                    trace.join(call.admission.models)
                 proceed()
                 call = for_named_user(
                     call, getattr(getattr(request, "user_info", None), "user_id", ""), "user_info.user_id"

@@ -1,4 +1,4 @@
-"""A running server: both ports, and the upkeep of the indexes."""
+"""A running server: both ports, and its background tasks."""
 
 import socket
 import ssl
@@ -10,9 +10,9 @@ from citewell.api.http_calls import is_loopback
 from citewell.api.http_server import HttpServer
 from citewell.api.ports import listen
 from citewell.app.access import is_open
-from citewell.app.background import Upkeep
+from citewell.app.background import Scheduler
 from citewell.app.installation import Installation
-from citewell.traffic.admission import Reception
+from citewell.traffic.admission import Admission
 from citewell_indexer.errors import FailedPreconditionError
 from citewell_indexer.settings import Settings
 
@@ -38,25 +38,25 @@ class Server:
                 "are no keys yet. Use 127.0.0.1, or run `citewell keys create --role admin` first."
             )
         _check_certificate(settings)
-        self._ready, reception = threading.Event(), Reception(settings)
+        self._ready, admission = threading.Event(), Admission(settings)
         bracketed = f"[{host}]" if ":" in host else host
         listener = listen(host, http_port, "--http-port", shared=shares_ports)
-        self._http = HttpServer(installation, reception, listener, self._ready)
+        self._http = HttpServer(installation, admission, listener, self._ready)
         scheme = "https" if settings.tls_cert else "http"
         self.http_url = f"{scheme}://{bracketed}:{self._http.port}"
         reachable = socket.gethostname() if host in ("0.0.0.0", "::", "") else bracketed
         public_url = settings.public_url or f"{scheme}://{reachable}:{self._http.port}"
         self._grpc = GrpcServer(
-            installation, reception, f"{bracketed}:{grpc_port}", public_url.rstrip("/"), shared=shares_ports
+            installation, admission, f"{bracketed}:{grpc_port}", public_url.rstrip("/"), shared=shares_ports
         )
-        self._upkeep, self.metrics = Upkeep(installation), reception.metrics
+        self._scheduler, self.metrics = Scheduler(installation), admission.metrics
         self.grpc_address = f"{bracketed}:{self._grpc.port}"
         self.sends_keys_in_clear = not (is_loopback(host) or settings.tls_cert)
 
     def __enter__(self) -> Self:
         self._grpc.start()
         self._http.start()
-        self._upkeep.start()
+        self._scheduler.start()
         self._ready.set()
         return self
 
@@ -64,7 +64,7 @@ class Server:
         self._ready.clear()
         self._grpc.stop(_GRACE_SECONDS)
         self._http.stop(_GRACE_SECONDS)
-        self._upkeep.stop()
+        self._scheduler.stop()
 
 
 def _check_certificate(settings: Settings) -> None:

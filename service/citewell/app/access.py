@@ -23,15 +23,15 @@ from citewell_indexer.store.accounts import ApiKey, Role
 
 def is_open(installation: Installation) -> bool:
     """Whether calls need no credential."""
-    return not (installation.settings.oidc_issuer or installation.database.recall(accounts.has_keys))
+    return not (installation.settings.oidc_issuer or installation.database.cached_read(accounts.has_keys))
 
 
 def authenticate(installation: Installation, credential: str) -> Caller:
     """`credential` is an API key, a token, or empty."""
     takes_tokens = bool(installation.settings.oidc_issuer)
     if takes_tokens and credential and not credential.startswith(keys.PREFIX):
-        return installation.database.recall(with_groups, installation.issuer.caller(credential))
-    if credential and (holder := installation.database.recall(_holder, keys.digest(credential))):
+        return installation.database.cached_read(with_groups, installation.issuer.caller(credential))
+    if credential and (holder := installation.database.cached_read(_holder, keys.digest(credential))):
         return holder
     if is_open(installation):
         return OPERATOR  # Some clients insist on sending a key.
@@ -77,7 +77,7 @@ def acting_for(installation: Installation, caller: Caller, user_id: str) -> Call
         raise PermissionDeniedError("Only a frontend or an admin key may name the user.")
     check_user_id(user_id)
     named = replace(caller, user_id=user_id, groups=frozenset(), is_named=True)
-    return installation.database.recall(with_groups, named)
+    return installation.database.cached_read(with_groups, named)
 
 
 def check_user_id(user_id: str) -> None:

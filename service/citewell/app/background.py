@@ -21,12 +21,12 @@ _RETRY_SECONDS = 5.0
 _SWEEP_SECONDS = 60.0
 _TIDY_SECONDS = 3600.0
 
-Chore = Callable[[], bool | None]  # False if it has more to do at once.
-Round = Callable[[], dict[str, Chore]]  # By what each is about.
+PeriodicTask = Callable[[], bool | None]  # False if it has more to do at once.
+Round = Callable[[], dict[str, PeriodicTask]]  # By what each is about.
 
 
-class Upkeep:
-    """Each kind of chore has a thread, so that none holds up another."""
+class Scheduler:
+    """Each kind of task has a thread, so that none holds up another."""
 
     def __init__(self, installation: Installation, *, only_embedding: bool = False) -> None:
         self._installation = installation
@@ -51,15 +51,15 @@ class Upkeep:
         for thread in self._threads:
             thread.join()
 
-    def _repeat(self, chores_of: Round, interval: float) -> None:
+    def _repeat(self, tasks_of: Round, interval: float) -> None:
         pause, reported = 0.0, set[str]()
         while not self._stopping.wait(pause):
-            pause, failures, chores = interval, set[str](), {}
+            pause, failures, tasks = interval, set[str](), {}
             with _surviving("everything", reported, failures):
-                chores = chores_of()
-            for subject, chore in chores.items():
+                tasks = tasks_of()
+            for subject, task in tasks.items():
                 with _surviving(subject, reported, failures):
-                    if not self._stopping.is_set() and chore() is False:
+                    if not self._stopping.is_set() and task() is False:
                         pause = 0
             reported = failures
             pause = max(pause, _RETRY_SECONDS) if failures and pause else pause
@@ -78,9 +78,9 @@ class Upkeep:
         return run_pending_import(self._installation, store, self._stopping)
 
     def _embed(self, store: DataStore) -> bool:
-        return embed_store(self._installation, store.id, patience=_TURN_SECONDS)
+        return embed_store(self._installation, store.id, timeout=_TURN_SECONDS)
 
-    def _tidying(self) -> dict[str, Chore]:
+    def _tidying(self) -> dict[str, PeriodicTask]:
         # Not at the start, when an index may be about to catch up with the oldest changes.
         settled = time.monotonic() - self._started >= _TIDY_SECONDS
         of_stores = self._for_stores(self._tidy)() if settled else {}
@@ -93,7 +93,7 @@ class Upkeep:
 
 @contextmanager
 def _surviving(subject: str, reported: set[str], failures: set[str]) -> Iterator[None]:
-    """Whatever went wrong may pass, and the other chores must go on. It is logged once while it lasts."""
+    """Whatever went wrong may pass, and the other tasks must go on. It is logged once while it lasts."""
     try:
         yield
     except NotFoundError:

@@ -10,7 +10,7 @@ from citewell.access.rates import RateLimiter
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import FailedPreconditionError, UnavailableError
 from citewell_indexer.indexing.registry import Indexes
-from citewell_indexer.models.registry import Library
+from citewell_indexer.models.registry import ModelRegistry
 from citewell_indexer.models.tokens import BYTES, CountTokens
 from citewell_indexer.settings import Settings
 from citewell_indexer.store.database import open_database
@@ -37,7 +37,7 @@ class Installation:
         self.indexes = Indexes(self.database, settings)
         self.was_ready = False  # Whether every index has been whole at some time.
         self._embedding: dict[int, threading.Lock] = {}
-        self.models = Library(settings)
+        self.models = ModelRegistry(settings)
         self.audit = AuditLog(self.database, settings.audit_days)
         self.rates = RateLimiter()
         self.downloads: dict[int, bytes] = {}  # Files that are being fetched in pieces, by document.

@@ -58,10 +58,10 @@ def embed_or_warn(installation: Installation, store_id: str) -> None:
 
 
 def print_report(store_id: str, report: Report, *, to_stderr: bool) -> None:
-    skipped = [remark for remark in report.remarks if remark.outcome is Outcome.SKIPPED][:_SKIPPED_SHOWN]
-    for remark in skipped + [remark for remark in report.remarks if remark.outcome is not Outcome.SKIPPED]:
-        label = text(*_LABELS.get(remark.outcome, ("Note", "yellow")))
-        err.print(label + text(f" {short_name(remark.name)}: {remark.text}"))
+    skipped = [entry for entry in report.entries if entry.outcome is Outcome.SKIPPED][:_SKIPPED_SHOWN]
+    for entry in skipped + [entry for entry in report.entries if entry.outcome is not Outcome.SKIPPED]:
+        label = text(*_LABELS.get(entry.outcome, ("Note", "yellow")))
+        err.print(label + text(f" {short_name(entry.name)}: {entry.text}"))
     if more := report.counts[Outcome.SKIPPED] - len(skipped):
         err.print(f"Skipped {more:,} more files. `citewell index --json` lists them.")
     (err if to_stderr else out).print(
@@ -71,7 +71,7 @@ def print_report(store_id: str, report: Report, *, to_stderr: bool) -> None:
 
 def report_json(store_id: str, report: Report) -> dict[str, Any]:
     lists: dict[str, list[dict[str, str]]] = {"failures": [], "skips": [], "notes": []}
-    for remark in report.remarks:
-        key = {Outcome.FAILED: "failures", Outcome.SKIPPED: "skips"}.get(remark.outcome, "notes")
-        lists[key].append({"file": remark.name, "cause": remark.text})
+    for entry in report.entries:
+        key = {Outcome.FAILED: "failures", Outcome.SKIPPED: "skips"}.get(entry.outcome, "notes")
+        lists[key].append({"file": entry.name, "cause": entry.text})
     return {"store": store_id, **{str(outcome): report.counts[outcome] for outcome in Outcome}, **lists}

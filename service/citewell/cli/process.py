@@ -22,15 +22,15 @@ def tune_interpreter() -> None:
 
 
 def memory_trimmer() -> Callable[[], None]:
-    """A chore. glibc keeps what each thread has freed, so memory would creep up as threads take turns."""
+    """Run periodically. glibc keeps what each thread has freed, so memory would otherwise creep up."""
     if platform.libc_ver()[0] != "glibc":
         return lambda: None
     trim, due = ctypes.CDLL(None).malloc_trim, 0.0
 
-    def chore() -> None:
+    def task() -> None:
         nonlocal due
         if time.monotonic() >= due:
             trim(ctypes.c_size_t(0))
             due = time.monotonic() + _TRIM_SECONDS
 
-    return chore
+    return task

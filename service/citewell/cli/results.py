@@ -6,11 +6,11 @@ from rich.text import Text
 from citewell.answers.extract.snippets import Snippet
 from citewell.answers.summary.citations import marked_text
 from citewell.answers.summary.selection import Skipped
-from citewell.app.query.search import Found, Result
+from citewell.app.query.search import Result, SearchResults
 from citewell.cli.terminal import out, short_name, text
 
 
-def print_results(found: Found) -> None:
+def print_results(found: SearchResults) -> None:
     if found.corrected_query:
         out.print(text(f"Showing results for: {found.corrected_query}\n", "dim"), soft_wrap=True)
     if isinstance(found.summary, Skipped):

@@ -40,7 +40,7 @@ def search(
     from citewell.app.access import acting_for
     from citewell.app.admin.accounts import command_caller
     from citewell.app.admin.data_stores import get_data_store
-    from citewell.app.query import search as searching
+    from citewell.app.query.search import SearchParams, audit_search, search_and_summarize
     from citewell.cli.results import print_results
     from citewell.cli.terminal import warn
     from citewell.search.request import Selection
@@ -61,17 +61,17 @@ def search(
             succeeded = not report.failures
         installation.indexes.discard_if_damaged(get_data_store(installation, store_id))
         caller = acting_for(installation, command_caller(), user_id)
-        request = searching.Search(
+        request = SearchParams(
             Target(store_id),
             query,
             content,
             caller,
             limit=limit,
             selection=Selection(test),
-            patience=math.inf,
+            timeout=math.inf,
         )
-        found = searching.search(installation, request, warn)
-        searching.record(installation, "Search", request, found.total)
+        found = search_and_summarize(installation, request, warn)
+        audit_search(installation, "Search", request, found.total)
     if as_json:
         from citewell.api.wire.search_response import search_json
 

@@ -61,8 +61,8 @@ def serve(
     def tell(report: Report, *, always: bool = False) -> None:
         """Only what is new since the last pass."""
         nonlocal told
-        report.remarks, told = [r for r in report.remarks if r not in told], set(report.remarks)
-        if not (always or report.remarks or report.changed):
+        report.entries, told = [r for r in report.entries if r not in told], set(report.entries)
+        if not (always or report.entries or report.changed):
             return
         if as_json:
             _log.info("Data store %r: %s.", store_id, report, extra={"fields": report_json(store_id, report)})

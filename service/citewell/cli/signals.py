@@ -11,9 +11,9 @@ def catch_stop(stop: threading.Event | None = None) -> Callable[..., None]:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
 
-    def wait(*chores: Callable[[], None]) -> None:
+    def wait(*tasks: Callable[[], None]) -> None:
         while not stopping.wait(0.5):  # On Windows an endless wait would not see Ctrl-C.
-            for chore in chores:
-                chore()
+            for task in tasks:
+                task()
 
     return wait

@@ -15,7 +15,7 @@ from citewell.app.documents.imports import import_documents
 from citewell.app.documents.indexing import ensure_store
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.models import classifier
-from citewell.app.query.search import Found, Search, search
+from citewell.app.query.search import SearchParams, SearchResults, search_and_summarize
 from citewell.evaluation.datasets import QuerySet, QuestionSet, RetrievalSet, Text
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.domain.documents import Content, Submission
@@ -54,10 +54,10 @@ class Run:
             )
         self.embed(self.store_id)
 
-    def ask(self, query: str, content: ContentSpec, limit: int) -> Found:
-        return search(
+    def ask(self, query: str, content: ContentSpec, limit: int) -> SearchResults:
+        return search_and_summarize(
             self.installation,
-            Search(Target(self.store_id), query, content, OPERATOR, limit=limit, patience=math.inf),
+            SearchParams(Target(self.store_id), query, content, OPERATOR, limit=limit, timeout=math.inf),
             self.warn,
         )
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-from citewell.search.fields import Catalogue
+from citewell.search.fields import FieldResolver
 from citewell.search.ordering import AttributesOf, Placed
 from citewell.search.ranking import K, Ranking, document_of
 from citewell.search.tiers import Bonus, best_of_tiers, points_of
@@ -29,7 +29,7 @@ _AGE = re.compile(rf"P?(?=.*[0-9])(?:{_AMOUNT}D)?(?:T(?:{_AMOUNT}H)?(?:{_AMOUNT}
 
 
 @dataclass(frozen=True)
-class Lift:
+class CompiledBoost:
     """A boost with its meaning in one store."""
 
     condition: Filter
@@ -47,31 +47,34 @@ class Lift:
         return y0 + (y1 - y0) * (value - x0) / (x1 - x0) if x1 > x0 else y0
 
 
-def lift_of(boost: Boost, catalogue: Catalogue, name: str) -> Lift:
+def compile_boost(boost: Boost, resolver: FieldResolver, name: str) -> CompiledBoost:
     """`name` is that of the request's field."""
-    condition, curve = catalogue.filter(boost.condition, name), boost.curve
+    condition, curve = resolver.filter(boost.condition, name), boost.curve
     for amount in [boost.amount, *(amount for _, amount in (curve.points if curve else ()))]:
         if not -1 <= amount <= 1:
             raise InvalidArgumentError(f"{name}: a boost is {amount:g}. Use a number from -1 to 1.")
     if curve is None:
-        return Lift(condition, boost.amount)
+        return CompiledBoost(condition, boost.amount)
     points = _points(curve, name)
 
-    def meaning(field: Field) -> Lift:
+    def meaning(field: Field) -> CompiledBoost:
         if not field.is_numeric or (field.type == "datetime") != curve.by_age:
             raise ValueError(f"is a {field.type}. FRESHNESS needs a datetime, and NUMERICAL a number")
-        return Lift(condition, 0.0, curve.field, points)
+        return CompiledBoost(condition, 0.0, curve.field, points)
 
-    return catalogue.use(curve.field, name, meaning, Lift(NOTHING))
+    return resolver.use(curve.field, name, meaning, CompiledBoost(NOTHING))
 
 
 def boosted(
-    ranking: Ranking[Any], lifts: Sequence[Lift], window: range, attributes_of: AttributesOf
+    ranking: Ranking[Any], boosts: Sequence[CompiledBoost], window: range, attributes_of: AttributesOf
 ) -> list[Placed]:
     unit = ranking.unit
-    lifts = [replace(lift, condition=unit.index.prepare(lift.condition)) for lift in lifts]
-    curves, bonuses = [lift for lift in lifts if lift.points], [_bonus(lift) for lift in lifts if lift.amount]
-    base = sum(min(lift.amount, 0.0) for lift in lifts)
+    boosts = [replace(compiled, condition=unit.index.prepare(compiled.condition)) for compiled in boosts]
+    curves, bonuses = (
+        [compiled for compiled in boosts if compiled.points],
+        [_bonus(compiled) for compiled in boosts if compiled.amount],
+    )
+    base = sum(min(compiled.amount, 0.0) for compiled in boosts)
 
     candidates = _candidates(ranking, curves)
     among = replace(ranking.matching, only=frozenset(candidates))
@@ -96,12 +99,14 @@ def by_relevance(key: K, relevance: float, boost: float = 0.0) -> Placed:
     return Placed((-(relevance + _BASE) * _STRENGTH**boost,), key, relevance)
 
 
-def _bonus(lift: Lift) -> Bonus:
+def _bonus(compiled: CompiledBoost) -> Bonus:
     """To bury some results is to bury all, and lift the others back."""
-    return lift.condition if lift.amount > 0 else Not(lift.condition), round(abs(lift.amount) * _POINTS)
+    return compiled.condition if compiled.amount > 0 else Not(compiled.condition), round(
+        abs(compiled.amount) * _POINTS
+    )
 
 
-def _candidates(ranking: Ranking[K], curves: Sequence[Lift]) -> dict[K, float]:
+def _candidates(ranking: Ranking[K], curves: Sequence[CompiledBoost]) -> dict[K, float]:
     """With their relevances. They include all that are ranked by meaning, and so not in the index's order."""
     top = ranking.window(range(_DEPTH))
     candidates = dict(top.hits)
@@ -113,7 +118,7 @@ def _candidates(ranking: Ranking[K], curves: Sequence[Lift]) -> dict[K, float]:
 
 
 def _on_curves(
-    ranking: Ranking[K], keys: Collection[K], curves: Sequence[Lift], attributes_of: AttributesOf
+    ranking: Ranking[K], keys: Collection[K], curves: Sequence[CompiledBoost], attributes_of: AttributesOf
 ) -> dict[K, float]:
     amounts = dict.fromkeys(keys, 0.0)
     attributes = attributes_of(set(map(document_of, keys))) if curves else {}
@@ -124,9 +129,9 @@ def _on_curves(
     return amounts
 
 
-def _favoured(ranking: Ranking[K], lift: Lift) -> Filter:
-    order = SortKey(lift.field, numeric=True, descending=lift.points[-1][1] >= lift.points[0][1])
-    query, taken, values = ranking.matching.where(lift.condition), 0, list[float]()
+def _favoured(ranking: Ranking[K], compiled: CompiledBoost) -> Filter:
+    order = SortKey(compiled.field, numeric=True, descending=compiled.points[-1][1] >= compiled.points[0][1])
+    query, taken, values = ranking.matching.where(compiled.condition), 0, list[float]()
     for value, count in ranking.unit.index.leading_values(
         query, order, _FAVOURED, of_chunks=ranking.unit.is_chunk
     ):
@@ -134,7 +139,9 @@ def _favoured(ranking: Ranking[K], lift: Lift) -> Filter:
             break
         taken += count
         values.append(float(value))
-    return all_of(lift.condition, Between(lift.field, min(values), max(values))) if values else NOTHING
+    return (
+        all_of(compiled.condition, Between(compiled.field, min(values), max(values))) if values else NOTHING
+    )
 
 
 def _points(curve: Curve, name: str) -> tuple[tuple[float, float], ...]:

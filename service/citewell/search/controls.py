@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
-from citewell.search.boosts import Lift, lift_of
-from citewell.search.fields import Catalogue
+from citewell.search.boosts import CompiledBoost, compile_boost
+from citewell.search.fields import FieldResolver
 from citewell_indexer.domain.controls import Boost, Rule
 from citewell_indexer.domain.schema import Field
 from citewell_indexer.text.times import microseconds
@@ -24,7 +24,7 @@ def is_triggered(rule: Rule, query: str) -> bool:
     )
 
 
-def meaning_of(rule: Rule, fields: Mapping[str, Field]) -> tuple[Lift, set[str]]:
+def compile_rule(rule: Rule, fields: Mapping[str, Field]) -> tuple[CompiledBoost, set[str]]:
     """A filter's or a boost's condition and amount, and those of its fields that the store cannot test."""
     unusable: set[str] = set()
 
@@ -33,7 +33,7 @@ def meaning_of(rule: Rule, fields: Mapping[str, Field]) -> tuple[Lift, set[str]]
         return True
 
     boost = Boost(rule.filter, rule.amount, rule.curve)
-    return lift_of(boost, Catalogue(fields, excuse), f"{rule.kind}_action"), unusable
+    return compile_boost(boost, FieldResolver(fields, excuse), f"{rule.kind}_action"), unusable
 
 
 def _folded(text: str) -> str:

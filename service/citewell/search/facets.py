@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from citewell.search.fields import Catalogue
+from citewell.search.fields import FieldResolver
 from citewell_indexer.domain.filters import Between, is_shortened
 from citewell_indexer.domain.schema import Field
 from citewell_indexer.engines.protocol import KeywordQuery, Snapshot
@@ -52,7 +52,7 @@ class Facet(NamedTuple):
 
 
 def count_values(
-    spec: FacetSpec, catalogue: Catalogue, index: Snapshot, matching: Callable[[], KeywordQuery]
+    spec: FacetSpec, resolver: FieldResolver, index: Snapshot, matching: Callable[[], KeywordQuery]
 ) -> Counts:
     def fits(field: Field) -> bool:
         if field.is_numeric and not spec.intervals:
@@ -61,7 +61,7 @@ def count_values(
             raise ValueError("holds text. Leave facet_key.intervals out")
         return True
 
-    if not catalogue.use(spec.key, "facet_specs", fits, False):
+    if not resolver.use(spec.key, "facet_specs", fits, False):
         return Counter()
     query = matching()
     if spec.intervals:

@@ -19,7 +19,7 @@ _SORT_KEY = re.compile(r"\s*([\w.-]+|`[^`]+`)(?:\s+(asc|desc))?\s*", re.IGNORECA
 
 
 @dataclass(frozen=True)
-class Catalogue:
+class FieldResolver:
     fields: Mapping[str, Field]
     # Whether a field is simply absent, and its misuse no error: it belongs to another store of the engine, or
     # an error would tell of documents that the caller may not read.

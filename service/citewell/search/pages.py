@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from citewell.search.boosts import Lift, boosted, by_relevance, lift_of
-from citewell.search.controls import meaning_of
+from citewell.search.boosts import CompiledBoost, boosted, by_relevance, compile_boost
+from citewell.search.controls import compile_rule
 from citewell.search.facets import Counts, Facet, FacetSpec, count_values, facet_of
-from citewell.search.fields import Catalogue
+from citewell.search.fields import FieldResolver
 from citewell.search.ordering import Placed, in_order
 from citewell.search.query import Query, parse_query
 from citewell.search.ranking import THRESHOLD_DEPTH, Ranking
-from citewell.search.request import Narrowing, Selection
+from citewell.search.request import Selection, StoreSpec
 from citewell.search.retrieve import Hit, Retriever
 from citewell.search.semantic import Semantic
 from citewell.search.views import View
@@ -33,7 +33,7 @@ _CAPPED = (
 )
 
 
-class Reach(NamedTuple):
+class ChunksPerHit(NamedTuple):
     """How many of its best chunks each document result comes with."""
 
     each: int
@@ -57,13 +57,13 @@ def find_page(
     selection: Selection,
     controls: Sequence[Control],
     window: range,
-    reach: Reach | None,
+    chunks_per_hit: ChunksPerHit | None,
 ) -> Page:
-    """With no `reach`, the results are chunks."""
+    """With no `chunks_per_hit`, the results are chunks."""
     selection.check_size()
-    catalogue = partial(_catalogue, [view for view, _ in sources], selection)
+    resolver = partial(_resolver, [view for view, _ in sources], selection)
     searches = [
-        _StoreSearch(connection, view, semantic, catalogue(view), text, selection, controls, reach)
+        _StoreSearch(connection, view, semantic, resolver(view), text, selection, controls, chunks_per_hit)
         for view, semantic in sources
     ]
     # Any store may fill the page, so each of several is ranked from its top.
@@ -102,7 +102,7 @@ def _facets(searches: Sequence["_StoreSearch"], selection: Selection) -> list[Fa
     return [facet_of(spec, counts(counted(spec))) for spec in selection.facets]
 
 
-def _catalogue(views: Sequence[View], selection: Selection, view: View) -> Catalogue:
+def _resolver(views: Sequence[View], selection: Selection, view: View) -> FieldResolver:
     fields = fields_of(view.store)
 
     @cache
@@ -113,7 +113,7 @@ def _catalogue(views: Sequence[View], selection: Selection, view: View) -> Catal
             return view.scope.reader is not None
         return any(own.scope.reader is not None or name in fields_of(own.store) for own in views)
 
-    return Catalogue(fields, is_excused, view.store.id if len(views) > 1 or selection.stores else "")
+    return FieldResolver(fields, is_excused, view.store.id if len(views) > 1 or selection.stores else "")
 
 
 class _StoreSearch:
@@ -122,34 +122,37 @@ class _StoreSearch:
         connection: Connection,
         view: View,
         semantic: Semantic | None,
-        catalogue: Catalogue,
+        resolver: FieldResolver,
         text: str,
         selection: Selection,
         controls: Sequence[Control],
-        reach: Reach | None,
+        chunks_per_hit: ChunksPerHit | None,
     ) -> None:
-        self._catalogue, self._selection, self._reach = catalogue, selection, reach
-        self._narrowing = selection.stores.get(view.store.id, Narrowing())
+        self._resolver, self._selection, self._chunks_per_hit = resolver, selection, chunks_per_hit
+        self._store_spec = selection.stores.get(view.store.id, StoreSpec())
         self._view = view
         self.warnings: list[str] = []
-        self._lifts: list[Lift] = [
-            *(lift_of(boost, catalogue, f"boost_spec[{n}]") for n, boost in enumerate(selection.boosts)),
-            *(lift_of(boost, catalogue, "data_store_specs.boost_spec") for boost in self._narrowing.boosts),
+        self._boosts: list[CompiledBoost] = [
+            *(compile_boost(boost, resolver, f"boost_spec[{n}]") for n, boost in enumerate(selection.boosts)),
+            *(
+                compile_boost(boost, resolver, "data_store_specs.boost_spec")
+                for boost in self._store_spec.boosts
+            ),
         ]
         own = [control for control in controls if control.rule.store_id == view.store.id]
-        self._lifts += [self._meaning(control) for control in own if control.rule.kind == "boost"]
-        imposed = (self._meaning(control).condition for control in own if control.rule.kind == "filter")
+        self._boosts += [self._compile(control) for control in own if control.rule.kind == "boost"]
+        imposed = (self._compile(control).condition for control in own if control.rule.kind == "filter")
         self._imposed = view.index.prepare(all_of(*imposed))
         scope = replace(view.scope, filter=self._filter(frozenset()))
         query = parse_query(text, view.index, scope, [c.rule.synonyms for c in controls if c.rule.synonyms])
         self.retriever = Retriever(connection, view, query, semantic)
-        self._ranking = self._rank(self.retriever, of_chunks=reach is None)
-        self._matching = {frozenset[str](): self._ranking.matching} if reach else {}
+        self._ranking = self._rank(self.retriever, of_chunks=chunks_per_hit is None)
+        self._matching = {frozenset[str](): self._ranking.matching} if chunks_per_hit else {}
 
     def place(self, window: range) -> tuple[list[Placed], int]:
         """A window of this store's order, and its number of results."""
-        order = self._catalogue.order(self._selection.order_by)
-        if not (order or self._lifts):
+        order = self._resolver.order(self._selection.order_by)
+        if not (order or self._boosts):
             matches = self._ranking.window(window)
             return [by_relevance(*hit) for hit in matches.hits], matches.total
         total = self._ranking.window(range(1)).total
@@ -157,23 +160,26 @@ class _StoreSearch:
             return [], total
         if order:
             return in_order(self._ranking, order, window, self.retriever.attributes), total
-        return boosted(self._ranking, self._lifts, window, self.retriever.attributes), total
+        return boosted(self._ranking, self._boosts, window, self.retriever.attributes), total
 
     def read(self, page: Sequence[Placed], first: object) -> dict[Any, Hit]:
         relevances: dict[Any, float] = {placed.key: placed.relevance for placed in page}
-        if self._reach is None:
+        if self._chunks_per_hit is None:
             return self.retriever.chunks(relevances)
-        counts = {key: max(self._reach) if key == first else self._reach.each for key in relevances}
+        counts = {
+            key: max(self._chunks_per_hit) if key == first else self._chunks_per_hit.each
+            for key in relevances
+        }
         return self.retriever.documents(relevances, counts)
 
     def count(self, spec: FacetSpec) -> Counts:
         matching = partial(self._documents_matching, spec.excluded_filter_keys)
-        return count_values(spec, self._catalogue, self._view.index, matching)
+        return count_values(spec, self._resolver, self._view.index, matching)
 
-    def _meaning(self, control: Control) -> Lift:
+    def _compile(self, control: Control) -> CompiledBoost:
         """A field may turn up in the data in a form that the control cannot test. That is no error, which
         would fail every search and tell of unreadable documents. But a filter lets no such document by."""
-        lift, unusable = meaning_of(control.rule, self._catalogue.fields)
+        compiled, unusable = compile_rule(control.rule, self._resolver.fields)
         is_filter = control.rule.kind == "filter"
         self.warnings += [
             f"The control {control.id!r} cannot test the field {quoted(name)}, so documents that have it "
@@ -181,7 +187,11 @@ class _StoreSearch:
             for name in sorted(unusable)
             if self._view.has_field(name)
         ]
-        return Lift(all_of(lift.condition, *(Not(having(name)) for name in unusable))) if is_filter else lift
+        return (
+            CompiledBoost(all_of(compiled.condition, *(Not(having(name)) for name in unusable)))
+            if is_filter
+            else compiled
+        )
 
     def _rank(self, retriever: Retriever, *, of_chunks: bool) -> Ranking[Any]:
         ranking = retriever.ranking(self._selection.threshold, of_chunks=of_chunks)
@@ -202,7 +212,7 @@ class _StoreSearch:
 
     def _filter(self, without: frozenset[str]) -> Filter:
         asked = all_of(
-            self._catalogue.filter(self._selection.filter, "filter", without),
-            self._catalogue.filter(self._narrowing.filter, "data_store_specs.filter", without),
+            self._resolver.filter(self._selection.filter, "filter", without),
+            self._resolver.filter(self._store_spec.filter, "data_store_specs.filter", without),
         )
         return all_of(self._view.index.prepare(asked), self._imposed)

@@ -13,7 +13,7 @@ _MAX_TOTAL_LENGTH, _MAX_WIDER_SEARCHES = 100_000, 30
 
 
 @dataclass(frozen=True)
-class Narrowing:
+class StoreSpec:
     """What a request asks of one of an engine's stores."""
 
     filter: str = ""
@@ -29,7 +29,7 @@ class Selection:
     order_by: str = ""
     facets: tuple[FacetSpec, ...] = ()
     threshold: float = 0.0  # The least relevance that a result may have.
-    stores: Mapping[str, Narrowing] = field(default_factory=dict)  # If there are any, no others are searched.
+    stores: Mapping[str, StoreSpec] = field(default_factory=dict)  # If there are any, no others are searched.
 
     def left_out(self, facet: FacetSpec) -> frozenset[str]:
         """The fields whose tests this facet does without."""
@@ -37,7 +37,7 @@ class Selection:
 
     def check_size(self) -> None:
         """Each text has limits of its own, but a request may hold a thousand of them."""
-        parts: list[Selection | Narrowing] = [self, *self.stores.values()]
+        parts: list[Selection | StoreSpec] = [self, *self.stores.values()]
         filters = sum(len(part.filter) for part in parts)
         total = filters + sum(len(boost.condition) for part in parts for boost in part.boosts)
         if total <= _MAX_TOTAL_LENGTH:  # Or else they are not even parsed.

@@ -18,7 +18,7 @@ _ids = random.Random()  # An id is no secret, and asking the system for one woul
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Reception:
+class Admission:
     def __init__(self, settings: Settings) -> None:
         # Threads share one interpreter, so more of them help only while they wait for other machines.
         reads = settings.read_slots or (16 if settings.database_url or settings.opensearch_url else 2)

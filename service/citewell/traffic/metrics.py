@@ -86,8 +86,8 @@ class Metrics:
         for stage, spent in trace.seconds.items():
             if stage != "queue":
                 self._stages(stage).observe(spent)
-            elif trace.place:
-                self._waits(trace.place.queue.name).observe(spent)
+            elif trace.ticket:
+                self._waits(trace.ticket.queue.name).observe(spent)
         for name in trace.skipped:
             self._skipped(name).inc()
 

@@ -1,4 +1,4 @@
-"""Bounded room for each kind of work. A call keeps its place to the end, and a slot only while it works."""
+"""Bounded room for each kind of work. A call keeps its ticket to the end, and a slot only while it works."""
 
 import threading
 import time
@@ -24,14 +24,14 @@ class Queue:
     def depth(self) -> int:
         return len(self._turns)
 
-    def enter(self) -> "Place":
+    def enter(self) -> "Ticket":
         """Never blocks."""
         with self._lock:
             if self.present >= self.room:
                 raise self.too_busy()
             self.present += 1
             self._unstarted += 1
-        return Place(self)
+        return Ticket(self)
 
     def check_wait(self, time_left: float) -> None:
         """A call that would spend its time in the queue is better off being told so now."""
@@ -91,7 +91,7 @@ class Queue:
             self.running -= 1
 
 
-class Place:
+class Ticket:
     """One call's. It must be left, once."""
 
     def __init__(self, queue: Queue) -> None:

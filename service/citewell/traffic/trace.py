@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Literal
 
-from citewell.traffic.queues import Place, Queue
+from citewell.traffic.queues import Queue, Ticket
 from citewell_indexer.errors import (
     CancelledError,
     CitewellError,
@@ -53,7 +53,7 @@ class Trace:
     began: float = field(default_factory=time.monotonic)
     deadline: float = math.inf
     has_left: Callable[[], bool] = lambda: False
-    place: Place | None = None
+    ticket: Ticket | None = None
     refused_by: str = ""  # A queue's name.
     seconds: dict[Stage, float] = field(default_factory=dict)
     skipped: set[Skippable] = field(default_factory=set)
@@ -62,14 +62,14 @@ class Trace:
         """In place of any other queue."""
         self.leave()
         self.refused_by = queue.name
-        self.place = queue.enter()
+        self.ticket = queue.enter()
         queue.check_wait(self.deadline - time.monotonic())
         self.refused_by = ""
 
     def leave(self) -> None:
-        if self.place:
-            self.place.leave()
-            self.place = None
+        if self.ticket:
+            self.ticket.leave()
+            self.ticket = None
 
     def reason_to_stop(self) -> CitewellError | None:
         left, remaining = self.has_left(), self.deadline - time.monotonic()
@@ -107,22 +107,22 @@ def next_pause() -> float:
 
 def proceed() -> None:
     """Returns once the call has a slot, if it is still wanted."""
-    if (trace := current.get()) and trace.place and not trace.place.has_slot:
-        place, is_first = trace.place, not trace.place.has_worked
+    if (trace := current.get()) and trace.ticket and not trace.ticket.has_slot:
+        ticket, is_first = trace.ticket, not trace.ticket.has_worked
         with timed("queue"):
-            place.take_slot(next_pause)
+            ticket.take_slot(next_pause)
         # The wait was longer than foreseen. Those behind it have the better chance of ending in time.
-        if is_first and place.queue.depth and time_left() < _LEAST_SHARE * (trace.deadline - trace.began):
+        if is_first and ticket.queue.depth and time_left() < _LEAST_SHARE * (trace.deadline - trace.began):
             check_wanted()
-            trace.refused_by = place.queue.name
-            raise place.queue.too_busy()
+            trace.refused_by = ticket.queue.name
+            raise ticket.queue.too_busy()
     check_wanted()
 
 
 def give_way() -> None:
     """Lets another call have the slot, until this one's next stage."""
-    if (trace := current.get()) and trace.place:
-        trace.place.give_way()
+    if (trace := current.get()) and trace.ticket:
+        trace.ticket.give_way()
 
 
 @contextmanager

@@ -178,7 +178,7 @@ class Importer:
             sync.report.counts[Outcome.UNCHANGED] += count
             return
         sync.flush()
-        remarks, self_contained, given = sync.report.problems, bool(file.entry.stamp), 0
+        entries, self_contained, given = sync.report.problems, bool(file.entry.stamp), 0
         with sync.database.write(sync.store.id) as connection:
             sources.remember_bundle(connection, sync.store, file.uri, None)
         for item in items(files.read(file.entry.location, sync.job.max_file_bytes)):
@@ -186,7 +186,7 @@ class Importer:
             given += 1
             sync.add(item)
         sync.flush()
-        if self_contained and sync.report.problems == remarks:  # So no id was given twice.
+        if self_contained and sync.report.problems == entries:  # So no id was given twice.
             with sync.database.write(sync.store.id) as connection:
                 # Skipping it would spare those that it no longer gives, should their removal not come about.
                 if not removes or sources.count(connection, sync.store, file.uri) == given:

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from citewell_indexer.connectors.files.columns import column_readers
-from citewell_indexer.domain.acl import EVERYONE, Readers
+from citewell_indexer.domain.acl import EVERYONE, Acl
 from citewell_indexer.domain.documents import Content, Submission
 from citewell_indexer.domain.schema import Fields
 from citewell_indexer.errors import InvalidArgumentError, UnreadableError, quoted
@@ -120,7 +120,7 @@ def document_record(value: Any) -> Submission:
     )
 
 
-def read_acl(value: Any) -> Readers:
+def read_acl(value: Any) -> Acl:
     """From the JSON form of an AclInfo. Raises ValueError."""
     readers = []
     for entry in _list(_message(value, "acl_info", {"readers"}), "readers"):

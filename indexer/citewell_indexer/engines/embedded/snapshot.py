@@ -18,7 +18,7 @@ from citewell_indexer.engines.embedded.schema import SENTINEL, all_of, of_docume
 from citewell_indexer.engines.embedded.stems import Stems
 from citewell_indexer.engines.labels import FURTHER_ENTRY, column, number_of, value_prefix
 from citewell_indexer.engines.protocol import Cursor, KeywordQuery, Matches, Scope, Term
-from citewell_indexer.engines.weights import term_rarity
+from citewell_indexer.engines.weights import term_idf
 
 _MOST_BUCKETS = 60_000  # tantivy refuses an aggregation with more than 65,000.
 _READERS_REMEMBERED = _PREFIXES_REMEMBERED = 256
@@ -96,7 +96,7 @@ class EmbeddedSnapshot:
         return best
 
     def idfs(self, terms: Sequence[Term]) -> list[float]:
-        return [term_rarity(term, self._chunk_stems.rarity) for term in terms]
+        return [term_idf(term, self._chunk_stems.idf) for term in terms]
 
     def text_counts(self, query: KeywordQuery, field: str) -> dict[str, int]:
         return self._label_counts(self._documents, query, value_prefix(field, numeric=False))

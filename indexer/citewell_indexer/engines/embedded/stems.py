@@ -29,7 +29,7 @@ class Stems:
         self._searcher, self._rows = searcher, searcher.num_docs
         self._counts = lru_cache(_STEMS_REMEMBERED)(partial(_counts, searcher))
 
-    def rarity(self, field: str, token: str) -> float:
+    def idf(self, field: str, token: str) -> float:
         count = (
             sum(self._counts(token).values()) if field == "stems" else self._searcher.doc_freq(field, token)
         )
@@ -41,7 +41,7 @@ class Stems:
         if not (term.synonyms or term.synonym_phrases) and len(dict(forms)) == len(forms):
             return [query for _, query in forms]
         queries = [query for _, query in forms]
-        for form, share in synonym_boosts(term, self.rarity):
+        for form, share in synonym_boosts(term, self.idf):
             if isinstance(form, Stem):
                 queries += [query for _, query in self._forms(form, share * term.boost)]
             else:
@@ -54,7 +54,7 @@ class Stems:
         for language, count in counts.items():
             if stem.applies_to(language):
                 query = Query.term_query(SCHEMA, "stems", f"{stem.text}@{language}", "freq")
-                share = self.rarity("stems", stem.text) / inverse_frequency(count, self._rows)
+                share = self.idf("stems", stem.text) / inverse_frequency(count, self._rows)
                 forms.append((language, boosted(query, boost * share)))
         return forms
 

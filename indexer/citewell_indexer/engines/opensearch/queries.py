@@ -10,18 +10,18 @@ from citewell_indexer.engines.labels import column, entry_label, label, reader_l
 from citewell_indexer.engines.opensearch.failures import Json
 from citewell_indexer.engines.opensearch.schema import chunk_id, language_label, point
 from citewell_indexer.engines.protocol import KeywordQuery, Phrase, Scope, Term
-from citewell_indexer.engines.weights import IDENTIFIER_BOOST, Rarity, synonym_boosts
+from citewell_indexer.engines.weights import IDENTIFIER_BOOST, Idf, synonym_boosts
 from citewell_indexer.text.analysis import Stem
 
 EVERY_ROW: Json = {"exists": {"field": "document"}}  # But those that the writer keeps for itself.
 NO_ROW: Json = {"match_none": {}}
 
 
-def compile_query(query: KeywordQuery, rarity: Rarity, slots: int) -> Json:
+def compile_query(query: KeywordQuery, idf: Idf, slots: int) -> Json:
     """`slots` is the most entries that any document's readers have."""
-    admitting = [_term(term, rarity) for term in query.terms if term.admits]
+    admitting = [_term(term, idf) for term in query.terms if term.admits]
     admitting += [_boosted(phrase(words), IDENTIFIER_BOOST) for words in query.identifiers]
-    optional = [_term(term, rarity) for term in query.terms if not term.admits]
+    optional = [_term(term, idf) for term in query.terms if not term.admits]
     if query.phrases:
         required, optional = [phrase(words) for words in query.phrases], admitting + optional
     elif admitting:
@@ -115,9 +115,9 @@ def _boosted(query: Json, boost: float) -> Json:
     return {"bool": {"must": query, "boost": boost}}
 
 
-def _term(term: Term, rarity: Rarity) -> Json:
+def _term(term: Term, idf: Idf) -> Json:
     forms = [_stem(stem) for stem in sorted(term.stems)]
-    for form, boost in synonym_boosts(term, rarity):
+    for form, boost in synonym_boosts(term, idf):
         forms.append(_boosted(_stem(form) if isinstance(form, Stem) else phrase(form), boost))
     return {"dis_max": {"queries": forms, "boost": term.boost}} if forms else NO_ROW
 

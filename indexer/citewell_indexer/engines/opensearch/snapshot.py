@@ -15,7 +15,7 @@ from citewell_indexer.engines.opensearch.reading import BEST_FIRST, Reader, sort
 from citewell_indexer.engines.opensearch.schema import WINDOW, WORD_LISTS, listed_number, word_list
 from citewell_indexer.engines.opensearch.statistics import Statistics
 from citewell_indexer.engines.protocol import Cursor, KeywordQuery, Matches, Scope, Term
-from citewell_indexer.engines.weights import PHRASE_SCORE, term_rarity
+from citewell_indexer.engines.weights import PHRASE_SCORE, term_idf
 
 _MOST_WORDS = 60_000  # OpenSearch refuses a reply with more than 65,535 buckets.
 
@@ -63,8 +63,8 @@ class OpenSearchSnapshot:
         return best
 
     def idfs(self, terms: Sequence[Term]) -> list[float]:
-        rarity = self._statistics.rarity("chunks", terms)
-        return [term_rarity(term, rarity) for term in terms]
+        idf = self._statistics.idf("chunks", terms)
+        return [term_idf(term, idf) for term in terms]
 
     def text_counts(self, query: KeywordQuery, field: str) -> dict[str, int]:
         return dict(self._values("documents", query, SortKey(field, numeric=False)))
@@ -103,8 +103,8 @@ class OpenSearchSnapshot:
         return queries.all_of(queries.compile_query(query, lambda *_: 1.0, self._slots(query.scope)))
 
     def _scoring(self, part: Part, query: KeywordQuery) -> Json:
-        rarity = self._statistics.rarity(part, [t for t in query.terms if t.synonyms or t.synonym_phrases])
-        return queries.compile_query(query, rarity, self._slots(query.scope))
+        idf = self._statistics.idf(part, [t for t in query.terms if t.synonyms or t.synonym_phrases])
+        return queries.compile_query(query, idf, self._slots(query.scope))
 
     def _slots(self, scope: Scope) -> int:
         return 1 if scope.reader is None else self._statistics.slots()

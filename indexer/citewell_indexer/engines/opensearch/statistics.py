@@ -9,7 +9,7 @@ from citewell_indexer.engines.opensearch.failures import Json
 from citewell_indexer.engines.opensearch.indexes import Part
 from citewell_indexer.engines.opensearch.reading import Reader
 from citewell_indexer.engines.protocol import KeywordQuery, Scope, Term
-from citewell_indexer.engines.weights import Rarity, inverse_frequency
+from citewell_indexer.engines.weights import Idf, inverse_frequency
 
 _READERS_REMEMBERED, _TOKENS_REMEMBERED = 256, 20_000
 _LANGUAGES: Json = {"languages": {"terms": {"field": "language", "size": 1000}}}
@@ -44,7 +44,7 @@ class Statistics:
             self._languages_of = kept | {reader: found}
         return found
 
-    def rarity(self, part: Part, terms: Sequence[Term]) -> Rarity:
+    def idf(self, part: Part, terms: Sequence[Term]) -> Idf:
         """Of the tokens of these terms, and of their synonyms."""
         known = self._frequencies.get(part, {})
         if len(known) > _TOKENS_REMEMBERED:

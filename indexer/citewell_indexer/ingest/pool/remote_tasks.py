@@ -14,14 +14,14 @@ from pydantic import ConfigDict, TypeAdapter
 from citewell_indexer.domain.documents import Prepared
 from citewell_indexer.errors import CitewellError
 from citewell_indexer.ingest.files import read
-from citewell_indexer.ingest.pool.worker import Answer, Job, Task
+from citewell_indexer.ingest.pool.worker import Job, ParseResult, Task
 from citewell_migrations import HEAD
 
-MOST_BYTES = 32_000_000  # Of content in one errand.
+MOST_BYTES = 32_000_000  # Of content in one batch.
 
 # By the place of their tasks. A task that failed is missing, since the fault may be the worker's own.
-Answers = dict[int, Prepared | None]
-_Errand = tuple[Job, list[Task]]
+ParseResults = dict[int, Prepared | None]
+_Batch = tuple[Job, list[Task]]
 
 
 def abilities(tools: str) -> str:
@@ -36,22 +36,22 @@ def write_tasks(job: Job, tasks: Sequence[Task]) -> bytes:
         if (content := task.submission.content) and task.location:
             content = replace(content, data=read(task.location, min(MOST_BYTES, job.max_file_bytes)))
         filled.append(task._replace(submission=replace(task.submission, content=content), location=""))
-    return _codec(_Errand).dump_json((job, filled))
+    return _codec(_Batch).dump_json((job, filled))
 
 
-def read_tasks(data: bytes) -> _Errand:
-    job, tasks = _codec(_Errand).validate_json(data)
-    return job, [task._replace(location="") for task in tasks]  # An errand never opens a worker's own files.
+def read_tasks(data: bytes) -> _Batch:
+    job, tasks = _codec(_Batch).validate_json(data)
+    return job, [task._replace(location="") for task in tasks]  # A batch never opens a worker's own files.
 
 
-def write_answers(answers: Sequence[Answer]) -> bytes:
-    sound = {at: answer for at, answer in enumerate(answers) if not isinstance(answer, CitewellError)}
-    return _codec(Answers).dump_json(sound)
+def write_results(results: Sequence[ParseResult]) -> bytes:
+    sound = {at: result for at, result in enumerate(results) if not isinstance(result, CitewellError)}
+    return _codec(ParseResults).dump_json(sound)
 
 
-def read_answers(data: bytes) -> Answers:
-    answers: Answers = _codec(Answers).validate_json(data)
-    return answers
+def read_results(data: bytes) -> ParseResults:
+    results: ParseResults = _codec(ParseResults).validate_json(data)
+    return results
 
 
 @cache

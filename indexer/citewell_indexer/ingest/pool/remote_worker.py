@@ -1,4 +1,4 @@
-"""A worker's side of shared parsing: it says that it is there, and runs errands."""
+"""A worker's side of shared parsing: it says that it is there, and parses the batches that are offered."""
 
 import logging
 import secrets
@@ -21,7 +21,7 @@ _BEAT_SECONDS = 3.0
 _POLL_SECONDS = 0.2
 
 
-class Helper:
+class RemoteWorker:
     """It works while it is entered."""
 
     def __init__(self, database: Database, workers: Workers, settings: Settings) -> None:
@@ -31,7 +31,7 @@ class Helper:
         self._stop = threading.Event()
         self._trouble = ""
         self.parsed = 0
-        loops = [(self._announce, _BEAT_SECONDS), *[(self._run_errands, _POLL_SECONDS)] * workers.size]
+        loops = [(self._announce, _BEAT_SECONDS), *[(self._run_batches, _POLL_SECONDS)] * workers.size]
         self._threads = [threading.Thread(target=self._repeat, args=own, name="helper") for own in loops]
 
     def __enter__(self) -> Self:
@@ -54,7 +54,7 @@ class Helper:
             except CancelledError:
                 return
             except Exception as error:
-                # Under a new name, so that an errand which it claimed and dropped is seen to be lost.
+                # Under a new name, so that a batch which it claimed and dropped is seen to be lost.
                 self._id = secrets.token_hex(8)
                 if self._trouble != (trouble := str(error)):
                     _log.warning(
@@ -67,7 +67,7 @@ class Helper:
             parse_tasks.announce(connection, self._id, self._abilities, self._workers.size)
         self._trouble = ""
 
-    def _run_errands(self) -> None:
+    def _run_batches(self) -> None:
         while not self._stop.is_set():
             with self._database.read() as connection:
                 if parse_tasks.next_open(connection, self._abilities) is None:
@@ -77,8 +77,8 @@ class Helper:
                     return
                 data = parse_tasks.claim(connection, key, self._id)
             job, tasks = messages.read_tasks(data)
-            answers = self._workers.run(replace(job, models_dir=self._models_dir), tasks, self._stop)
-            data = messages.write_answers(answers)
+            results = self._workers.run(replace(job, models_dir=self._models_dir), tasks, self._stop)
+            data = messages.write_results(results)
             with self._database.write(parse_tasks.SCOPE) as connection:
                 parse_tasks.finish(connection, key, data)
                 self.parsed += len(tasks)

@@ -24,7 +24,7 @@ from citewell_indexer.parsers.parsed import Options
 from citewell_indexer.settings import Settings
 
 _HELD_SECONDS = 0.1
-Answer = Prepared | CitewellError | None  # None if it would give what the store already holds.
+ParseResult = Prepared | CitewellError | None  # None if it would give what the store already holds.
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Task(NamedTuple):
 _token_counter = cache(token_counter)
 
 
-def answer(job: Job, task: Task) -> Answer:
+def run_task(job: Job, task: Task) -> ParseResult:
     from citewell_indexer.ingest.files import read
 
     submission = task.submission
@@ -73,25 +73,25 @@ def answer(job: Job, task: Task) -> Answer:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent.
-    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb", 1 << 20)
+    results = os.fdopen(os.dup(sys.stdout.fileno()), "wb", 1 << 20)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints is no answer.
     threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         job, tasks, may_hold = pickle.load(sys.stdin.buffer)
-        _answer_all(job, tasks, may_hold, answers)
+        _run_all(job, tasks, may_hold, results)
 
 
-def _answer_all(job: Job, tasks: Sequence[Task], may_hold: bool, answers: BinaryIO) -> None:
+def _run_all(job: Job, tasks: Sequence[Task], may_hold: bool, results: BinaryIO) -> None:
     """With `may_hold`, quick answers are sent together, and so are lost together in a crash."""
-    pickler, due = pickle.Pickler(answers), 0.0
+    pickler, due = pickle.Pickler(results), 0.0
     try:
         for task in tasks:
             if not may_hold or time.monotonic() >= due:
-                answers.flush()
+                results.flush()
                 due = time.monotonic() + _HELD_SECONDS
-            pickler.dump(answer(job, task))
+            pickler.dump(run_task(job, task))
     finally:
-        answers.flush()
+        results.flush()
 
 
 def _end_with(parent: int) -> None:

@@ -13,7 +13,7 @@ from contextlib import suppress
 import psutil
 
 from citewell_indexer.errors import CancelledError, UnreadableError
-from citewell_indexer.ingest.pool.worker import Answer, Job, Task
+from citewell_indexer.ingest.pool.worker import Job, ParseResult, Task
 from citewell_indexer.settings import Settings
 
 _MOST_WORKERS = 8  # By default. Beyond this, writing to the store is the slower part.
@@ -75,33 +75,33 @@ class Workers:
         self._closed = threading.Event()
         threading.Thread(target=self._watch, name="workers", daemon=True).start()
 
-    def run(self, job: Job, tasks: Sequence[Task], stop: threading.Event | None = None) -> list[Answer]:
+    def run(self, job: Job, tasks: Sequence[Task], stop: threading.Event | None = None) -> list[ParseResult]:
         """Blocks until each task has its answer. Raises CancelledError soon after `stop` is set."""
         stop = stop or threading.Event()
-        answers: list[Answer] = []
+        results: list[ParseResult] = []
         may_hold = len(tasks) > 1 and not any(task.submission.content for task in tasks)
         with self._slots:
-            while len(answers) < len(tasks):
+            while len(results) < len(tasks):
                 if stop.is_set() or self._closed.is_set():
                     raise CancelledError("Parsing was stopped.")
                 worker = self._take(stop)
                 assert worker.process.stdin and worker.process.stdout
                 try:
-                    pickle.dump((job, tasks[len(answers) :], may_hold), worker.process.stdin)
+                    pickle.dump((job, tasks[len(results) :], may_hold), worker.process.stdin)
                     worker.process.stdin.flush()
                     unpickler = pickle.Unpickler(worker.process.stdout)
-                    while len(answers) < len(tasks):
-                        answers.append(unpickler.load())
+                    while len(results) < len(tasks):
+                        results.append(unpickler.load())
                         worker.since = time.monotonic()
                 except (EOFError, OSError, pickle.UnpicklingError):
                     worker.close()
                     if not (may_hold or stop.is_set() or self._closed.is_set()):
-                        answers.append(UnreadableError(worker.cause))
+                        results.append(UnreadableError(worker.cause))
                     may_hold = False  # Only then is the first task with no answer the one to blame.
                 finally:
                     with self._lock:
                         worker.stop = None
-        return answers
+        return results
 
     def close(self) -> None:
         self._closed.set()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from selectolax.lexbor import LexborHTMLParser
 
 from citewell_indexer.parsers.decoding import decode
-from citewell_indexer.parsers.html.boilerplate import Furniture
+from citewell_indexer.parsers.html.boilerplate import Boilerplate
 from citewell_indexer.parsers.html.tree import load
 from citewell_indexer.parsers.html.walker import read
 from citewell_indexer.parsers.iso_dates import date_in
@@ -27,8 +27,8 @@ def parse_page(markup: str) -> Parsed:
     document = load(markup)
     if document.body is None:  # A frameset.
         return Parsed("", (), _title(document))
-    parsed = read(document.body, _title(document), Furniture.of(document.body))
-    # A page with nothing but furniture, such as a table of contents, has that for its content.
+    parsed = read(document.body, _title(document), Boilerplate.of(document.body))
+    # A page with nothing but boilerplate, such as a table of contents, has that for its content.
     parsed = parsed if parsed.blocks else read(document.body, _title(document), None)
     meta = _meta(document)
     authors = (meta[name] for name in _AUTHORS if meta.get(name) and "://" not in meta[name])

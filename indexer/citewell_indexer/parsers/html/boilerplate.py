@@ -1,4 +1,4 @@
-"""Which elements are not content: those that nobody sees, and the furniture of the site."""
+"""Which elements are not content: those that nobody sees, and the site's boilerplate."""
 
 import re
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ def is_main(tag: str, attributes: Attributes) -> bool:
 
 
 @dataclass(frozen=True)
-class Furniture:
+class Boilerplate:
     """Judges the elements of one page."""
 
     size: int

@@ -5,7 +5,7 @@ from string import ascii_lowercase
 
 from selectolax.lexbor import LexborNode
 
-from citewell_indexer.parsers.html.boilerplate import Attributes, Furniture, Verdict, is_hidden, is_main
+from citewell_indexer.parsers.html.boilerplate import Attributes, Boilerplate, Verdict, is_hidden, is_main
 from citewell_indexer.parsers.html.tables import Table, cells_of, is_header
 from citewell_indexer.parsers.html.tags import BLOCKS, CODE, HEADINGS, LISTS
 from citewell_indexer.parsers.html.tree import ancestors, integer, walk
@@ -16,7 +16,7 @@ from citewell_indexer.text.spans import Kind
 _SECTIONS = ("article", "section", "blockquote", "figure")
 _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 # Judging an element may measure all that it holds, which would be quadratic with no limit.
-_DEEPEST_FURNITURE = 80
+_DEEPEST_BOILERPLATE = 80
 
 
 class _Numbers:
@@ -54,20 +54,20 @@ class _Context:
     table: Table | None = None
 
 
-def read(body: LexborNode, title: str, furniture: Furniture | None) -> Parsed:
+def read(body: LexborNode, title: str, boilerplate: Boilerplate | None) -> Parsed:
     """The title is that of the first heading, if none is given."""
-    walker = _Walker(body, furniture)
+    walker = _Walker(body, boilerplate)
     return walker.builder.build(title.strip() or walker.first_heading)
 
 
 class _Walker:
-    def __init__(self, body: LexborNode, furniture: Furniture | None) -> None:
+    def __init__(self, body: LexborNode, boilerplate: Boilerplate | None) -> None:
         self.builder = TextBuilder()
         self.first_heading = ""
-        self._furniture = furniture
+        self._boilerplate = boilerplate
         self._table_holders = ancestors(body.css("table"))
         self._section_holders = ancestors(body.css("h1, h2, h3, h4, pre"))
-        self._context = _Context(drops_links=bool(furniture and furniture.main_holders))
+        self._context = _Context(drops_links=bool(boilerplate and boilerplate.main_holders))
         self._open: list[tuple[bool, _Context]] = []  # Whether it is a block, and the context around it.
         self._parts: list[str] = []
         self._linked = 0  # How many characters of the parts are in links.
@@ -95,8 +95,8 @@ class _Walker:
         tag, attributes, context = node.tag or "", node.attributes, self._context
         if is_hidden(tag, attributes):
             return False
-        if self._furniture and len(self._open) < _DEEPEST_FURNITURE:
-            verdict = self._furniture.judge(node, tag, attributes, in_section=context.in_section)
+        if self._boilerplate and len(self._open) < _DEEPEST_BOILERPLATE:
+            verdict = self._boilerplate.judge(node, tag, attributes, in_section=context.in_section)
             # The text of a heading is often a button that unfolds its section.
             if verdict is Verdict.DROP and not (tag == "button" and context.kind is Kind.HEADING):
                 if tag in BLOCKS:

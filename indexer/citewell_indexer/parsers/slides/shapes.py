@@ -8,7 +8,7 @@ from citewell_indexer.parsers.office.package import MC, Element
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 
-_FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
+_BOILERPLATE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
 _DEEPEST_CUT = 50
 
 
@@ -52,7 +52,7 @@ def _members(group: Element) -> Iterator[Element]:
         if shape.tag in (f"{P}grpSp", f"{P}graphicFrame"):
             yield shape
         elif shape.tag == f"{P}sp":
-            if role_of(shape) not in _FURNITURE and _has_own_text(shape):
+            if role_of(shape) not in _BOILERPLATE and _has_own_text(shape):
                 yield shape
         elif shape.tag in (f"{MC}AlternateContent", f"{MC}Choice"):
             yield from _members(shape)

@@ -8,7 +8,7 @@ from citewell.search.query import Query
 from citewell_indexer.domain.documents import Chunk
 from citewell_indexer.engines.protocol import Term
 from citewell_indexer.text.analysis import Stem, text_stems
-from citewell_indexer.text.prefilter import Screen
+from citewell_indexer.text.prefilter import Prefilter
 from citewell_indexer.text.spans import Span
 from citewell_indexer.text.words import fold, folded_words, word_spans, words
 
@@ -39,7 +39,7 @@ class Matcher:
         for index, term in enumerate(terms):
             for stem in term.stems:
                 self._by_stem[stem.text].append((stem, index))
-        self._screen = Screen(stem for term in terms for stem in term.stems)
+        self._prefilter = Prefilter(stem for term in terms for stem in term.stems)
         self._by_word: defaultdict[str, dict[str, Terms]] = defaultdict(dict)
         self._grams: dict[int, list[str]] | None = None
 
@@ -78,7 +78,7 @@ class Matcher:
 
     def _marks(self, text: str, language: str) -> list[_Mark]:
         known, marks = self._by_word[language], []
-        for start, end in self._screen.candidates(text, language):
+        for start, end in self._prefilter.candidates(text, language):
             if (terms := known.get(word := text[start:end])) is None:
                 alike = (entry for own in text_stems(word, language) for entry in self._by_stem.get(own, ()))
                 terms = known[word] = frozenset(term for stem, term in alike if stem.applies_to(language))

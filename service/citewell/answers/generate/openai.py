@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any
 
-from citewell.answers.generate.protocol import Ending, Message, ToolCall
+from citewell.answers.generate.protocol import CompletionInfo, Message, ToolCall
 from citewell.traffic.trace import check_wanted, next_pause, time_left, waiting
 from citewell_indexer.errors import CitewellError, InvalidArgumentError, UnavailableError
 from citewell_indexer.settings import Settings
@@ -37,7 +37,7 @@ class Llm:
         model: str,
         messages: Sequence[Message],
         options: Mapping[str, Any],
-        ending: Ending,
+        completion: CompletionInfo,
         *,
         stream: bool,
     ) -> Generator[str, None, None]:
@@ -47,14 +47,14 @@ class Llm:
         request |= {"stream": True, "stream_options": {"include_usage": True}} if stream else {}
         check_wanted()
         deadline = time.monotonic() + _SHARE * time_left()
-        call = asyncio.run_coroutine_threadsafe(self._run(request, ending, chunks.put), self._loop)
+        call = asyncio.run_coroutine_threadsafe(self._run(request, completion, chunks.put), self._loop)
         try:
             heard, length = time.monotonic(), 0
             while True:
-                patience = min(heard + self._seconds, deadline) - time.monotonic()
+                timeout = min(heard + self._seconds, deadline) - time.monotonic()
                 try:
                     with waiting("llm"):
-                        chunk = chunks.get(timeout=max(min(next_pause(), patience), 0))
+                        chunk = chunks.get(timeout=max(min(next_pause(), timeout), 0))
                 except queue.Empty:
                     chunk = ""
                 else:
@@ -64,7 +64,7 @@ class Llm:
                 if chunk is None:
                     return
                 if (length := length + len(chunk)) > _MAX_CHARACTERS:
-                    ending.reason = "length"
+                    completion.reason = "length"
                     return
                 if time.monotonic() > min(heard + self._seconds, deadline):
                     raise UnavailableError(
@@ -76,19 +76,19 @@ class Llm:
             call.cancel()
 
     async def _run(
-        self, request: Any, ending: Ending, put: Callable[[str | CitewellError | None], None]
+        self, request: Any, completion: CompletionInfo, put: Callable[[str | CitewellError | None], None]
     ) -> None:
         try:
             reply = await self._client.chat.completions.create(**request)
             if not request.get("stream"):
-                put(_read(reply, reply.choices[0], reply.choices[0].message, ending))
+                put(_read(reply, reply.choices[0], reply.choices[0].message, completion))
             else:
-                ending.reason = ""
+                completion.reason = ""
                 async with reply:
                     async for chunk in reply:
                         choice = chunk.choices[0] if chunk.choices else None
-                        put(_read(chunk, choice, choice and choice.delta, ending))
-                if not ending.reason:
+                        put(_read(chunk, choice, choice and choice.delta, completion))
+                if not completion.reason:
                     raise ConnectionError("its stream broke off")
             put(None)
         except (
@@ -104,15 +104,18 @@ class Llm:
                 )
 
 
-def _read(reply: Any, choice: Any, message: Any, ending: Ending) -> str:
-    """The text of a whole reply or of a chunk. The rest goes into `ending`."""
+def _read(reply: Any, choice: Any, message: Any, completion: CompletionInfo) -> str:
+    """The text of a whole reply or of a chunk. The rest goes into `completion`."""
     if reply.usage:
-        ending.input_tokens, ending.output_tokens = reply.usage.prompt_tokens, reply.usage.completion_tokens
+        completion.input_tokens, completion.output_tokens = (
+            reply.usage.prompt_tokens,
+            reply.usage.completion_tokens,
+        )
     if choice and choice.finish_reason:
-        ending.reason = choice.finish_reason
+        completion.reason = choice.finish_reason
     for at, part in enumerate((message and message.tool_calls) or ()):
         index = getattr(part, "index", None)
-        call = ending.tool_calls.setdefault(at if index is None else index, ToolCall())
+        call = completion.tool_calls.setdefault(at if index is None else index, ToolCall())
         call.id = part.id or call.id
         if part.function:
             call.name = part.function.name or call.name

@@ -14,7 +14,7 @@ class ToolCall:
 
 
 @dataclass
-class Ending:
+class CompletionInfo:
     """Filled in as a reply arrives."""
 
     reason: str = "stop"

@@ -35,11 +35,11 @@ class Source:
         return self.hit.document.language
 
     @property
-    def is_outside(self) -> bool:
+    def is_external(self) -> bool:
         return self.document.store is _NO_STORE
 
 
-class Outside(NamedTuple):
+class ExternalText(NamedTuple):
     """A text that is in no store: a web result, or one that a caller brings."""
 
     title: str
@@ -47,16 +47,16 @@ class Outside(NamedTuple):
     text: str
 
 
-def hit_of(outside: Outside) -> Hit:
+def hit_of(external: ExternalText) -> Hit:
     """As a document, so that it is read, quoted and checked like any other."""
-    text = re.sub(r"\r\n?", "\n", outside.text)
+    text = re.sub(r"\r\n?", "\n", external.text)
     language = detect_language(text)
     chunks = chunk_document(parse_text(text), language, Chunking(), lambda part: len(part) // 4)
     document = Document(
         key=0,
         id="",
-        parsed_title=outside.title,
-        uri=outside.link,
+        parsed_title=external.title,
+        uri=external.link,
         mime_type="text/plain",
         content_hash="",
         language=language,

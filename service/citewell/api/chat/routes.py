@@ -16,11 +16,11 @@ from citewell.api.gate import for_named_user, note_failure, only_known_errors
 from citewell.api.http_calls import (
     HEADERS,
     STATUSES,
+    admission_of,
     begin_call,
     failure,
     message_of,
     read_body,
-    reception_of,
     with_warnings,
 )
 from citewell.api.http_replies import Parts, Produced, Streamed, in_thread
@@ -40,7 +40,7 @@ _ERROR_TYPES = {
 
 async def _chat(dialect: _Dialect, request: Request) -> Response:
     try:
-        call = await begin_call(request, "Chat", reception_of(request).models, admin=False)
+        call = await begin_call(request, "Chat", admission_of(request).models, admin=False)
         return Produced(partial(_answer, dialect, call, await read_body(request, call.caller)))
     except CitewellError as error:
         return _error_response(error)
@@ -87,7 +87,7 @@ def _read(dialect: _Dialect, body: bytes) -> openai_dialect.Request | anthropic_
 
 async def _models(request: Request) -> Response:
     try:
-        call = await begin_call(request, "ListModels", reception_of(request).reads, admin=False)
+        call = await begin_call(request, "ListModels", admission_of(request).reads, admin=False)
         models = {id: _model(id, name) for id, name in (await in_thread(partial(_names, call))).items()}
         if wanted := request.path_params.get("id"):
             with suppress(KeyError):

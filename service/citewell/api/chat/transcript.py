@@ -36,12 +36,12 @@ class Transcript:
 
     @property
     def reason(self) -> str:
-        reason = self._reply.ending.reason
+        reason = self._reply.completion.reason
         return "tool_calls" if self.tool_calls and reason == "stop" else reason
 
     @property
     def tool_calls(self) -> list[ToolCall]:
-        calls = self._reply.ending.tool_calls.items()
+        calls = self._reply.completion.tool_calls.items()
         return [
             ToolCall(own.id or f"call_{self.id}_{at}", own.name, own.arguments or "{}") for at, own in calls
         ]
@@ -50,8 +50,8 @@ class Transcript:
     def tokens(self) -> tuple[int, int]:
         """In and out."""
         return (
-            self._reply.ending.input_tokens or self._reply.prompt_tokens,
-            self._reply.ending.output_tokens or 0,
+            self._reply.completion.input_tokens or self._reply.prompt_tokens,
+            self._reply.completion.output_tokens or 0,
         )
 
     def annotations(self) -> list[Json]:
@@ -71,7 +71,7 @@ class Transcript:
 
     def extras(self) -> Json:
         """The top-level fields that the dialects lack."""
-        web = [at for at, source in enumerate(self._reply.sources) if source.is_outside]
+        web = [at for at, source in enumerate(self._reply.sources) if source.is_external]
         supports = dict.fromkeys(support for claim in self._claims for support in claim.supports)
         optional = {
             "sources": [{"index": at + 1, "title": self._title(at), "url": self._url(at)} for at in web],

@@ -9,7 +9,7 @@ from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
 from citewell.api.call import Call
-from citewell.api.http_calls import begin_call, failure, message_of, read_body, reception_of
+from citewell.api.http_calls import admission_of, begin_call, failure, message_of, read_body
 from citewell.api.http_replies import in_thread, until_gone
 from citewell.api.mcp.tools import Use
 from citewell.traffic.trace import current
@@ -24,7 +24,7 @@ class _Exchange(Response):
 
     def _admit(self, tool: str) -> Use:
         if tool == "answer" and (trace := current.get()):
-            trace.join(self._call.reception.models)
+            trace.join(self._call.admission.models)
         return Use(self._call.installation, self._call.caller, self._store)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -43,7 +43,7 @@ class _Exchange(Response):
 
 async def _serve(request: Request) -> Response:
     try:
-        call = await begin_call(request, "Mcp", reception_of(request).reads, admin=False)
+        call = await begin_call(request, "Mcp", admission_of(request).reads, admin=False)
         return _Exchange(call, request.query_params.get("store", ""), await read_body(request, call.caller))
     except CitewellError as error:
         status, headers = failure(error)

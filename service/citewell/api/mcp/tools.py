@@ -10,10 +10,10 @@ from citewell.access.callers import Caller
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary.citations import Support, marked_text
 from citewell.app.admin.engines import target_named, target_names
-from citewell.app.conversation import answer as asking
+from citewell.app.conversation.answer import AnswerRequest, answer_question
 from citewell.app.documents.context import MAX_LENGTH, get_excerpt
 from citewell.app.installation import Installation
-from citewell.app.query import search as searching
+from citewell.app.query.search import SearchParams, audit_search, search_and_summarize
 from citewell.search.request import Selection
 from citewell_indexer.domain.controls import EVERY_STORE, Target
 from citewell_indexer.domain.documents import Document
@@ -110,8 +110,8 @@ class Text(Place):
 def search(use: Use, asked: Query) -> Results:
     """Search the organisation's documents. Returns the best matches, each with a snippet and its page."""
     request = _search(use, asked, ContentSpec(snippet=True), asked.limit)
-    found = searching.search(use.installation, request, use.warn)
-    searching.record(use.installation, "Search", request, found.total)
+    found = search_and_summarize(use.installation, request, use.warn)
+    audit_search(use.installation, "Search", request, found.total)
     places = [
         _place(own.hit.document, own.snippet.text, own.snippet.span.start, own.snippet.page)
         if own.snippet
@@ -128,13 +128,13 @@ def answer(use: Use, asked: Question) -> Answer:
     if not asked.query.strip():
         raise InvalidArgumentError("query is empty. Ask a question.")
     request = _search(use, asked, ContentSpec(summary=_SUMMARY), _SUMMARY.result_count)
-    answering = asking.answer(use.installation, asking.Asking(request), use.warn)
-    searching.record(use.installation, "AnswerQuery", request)
-    with closing(answering.rest) as rest:
-        claims = [*answering.first, *rest]
+    stream = answer_question(use.installation, AnswerRequest(request), use.warn)
+    audit_search(use.installation, "AnswerQuery", request)
+    with closing(stream.rest) as rest:
+        claims = [*stream.first, *rest]
 
     def citation(claim: str, own: Support) -> Citation:
-        place = _place(answering.sources[own.reference].document, own.text, own.span.start, own.page)
+        place = _place(stream.sources[own.reference].document, own.text, own.span.start, own.page)
         return Citation(
             **dict(place), marker=own.reference + 1, claim=claim, heading=own.heading, checked=own.checked
         )
@@ -143,7 +143,7 @@ def answer(use: Use, asked: Question) -> Answer:
         answer=marked_text(claims) or "The documents do not answer this. Try search, or other words.",
         citations=[citation(claim.text, support) for claim in claims for support in claim.supports],
         unsupported=[claim.text for claim in claims if claim.is_unsupported],
-        skipped_reasons=[reason.name for reason in answering.skipped.reasons] if answering.skipped else [],
+        skipped_reasons=[reason.name for reason in stream.skipped.reasons] if stream.skipped else [],
         warnings=use.warnings,
     )
 
@@ -165,9 +165,9 @@ def fetch(use: Use, asked: Stretch) -> Text:
     )
 
 
-def _search(use: Use, asked: Question, content: ContentSpec, limit: int) -> searching.Search:
+def _search(use: Use, asked: Question, content: ContentSpec, limit: int) -> SearchParams:
     selection = Selection(asked.filter)
-    return searching.Search(
+    return SearchParams(
         use.target(asked.store), asked.query, content, use.caller, limit=limit, selection=selection
     )
 

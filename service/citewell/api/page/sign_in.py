@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from citewell.access.callers import ANONYMOUS
 from citewell.api.gate import only_known_errors
-from citewell.api.http_calls import HEADERS, read_body, reception_of, take_place
+from citewell.api.http_calls import HEADERS, admission_of, read_body, take_ticket
 from citewell.api.http_replies import in_thread
 from citewell.api.rest import error_response
 from citewell.app.access import is_open
@@ -59,7 +59,7 @@ def _take(step: Step, installation: Installation, body: bytes) -> dict[str, Any]
 
 async def _serve(step: Step, request: Request) -> Response:
     try:
-        take_place("SignIn", reception_of(request).reads)
+        take_ticket("SignIn", admission_of(request).reads)
         body = await read_body(request, ANONYMOUS)
         reply = await in_thread(partial(_take, step, request.app.state.installation, body))
     except CitewellError as error:

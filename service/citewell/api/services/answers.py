@@ -13,7 +13,7 @@ from citewell.api.wire import answers, names
 from citewell.api.wire.answer_request import read_asking
 from citewell.api.wire.sessions import session_message, stored_answer
 from citewell.app.conversation import sessions
-from citewell.app.conversation.answer import answer
+from citewell.app.conversation.answer import answer_question
 from citewell.app.query.models import classifier
 from citewell.traffic.trace import fall_back, proceed
 from citewell_indexer.errors import NotFoundError, UnavailableError, quoted
@@ -70,19 +70,19 @@ def _replies(call: Call, request: pb.AnswerQueryRequest, *, streams: bool) -> Re
         history=sessions.history_of(before),
         streams=streams,
     )
-    answering = answer(call.installation, asking, call.warn)
-    with closing(answering.rest) as rest:
-        whole = Answer(state="SUCCEEDED", create_time=began, steps=answers.steps(name, answering))
+    stream = answer_question(call.installation, asking, call.warn)
+    with closing(stream.rest) as rest:
+        whole = Answer(state="SUCCEEDED", create_time=began, steps=answers.steps(name, stream))
         _classify(call, request, turn.question, whole)
         yield pb.AnswerQueryResponse(answer=Answer(state="STREAMING", steps=whole.steps))
         claims = []
-        if answering.skipped:
-            answers.write_skipped(whole, answering.skipped)
+        if stream.skipped:
+            answers.write_skipped(whole, stream.skipped)
         else:
-            whole.references.extend(answers.references(name, request, answering.sources))
+            whole.references.extend(answers.references(name, request, stream.sources))
             yield pb.AnswerQueryResponse(answer=Answer(state="STREAMING", references=whole.references))
             try:
-                for claim in chain(answering.first, rest):
+                for claim in chain(stream.first, rest):
                     claims.append(claim)
                     yield pb.AnswerQueryResponse(answer=Answer(state="STREAMING", answer_text=claim.plain))
             except UnavailableError as error:  # Google's REST client would read an error as an empty message.
@@ -93,7 +93,7 @@ def _replies(call: Call, request: pb.AnswerQueryRequest, *, streams: bool) -> Re
     reply = pb.AnswerQueryResponse(answer=whole)
     if session_id:
         proceed()  # An answer that nobody saw is no turn of the conversation.
-        shown = [(own.document.store.id, own.document.id) for own in answering.sources if not own.is_outside]
+        shown = [(own.document.store.id, own.document.id) for own in stream.sources if not own.is_external]
         if call.installation.settings.llm_model:  # It saw the earlier answers, and may have repeated them.
             shown += [(store_id, document_id) for own in before for store_id, document_id in own.sources]
         turn = Turn(

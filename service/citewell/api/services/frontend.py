@@ -14,7 +14,7 @@ from citewell.api.wire.documents import read_submission, stored_document
 from citewell.api.wire.evidence import claim_message, read_conversation, reference_message, snippet_evidence
 from citewell.api.wire.paging import count
 from citewell.app.admin.status import missed_queries, store_status
-from citewell.app.conversation.answer import answer
+from citewell.app.conversation.answer import answer_question
 from citewell.app.documents import crud, originals
 from citewell.app.documents.context import get_excerpt
 from citewell.app.query import facet_suggestions
@@ -48,14 +48,14 @@ def stream_answer_with_evidence(
 ) -> Generator[pb.AnswerPart, None, None]:
     call.details.append(request.query)
     name = names.serving_config(request.serving_config, "serving_config")
-    answering = answer(call.installation, read_conversation(call, request, name.target), call.warn)
-    with closing(answering.rest) as rest:
-        if not answering.skipped:
-            references = [reference_message(name, source) for source in answering.sources]
+    stream = answer_question(call.installation, read_conversation(call, request, name.target), call.warn)
+    with closing(stream.rest) as rest:
+        if not stream.skipped:
+            references = [reference_message(name, source) for source in stream.sources]
             yield pb.AnswerPart(references=references)
-            for claim in chain(answering.first, rest):
+            for claim in chain(stream.first, rest):
                 yield pb.AnswerPart(claim=claim_message(claim, [own.document for own in references]))
-    reasons = [reason.name for reason in answering.skipped.reasons] if answering.skipped else []
+    reasons = [reason.name for reason in stream.skipped.reasons] if stream.skipped else []
     yield pb.AnswerPart(done=True, skipped_reasons=reasons, warnings=call.warnings)
 
 

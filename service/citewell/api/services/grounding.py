@@ -1,6 +1,6 @@
 """GroundedGenerationService."""
 
-from citewell.answers.summary.sources import Outside
+from citewell.answers.summary.sources import ExternalText
 from citewell.answers.verify import THRESHOLD
 from citewell.api.call import Call
 from citewell.api.wire import names
@@ -12,7 +12,7 @@ def check_grounding(call: Call, request: CheckGroundingRequest) -> CheckGroundin
     names.grounding_config(request.grounding_config, "grounding_config")
     text, spec = request.answer_candidate, request.grounding_spec
     facts = [
-        Outside(own.attributes.get("title", ""), own.attributes.get("uri", ""), own.fact_text)
+        ExternalText(own.attributes.get("title", ""), own.attributes.get("uri", ""), own.fact_text)
         for own in request.facts
     ]
     threshold = spec.citation_threshold if spec.HasField("citation_threshold") else THRESHOLD

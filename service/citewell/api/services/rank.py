@@ -2,7 +2,7 @@
 
 from citewell.api.call import Call
 from citewell.api.wire import names
-from citewell.app.query import rank as ranking
+from citewell.app.query.rank import score_texts
 from citewell.app.query.search import check_query
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_proto.v1.rank_service_pb2 import RankingRecord, RankRequest, RankResponse
@@ -19,7 +19,7 @@ def rank(call: Call, request: RankRequest) -> RankResponse:
         if getattr(request, field):
             call.warn(f"{field} is not supported, and was ignored.")
     texts = [f"{record.title}\n{record.content}".strip()[:_MAX_CHARACTERS] for record in request.records]
-    scores = ranking.score_texts(call.installation, request.query, texts, call.warn)
+    scores = score_texts(call.installation, request.query, texts, call.warn)
     ranked = sorted(zip(scores, request.records, strict=True), key=lambda pair: -pair[0])
     response = RankResponse()
     for score, record in ranked[: request.top_n if request.top_n > 0 else None]:

@@ -9,7 +9,7 @@ from citewell.api.wire.search_request import read_search, token_scope
 from citewell.api.wire.search_response import search_response
 from citewell.api.wire.sessions import query_id
 from citewell.app.conversation import sessions
-from citewell.app.query import search as searching
+from citewell.app.query.search import SearchResults, search_and_summarize
 from citewell.traffic.trace import stage
 from citewell_indexer.store.sessions import Turn
 from citewell_proto.v1.search_service_pb2 import SearchRequest, SearchResponse
@@ -23,7 +23,7 @@ def search_lite(call: Call, request: SearchRequest) -> SearchResponse:
     return search(call, request)
 
 
-def run_search(call: Call, request: SearchRequest) -> tuple[SearchResponse, searching.Found]:
+def run_search(call: Call, request: SearchRequest) -> tuple[SearchResponse, SearchResults]:
     call.details.append(request.query)
     name = names.serving_config(request.serving_config, "serving_config")
     asked = read_search(request, name.target, call.caller, call.warn)
@@ -32,7 +32,7 @@ def run_search(call: Call, request: SearchRequest) -> tuple[SearchResponse, sear
     # A later page, or the same search again, is no new turn.
     turn = turns.pop() if turns and turns[-1].question == request.query else Turn(0, request.query)
     asked = replace(asked, earlier=[own.question for own in turns])
-    found = searching.search(call.installation, asked, call.warn)
+    found = search_and_summarize(call.installation, asked, call.warn)
     with stage("respond"):
         response = search_response(name, found)
     if session_id:

@@ -1,12 +1,12 @@
 """Reads an AnswerQueryRequest."""
 
 from citewell.answers.spec import ContentSpec, SummarySpec
-from citewell.answers.summary.sources import Outside
+from citewell.answers.summary.sources import ExternalText
 from citewell.api.call import Call
 from citewell.api.wire.paging import count
 from citewell.api.wire.selection import read_selection
-from citewell.app.conversation.answer import Asking
-from citewell.app.query.search import Search, Spelling
+from citewell.app.conversation.answer import AnswerRequest
+from citewell.app.query.search import SearchParams, Spelling
 from citewell_indexer.domain.controls import Target
 from citewell_proto.v1.conversational_search_service_pb2 import AnswerQueryRequest
 from citewell_proto.v1.search_service_pb2 import SearchRequest
@@ -16,7 +16,7 @@ _LEVELS = AnswerQueryRequest.GroundingSpec
 _LEAST_SCORES = {_LEVELS.FILTERING_LEVEL_LOW: 0.5, _LEVELS.FILTERING_LEVEL_HIGH: 0.8}
 
 
-def read_asking(call: Call, request: AnswerQueryRequest, target: Target, question: str) -> Asking:
+def read_asking(call: Call, request: AnswerQueryRequest, target: Target, question: str) -> AnswerRequest:
     spec, given = request.answer_generation_spec, request.search_spec.search_params
     limit = count(given.max_return_results, "max_return_results", 25, call.warn, default=10)
     summary = SummarySpec(
@@ -35,7 +35,7 @@ def read_asking(call: Call, request: AnswerQueryRequest, target: Target, questio
         order_by=given.order_by,
         data_store_specs=given.data_store_specs,
     )
-    search = Search(
+    search = SearchParams(
         target,
         question,
         ContentSpec(given.search_result_mode == SearchRequest.ContentSearchSpec.CHUNKS, summary=summary),
@@ -47,7 +47,7 @@ def read_asking(call: Call, request: AnswerQueryRequest, target: Target, questio
         else Spelling.CORRECT,
     )
     own = request.search_spec.search_result_list.search_results
-    return Asking(
+    return AnswerRequest(
         search,
         list(map(_outside, own)) if request.search_spec.HasField("search_result_list") else None,
         least_score=_LEAST_SCORES.get(request.grounding_spec.filtering_level, 0.0),
@@ -61,9 +61,9 @@ def pieces_of(result: OwnResult) -> list[tuple[str, str]]:
     return list(dict.fromkeys((own.content, own.page_identifier) for group in groups for own in group))
 
 
-def _outside(result: OwnResult) -> Outside:
+def _outside(result: OwnResult) -> ExternalText:
     if result.HasField("chunk_info"):
         metadata = result.chunk_info.document_metadata
-        return Outside(metadata.title, metadata.uri, result.chunk_info.content)
+        return ExternalText(metadata.title, metadata.uri, result.chunk_info.content)
     info = result.unstructured_document_info
-    return Outside(info.title, info.uri, "\n\n".join(text for text, _ in pieces_of(result)))
+    return ExternalText(info.title, info.uri, "\n\n".join(text for text, _ in pieces_of(result)))

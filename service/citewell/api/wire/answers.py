@@ -8,16 +8,16 @@ from citewell.answers.summary.selection import Skipped
 from citewell.answers.summary.sources import Source
 from citewell.api.wire.answer_request import OwnResult, pieces_of
 from citewell.api.wire.names import Name
-from citewell.app.conversation.answer import Answering, grounding_score
+from citewell.app.conversation.answer import AnswerStream, grounding_score
 from citewell_proto.v1.answer_pb2 import Answer
 from citewell_proto.v1.conversational_search_service_pb2 import AnswerQueryRequest
 from citewell_proto.v1.search_service_pb2 import SearchRequest
 
 
-def steps(name: Name, answering: Answering) -> list[Answer.Step]:
-    documents = [source.document for source in answering.sources if not source.is_outside]
+def steps(name: Name, stream: AnswerStream) -> list[Answer.Step]:
+    documents = [source.document for source in stream.sources if not source.is_external]
     results = [{"document": name.of(own), "uri": own.link, "title": own.title} for own in documents]
-    action = {"search_action": {"query": answering.searched}, "observation": {"search_results": results}}
+    action = {"search_action": {"query": stream.searched}, "observation": {"search_results": results}}
     return [Answer.Step(state="SUCCEEDED", description="Search for the question.", actions=[action])]
 
 

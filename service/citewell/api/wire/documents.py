@@ -8,7 +8,7 @@ from citewell.access.callers import Caller
 from citewell.api.wire.names import SCHEMA_ID, Name
 from citewell.app.access import is_readable
 from citewell_indexer.connectors.files.record_files import read_acl
-from citewell_indexer.domain.acl import EVERYONE, Readers
+from citewell_indexer.domain.acl import EVERYONE, Acl
 from citewell_indexer.domain.documents import Chunk, Content, Document, Submission
 from citewell_indexer.domain.schema import Fields
 from citewell_indexer.errors import InvalidArgumentError, quoted
@@ -76,14 +76,14 @@ def write_chunk(message: pb.Chunk, name: Name, document: Document, chunk: Chunk)
         message.page_span.page_start, message.page_span.page_end = chunk.pages
 
 
-def _read_readers(message: pb.Document.AclInfo) -> Readers:
+def _read_readers(message: pb.Document.AclInfo) -> Acl:
     try:
         return read_acl(MessageToDict(message))
     except ValueError as error:
         raise InvalidArgumentError(f"document.acl_info cannot be used: {error}.") from error
 
 
-def _write_readers(message: pb.Document.AclInfo, readers: Readers) -> None:
+def _write_readers(message: pb.Document.AclInfo, readers: Acl) -> None:
     message.SetInParent()
     for principals in readers:
         entry = message.readers.add(idp_wide=EVERYONE in principals)

@@ -8,7 +8,7 @@ from citewell.answers.summary.sources import Source
 from citewell.api.call import Call
 from citewell.api.wire.names import Name
 from citewell.api.wire.search_request import read_search
-from citewell.app.conversation.answer import Asking
+from citewell.app.conversation.answer import AnswerRequest
 from citewell.app.conversation.sessions import history_of
 from citewell.app.query.search import Result, check_query
 from citewell_indexer.domain.controls import Target
@@ -20,7 +20,9 @@ from citewell_proto.v1.search_service_pb2 import SearchRequest
 _MAX_TURNS, _MAX_TURNS_LENGTH = 50, 200_000
 
 
-def read_conversation(call: Call, request: pb.StreamAnswerWithEvidenceRequest, target: Target) -> Asking:
+def read_conversation(
+    call: Call, request: pb.StreamAnswerWithEvidenceRequest, target: Target
+) -> AnswerRequest:
     if not request.query.strip():
         raise InvalidArgumentError("query is empty. Ask a question.")
     turns = [Turn(0, own.question, own.answer) for own in request.earlier_turns]
@@ -43,7 +45,7 @@ def read_conversation(call: Call, request: pb.StreamAnswerWithEvidenceRequest, t
     )
     search = read_search(as_search, target, call.caller, call.warn)
     assert search.content.summary
-    return Asking(
+    return AnswerRequest(
         replace(search, limit=search.content.summary.result_count, earlier=[own.question for own in turns]),
         history=history_of(turns),
         streams=True,
@@ -53,7 +55,7 @@ def read_conversation(call: Call, request: pb.StreamAnswerWithEvidenceRequest, t
 
 def reference_message(name: Name, source: Source) -> pb.AnswerPart.Reference:
     message = pb.AnswerPart.Reference(title=source.document.title, uri=source.document.link)
-    if source.is_outside:
+    if source.is_external:
         message.text = "".join(chunk.text for chunk in source.hit.chunks)
     else:
         message.document = name.of(source.document)

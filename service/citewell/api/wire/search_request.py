@@ -6,7 +6,7 @@ from citewell.api.wire import names
 from citewell.api.wire.paging import count, read_offset
 from citewell.api.wire.selection import read_selection
 from citewell.app.installation import Warn
-from citewell.app.query.search import Search, Spelling
+from citewell.app.query.search import SearchParams, Spelling
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_proto.v1.search_service_pb2 import SearchRequest
@@ -15,7 +15,7 @@ _Spec = SearchRequest.ContentSearchSpec
 _MAX_NEIGHBOURS = 3
 
 
-def read_search(request: SearchRequest, target: Target, caller: Caller, warn: Warn) -> Search:
+def read_search(request: SearchRequest, target: Target, caller: Caller, warn: Warn) -> SearchParams:
     if request.branch and names.branch(request.branch, "branch").target != target and not target.is_engine:
         raise InvalidArgumentError("branch names another data store than serving_config. Leave it unset.")
     for field, value in (
@@ -26,7 +26,7 @@ def read_search(request: SearchRequest, target: Target, caller: Caller, warn: Wa
             raise InvalidArgumentError(f"{field} has {len(value):,} characters. Keep it to {MAX_USER_ID}.")
     _warn_of_hints(request, warn)
     suggests = request.spell_correction_spec.mode == SearchRequest.SpellCorrectionSpec.SUGGESTION_ONLY
-    return Search(
+    return SearchParams(
         target,
         request.query,
         _content_spec(request.content_search_spec, warn),

@@ -12,7 +12,7 @@ from citewell.api.wire import names
 from citewell.api.wire.documents import write_chunk, write_document
 from citewell.api.wire.names import Name
 from citewell.api.wire.selection import interval_message
-from citewell.app.query.search import Found, Result
+from citewell.app.query.search import Result, SearchResults
 from citewell_indexer.domain.documents import Chunk
 from citewell_proto.v1 import document_pb2
 from citewell_proto.v1.search_service_pb2 import SearchResponse
@@ -20,7 +20,7 @@ from citewell_proto.v1.search_service_pb2 import SearchResponse
 _NO_SNIPPET = {"snippet": "No snippet is available for this page.", "snippet_status": "NO_SNIPPET_AVAILABLE"}
 
 
-def search_response(name: Name, found: Found) -> SearchResponse:
+def search_response(name: Name, found: SearchResults) -> SearchResponse:
     spec = found.content
     response = SearchResponse(
         total_size=found.total,
@@ -62,7 +62,7 @@ def search_response(name: Name, found: Found) -> SearchResponse:
     return response
 
 
-def search_json(store_id: str, found: Found) -> str:
+def search_json(store_id: str, found: SearchResults) -> str:
     return MessageToJson(search_response(names.local(store_id), found), ensure_ascii=False)
 
 

@@ -9,7 +9,7 @@ from citewell.api.wire.paging import count
 from citewell.app.installation import Warn
 from citewell.search.boosts import MAX_BOOSTS
 from citewell.search.facets import FacetSpec, Interval
-from citewell.search.request import Narrowing, Selection
+from citewell.search.request import Selection, StoreSpec
 from citewell_indexer.domain.controls import Boost, Curve
 from citewell_indexer.errors import InvalidArgumentError, quoted
 from citewell_proto.v1 import search_service_pb2 as pb
@@ -22,7 +22,7 @@ def read_selection(request: pb.SearchRequest, warn: Warn) -> Selection:
     _check_count(request.facet_specs, "facet_specs", 100)
     _check_count(request.data_store_specs, "data_store_specs", 50)
     stores = {
-        names.store_id(spec.data_store, "data_store_specs.data_store"): Narrowing(
+        names.store_id(spec.data_store, "data_store_specs.data_store"): StoreSpec(
             spec.filter, _read_boosts(spec.boost_spec, warn)
         )
         for spec in request.data_store_specs

@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 from citewell.app.admin.data_stores import check_display_name, check_id
 from citewell.app.admin.engines import stores_of
 from citewell.app.installation import Installation, Warn
-from citewell.search.boosts import lift_of
-from citewell.search.controls import meaning_of
-from citewell.search.fields import Catalogue
+from citewell.search.boosts import compile_boost
+from citewell.search.controls import compile_rule
+from citewell.search.fields import FieldResolver
 from citewell_indexer.domain.controls import Boost, Control, Rule, Target
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import (
@@ -87,8 +87,10 @@ def check_controls_survive(connection: Connection, old: DataStore, new: DataStor
     before, after = fields_of(old), fields_of(new)
     for owner, control in _controls_over(connection, old.id):
         # What it could not test before is no reason to refuse, unless the field is new.
-        known = {name for name in meaning_of(control.rule, before)[1] if name in before or name not in after}
-        if broken := meaning_of(control.rule, after)[1] - known:
+        known = {
+            name for name in compile_rule(control.rule, before)[1] if name in before or name not in after
+        }
+        if broken := compile_rule(control.rule, after)[1] - known:
             raise FailedPreconditionError(
                 f"The control {control.id!r} of {owner} could not test the field {quoted(min(broken))} under "
                 "the new schema. Keep the field indexable and of a type that fits, or first change or delete "
@@ -129,9 +131,9 @@ def _put(connection: Connection, owner: Target, control: Control, warn: Warn) ->
             )
         # Its field may not have turned up in the data yet.
         fields = fields_of(stores[0])
-        catalogue = Catalogue(fields, lambda name: name not in fields)
-        lift_of(Boost(rule.filter, rule.amount, rule.curve), catalogue, f"{rule.kind}_action")
-        for name in sorted(meaning_of(rule, fields)[1]):
+        resolver = FieldResolver(fields, lambda name: name not in fields)
+        compile_boost(Boost(rule.filter, rule.amount, rule.curve), resolver, f"{rule.kind}_action")
+        for name in sorted(compile_rule(rule, fields)[1]):
             warn(
                 f"The control {control.id!r} names the field {quoted(name)}, which the data store "
                 f"{stores[0].id!r} does not have. Check its spelling against GetSchema."

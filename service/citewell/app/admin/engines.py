@@ -87,7 +87,7 @@ def what_to_search(
     installation: Installation, target: Target, wanted: Collection[str]
 ) -> tuple[list[DataStore], list[Control]]:
     """The target's stores, or those of them that are `wanted`, and its active controls."""
-    stores, controls = installation.database.recall(_stores_and_controls, target)
+    stores, controls = installation.database.cached_read(_stores_and_controls, target)
     if foreign := set(wanted) - {store.id for store in stores}:
         raise InvalidArgumentError(
             f"data_store_specs names {quoted(min(foreign))}, which {target} does not search. Leave it out."

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from citewell.answers.follow_ups import complete
 from citewell.answers.forms import form_of
-from citewell.answers.generate.protocol import Ending, Message
+from citewell.answers.generate.protocol import CompletionInfo, Message
 from citewell.answers.summary.citations import Claim
 from citewell.answers.summary.selection import (
     NO_SUMMARY,
@@ -17,22 +17,22 @@ from citewell.answers.summary.selection import (
     choose_sources,
     screen,
 )
-from citewell.answers.summary.sources import Outside, Source
+from citewell.answers.summary.sources import ExternalText, Source
 from citewell.app.admin.engines import what_to_search
 from citewell.app.conversation.web_search import web_sources
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.models import classifier
-from citewell.app.query.search import Search, check_query, find, outside_sources
-from citewell.app.query.summary import Claims, brief_of, first_claims, write
+from citewell.app.query.search import SearchParams, check_query, external_sources, find
+from citewell.app.query.summary import Claims, first_claims, generation_request, write
 from citewell_indexer.errors import InvalidArgumentError
 
 _MAX_OWN_SOURCES, _MAX_OWN_LENGTH = 100, 500_000
 
 
 @dataclass(frozen=True)
-class Asking:
-    search: Search  # With a summary spec.
-    own_sources: Sequence[Outside] | None = None  # In place of the search.
+class AnswerRequest:
+    search: SearchParams  # With a summary spec.
+    own_sources: Sequence[ExternalText] | None = None  # In place of the search.
     history: Sequence[Message] = ()
     least_score: float = 0.0
     streams: bool = False
@@ -40,7 +40,7 @@ class Asking:
 
 
 @dataclass(frozen=True)
-class Answering:
+class AnswerStream:
     searched: str
     sources: Sequence[Source]
     first: Sequence[Claim] = ()
@@ -48,28 +48,32 @@ class Answering:
     skipped: Skipped | None = None
 
 
-def answer(installation: Installation, asking: Asking, warn: Warn) -> Answering:
+def answer_question(installation: Installation, request: AnswerRequest, warn: Warn) -> AnswerStream:
     """Returns once the first sentence is ready, so that nothing has been sent if it fails before that."""
-    search, spec = asking.search, asking.search.content.summary
+    search, spec = request.search, request.search.content.summary
     assert spec
     if not search.query.strip():
         raise InvalidArgumentError("query.text is empty. Ask a question.")
-    searched, sources, skipped = _gather(installation, asking, warn)
+    searched, sources, skipped = _gather(installation, request, warn)
     chosen = skipped or choose_sources(sources, form_of(searched), spec)
     if isinstance(chosen, Skipped):
-        return Answering(
+        return AnswerStream(
             searched, sources, skipped=replace(chosen, text=chosen.text.replace(NO_SUMMARY, NOT_GENERATED))
         )
     # Without earlier answers to go by, the LLM needs the follow-up spelt out.
-    brief = brief_of(search.query if asking.history else searched, spec, asking.history)
-    brief = replace(brief, form=form_of(searched), streams=asking.streams and not asking.least_score)
-    claims = write(installation, brief, chosen, Ending(), warn)
-    first = first_claims(brief, claims)
+    generation = generation_request(search.query if request.history else searched, spec, request.history)
+    generation = replace(
+        generation, form=form_of(searched), streams=request.streams and not request.least_score
+    )
+    claims = write(installation, generation, chosen, CompletionInfo(), warn)
+    first = first_claims(generation, claims)
     if not first:
-        return Answering(searched, sources, skipped=NOTHING_TO_SAY)
-    if (score := grounding_score(first)) is not None and score < asking.least_score:
-        return Answering(searched, sources, skipped=Skipped((SkipReason.LOW_GROUNDED_ANSWER,), NOT_GENERATED))
-    return Answering(searched, sources, first, claims)
+        return AnswerStream(searched, sources, skipped=NOTHING_TO_SAY)
+    if (score := grounding_score(first)) is not None and score < request.least_score:
+        return AnswerStream(
+            searched, sources, skipped=Skipped((SkipReason.LOW_GROUNDED_ANSWER,), NOT_GENERATED)
+        )
+    return AnswerStream(searched, sources, first, claims)
 
 
 def grounding_score(claims: Sequence[Claim]) -> float | None:
@@ -78,15 +82,15 @@ def grounding_score(claims: Sequence[Claim]) -> float | None:
 
 
 def _gather(
-    installation: Installation, asking: Asking, warn: Warn
+    installation: Installation, request: AnswerRequest, warn: Warn
 ) -> tuple[str, list[Source], Skipped | None]:
-    search, own = asking.search, asking.own_sources
+    search, own = request.search, request.own_sources
     if own is None:
         found = find(installation, search, warn)
         if isinstance(found.summary, Skipped):
             return found.searched, found.sources, found.summary
         asked = [*search.earlier, search.query]
-        web = web_sources(installation, search.caller, asked, warn) if asking.web_search else []
+        web = web_sources(installation, search.caller, asked, warn) if request.web_search else []
         return found.searched, web + found.sources, None
     check_query(search.query)
     if len(own) > _MAX_OWN_SOURCES or sum(len(source.text) for source in own) > _MAX_OWN_LENGTH:
@@ -98,4 +102,4 @@ def _gather(
     assert search.content.summary
     question = complete([*search.earlier, search.query])
     skipped = screen(search.query, search.content.summary, classifier(installation, warn))
-    return question.text, outside_sources(installation, question, own, warn) if own else [], skipped
+    return question.text, external_sources(installation, question, own, warn) if own else [], skipped

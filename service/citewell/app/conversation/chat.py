@@ -10,7 +10,7 @@ from citewell.answers.follow_ups import complete
 from citewell.answers.forms import form_of
 from citewell.answers.generate.context import fit
 from citewell.answers.generate.prompts import sources_text, text_of
-from citewell.answers.generate.protocol import Ending, Message
+from citewell.answers.generate.protocol import CompletionInfo, Message
 from citewell.answers.generate.stream import split
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary.citations import Claim, marked_text
@@ -19,9 +19,8 @@ from citewell.answers.summary.sources import Source
 from citewell.app.admin.engines import target_named, target_names
 from citewell.app.conversation.web_search import web_sources
 from citewell.app.installation import Installation, Warn
-from citewell.app.query import summary as writing
-from citewell.app.query.search import MAX_QUERY_LENGTH, Search, find
-from citewell.app.query.summary import Brief, Claims
+from citewell.app.query.search import MAX_QUERY_LENGTH, SearchParams, find
+from citewell.app.query.summary import Claims, GenerationRequest, llm_model, quote, token_counter, write
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.errors import InvalidArgumentError, NotFoundError, quoted
 
@@ -47,7 +46,7 @@ class Chat:
 class Reply:
     sources: Sequence[Source]  # Those from the web first.
     claims: Claims
-    ending: Ending  # Whole once the claims are.
+    completion: CompletionInfo  # Whole once the claims are.
     prompt_tokens: int  # Our own count, for when the LLM gives none.
 
 
@@ -66,27 +65,33 @@ def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) 
     sources = web_sources(installation, caller, asked, warn) if request.web_search else []
     if target and asked[-1].strip():
         content = ContentSpec(summary=_SPEC)
-        search = Search(target, asked[-1], content, caller, limit=_SPEC.result_count, earlier=asked[:-1])
+        search = SearchParams(
+            target, asked[-1], content, caller, limit=_SPEC.result_count, earlier=asked[:-1]
+        )
         sources += find(installation, search, warn).sources
-    brief = Brief(
+    generation = GenerationRequest(
         request.messages, form_of(complete(asked).text), options=request.options, streams=request.streams
     )
-    count, ending = writing.token_counter(installation), Ending()
+    count, completion = token_counter(installation), CompletionInfo()
     excerpts = fit(sources, installation.settings.llm_source_tokens, count)
     tokens = count(sources_text(excerpts)) + sum(count(text_of(message)) + 4 for message in request.messages)
-    if model := writing.llm_model(installation, "", warn):
-        chosen = choose_sources(sources, brief.form, _SPEC)
+    if model := llm_model(installation, "", warn):
+        chosen = choose_sources(sources, generation.form, _SPEC)
         if sources or target:  # With nothing found, the LLM may still greet, or call a tool.
             usable = [] if isinstance(chosen, Skipped) else chosen
-            claims = _or_not_found(writing.write(installation, brief, usable, ending, warn), ending)
+            claims = _or_not_found(write(installation, generation, usable, completion, warn), completion)
         else:
             claims = _unsourced(
-                installation, model, brief, ending, strips=request.web_search and not brief.wants_json
+                installation,
+                model,
+                generation,
+                completion,
+                strips=request.web_search and not generation.wants_json,
             )
     else:
         nothing = _NOT_FOUND if target or request.web_search else _NO_LLM
-        claims = _quoted(installation, brief, sources, nothing, ending, warn)
-    return Reply(sources, _counted(installation, claims, ending), ending, tokens)
+        claims = _quoted(installation, generation, sources, nothing, completion, warn)
+    return Reply(sources, _counted(installation, claims, completion), completion, tokens)
 
 
 def _target(installation: Installation, model: str) -> Target | None:
@@ -98,10 +103,17 @@ def _target(installation: Installation, model: str) -> Target | None:
 
 
 def _unsourced(
-    installation: Installation, model: str, brief: Brief, ending: Ending, *, strips: bool
+    installation: Installation,
+    model: str,
+    generation: GenerationRequest,
+    completion: CompletionInfo,
+    *,
+    strips: bool,
 ) -> Claims:
     """The text passes as it is, unless its reader would take a bracketed number for a web result."""
-    chunks = installation.llm.write(model, brief.conversation, brief.options, ending, stream=brief.streams)
+    chunks = installation.llm.write(
+        model, generation.conversation, generation.options, completion, stream=generation.streams
+    )
     with closing(chunks):
         if strips:
             yield from (Claim(own.text, (), own.before, own.after) for own in split(chunks, "en"))
@@ -109,50 +121,50 @@ def _unsourced(
             yield from map(Claim, chunks)
 
 
-def _or_not_found(claims: Claims, ending: Ending) -> Claims:
+def _or_not_found(claims: Claims, completion: CompletionInfo) -> Claims:
     said = False
     with closing(claims):
         for claim in claims:
             said = True
             yield claim
-    if not (said or ending.tool_calls):
+    if not (said or completion.tool_calls):
         yield Claim(_NOT_FOUND)
 
 
 def _quoted(
     installation: Installation,
-    brief: Brief,
+    generation: GenerationRequest,
     sources: Sequence[Source],
     nothing: str,
-    ending: Ending,
+    completion: CompletionInfo,
     warn: Warn,
 ) -> Claims:
-    limit = brief.options.get("max_tokens") or brief.options.get("max_completion_tokens")
-    if unused := sorted(brief.options.keys() - {"max_tokens", "max_completion_tokens"}):
+    limit = generation.options.get("max_tokens") or generation.options.get("max_completion_tokens")
+    if unused := sorted(generation.options.keys() - {"max_tokens", "max_completion_tokens"}):
         warn(f"With no LLM configured, these were ignored: {', '.join(unused)}.")
     claims = [Claim(nothing)]
     if not isinstance(
-        strong := choose_sources(sources, brief.form, replace(_SPEC, ignore_low_relevant_content=True)),
+        strong := choose_sources(sources, generation.form, replace(_SPEC, ignore_low_relevant_content=True)),
         Skipped,
     ):
-        claims = writing.quote(brief, strong, warn) or claims
-    elif not isinstance(weak := choose_sources(sources, brief.form, _SPEC), Skipped):
-        near = writing.quote(brief, weak, warn)
+        claims = quote(generation, strong, warn) or claims
+    elif not isinstance(weak := choose_sources(sources, generation.form, _SPEC), Skipped):
+        near = quote(generation, weak, warn)
         claims = [Claim(_ONLY_NEAR), replace(near[0], before=" "), *near[1:]] if near else claims
-    count = writing.token_counter(installation)
+    count = token_counter(installation)
     for at, claim in enumerate(claims):
         if at and limit and count(marked_text(claims[: at + 1])) > limit:  # A quote is never cut short.
-            ending.reason = "length"
+            completion.reason = "length"
             return
         yield claim
 
 
-def _counted(installation: Installation, claims: Claims, ending: Ending) -> Claims:
+def _counted(installation: Installation, claims: Claims, completion: CompletionInfo) -> Claims:
     texts = []
     with closing(claims):
         for claim in claims:
             texts.append(claim.marked)
             yield claim
-    if ending.output_tokens is None:
-        texts += [call.name + call.arguments for call in ending.tool_calls.values()]
-        ending.output_tokens = writing.token_counter(installation)("".join(texts))
+    if completion.output_tokens is None:
+        texts += [call.name + call.arguments for call in completion.tool_calls.values()]
+        completion.output_tokens = token_counter(installation)("".join(texts))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from citewell.answers.generate.context import whole
 from citewell.answers.generate.stream import split
-from citewell.answers.summary.sources import Outside, Source, hit_of
+from citewell.answers.summary.sources import ExternalText, Source, hit_of
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.models import judge
 from citewell.app.query.summary import token_counter
@@ -27,7 +27,7 @@ class Checked(NamedTuple):
 def check_grounding(
     installation: Installation,
     candidate: str,
-    facts: Sequence[Outside],
+    facts: Sequence[ExternalText],
     threshold: float,
     warn: Warn,
 ) -> list[Checked]:
@@ -62,7 +62,9 @@ def check_grounding(
     return claims
 
 
-def _check(installation: Installation, candidate: str, facts: Sequence[Outside], threshold: float) -> None:
+def _check(
+    installation: Installation, candidate: str, facts: Sequence[ExternalText], threshold: float
+) -> None:
     if not candidate.strip():
         raise InvalidArgumentError("answer_candidate is empty. Give the text to check.")
     if (

@@ -8,9 +8,9 @@ from citewell.access.keys import without_secrets
 from citewell.answers.extract.passages import is_question
 from citewell.answers.follow_ups import complete
 from citewell.answers.generate.stream import split
-from citewell.answers.summary.sources import Outside, Source
+from citewell.answers.summary.sources import ExternalText, Source
 from citewell.app.installation import Installation, Warn
-from citewell.app.query.search import outside_sources
+from citewell.app.query.search import external_sources
 from citewell.traffic.trace import fall_back, proceed, waiting
 from citewell.web import backends
 from citewell_indexer.errors import UnavailableError
@@ -53,7 +53,11 @@ def web_sources(installation: Installation, caller: Caller, asked: Sequence[str]
                 allowances.give_back(connection, caller.identity, day)
     installation.audit.record(caller, "WebSearch", "", query, results=len(results))
     proceed()
-    return outside_sources(installation, question, list(map(Outside._make, results)), warn) if results else []
+    return (
+        external_sources(installation, question, list(map(ExternalText._make, results)), warn)
+        if results
+        else []
+    )
 
 
 def _question_in(message: str) -> str:

@@ -208,13 +208,13 @@ def _prepare(installation: Installation, store: DataStore, submission: Submissio
     item = item_of(submission.id, submission, Locator.of(installation.settings, confined=True))
     tokenizer, _ = installation.tokenizer(store.tokenizer, warn)
     job = replace(job_for(store, installation.settings), tokenizer=tokenizer)
-    (answer,) = installation.workers.run(job, [Task(item.submission, item.location)])
-    if isinstance(answer, UnreadableError):
+    (result,) = installation.workers.run(job, [Task(item.submission, item.location)])
+    if isinstance(result, UnreadableError):
         field = "content.uri" if item.location else "content.raw_bytes"
-        raise UnreadableError(f"{field} of the document {submission.id!r} cannot be read. {answer}")
-    if isinstance(answer, CitewellError):
-        raise answer
-    assert answer is not None
-    for note in answer.gaps.notes if answer.gaps else ():
+        raise UnreadableError(f"{field} of the document {submission.id!r} cannot be read. {result}")
+    if isinstance(result, CitewellError):
+        raise result
+    assert result is not None
+    for note in result.gaps.notes if result.gaps else ():
         warn(f"Document {submission.id!r}: {note}")
-    return answer
+    return result

@@ -25,7 +25,7 @@ def embed_store(
     installation: Installation,
     store_id: str,
     progress: Progress = lambda *_: None,
-    patience: float = math.inf,
+    timeout: float = math.inf,
 ) -> bool:
     """Work on the backlog, and say whether it is empty. Raises UnavailableError if the embedder fails."""
     if not installation.models.roles.embedder:
@@ -39,7 +39,7 @@ def embed_store(
         total = vectors.backlog(connection, store)
     space = store.space or _take_up_embedder(installation, store, replacing=False)
     batches = embed_backlog(installation.database, store, space, embedder_of(installation, space))
-    deadline, done = time.monotonic() + patience, 0
+    deadline, done = time.monotonic() + timeout, 0
     progress(done, total)
     lock = installation.embedding_lock(store)
     while True:

@@ -57,10 +57,10 @@ def import_documents(
                 sync.fail(name, "", error)
             else:
                 sync.add(item)
-    for remark in sync.report.remarks:
-        if not remark.code:
-            warn(f"{remark.name}: {remark.text}")
-    sync.report.remarks.sort(key=lambda remark: int(remark.name.partition("[")[2].partition("]")[0]))
+    for entry in sync.report.entries:
+        if not entry.code:
+            warn(f"{entry.name}: {entry.text}")
+    sync.report.entries.sort(key=lambda entry: int(entry.name.partition("[")[2].partition("]")[0]))
     operation = _finished(installation, store, _counted(operation, sync.report), warn)
     with installation.database.write(store_id) as connection:
         operations.add(connection, operation)
@@ -140,11 +140,11 @@ def _run(
 
 def _counted(operation: Operation, report: Report) -> Operation:
     """A caller sees only error samples, so what was skipped or partly read is named there too."""
-    remarks = sorted(report.remarks, key=lambda remark: not remark.code)
+    entries = sorted(report.entries, key=lambda entry: not entry.code)
     if operation.pending is None:
-        remarks = report.failures
+        entries = report.failures
     samples = [
-        Failure(r.code or "INVALID_ARGUMENT", f"{r.name}: {r.text}") for r in remarks[:_MAX_FAILURE_SAMPLES]
+        Failure(r.code or "INVALID_ARGUMENT", f"{r.name}: {r.text}") for r in entries[:_MAX_FAILURE_SAMPLES]
     ]
     return replace(
         operation,
@@ -157,7 +157,7 @@ def _counted(operation: Operation, report: Report) -> Operation:
 
 def _finished(installation: Installation, store: DataStore, operation: Operation, warn: Warn) -> Operation:
     try:
-        if embed_store(installation, store.id, patience=_EMBEDDING_SECONDS):
+        if embed_store(installation, store.id, timeout=_EMBEDDING_SECONDS):
             return operation
     except UnavailableError as error:
         fall_back(

@@ -9,7 +9,7 @@ from citewell.app.installation import Installation, Warn
 from citewell_indexer.domain.stores import Build, DataStore, EngineKind
 from citewell_indexer.engines.protocol import Engine
 from citewell_indexer.errors import CitewellError, FailedPreconditionError
-from citewell_indexer.indexing.follower import Goal, catch_up
+from citewell_indexer.indexing.follower import TargetPosition, catch_up
 from citewell_indexer.store import data_stores, documents
 
 Progress = Callable[[float], None]  # About what share of the documents is done.
@@ -58,12 +58,12 @@ def _fill(installation: Installation, store: DataStore, successor: Build, progre
     def engine_of(current: DataStore) -> Engine:
         return installation.indexes.engine(_still_wanted(current, successor), successor)
 
-    goal = Goal(store.head, store.vector_head)
+    target = TargetPosition(store.head, store.vector_head)
     with installation.database.read() as connection:
         keys = documents.key_range(connection, store)
     while True:
-        cursor = catch_up(installation.database, engine_of, store, goal, _REPORT_SECONDS).cursor
-        if goal.is_met(engine_of(store), cursor, store := refreshed(installation, store)):
+        cursor = catch_up(installation.database, engine_of, store, target, _REPORT_SECONDS).cursor
+        if target.is_met(engine_of(store), cursor, store := refreshed(installation, store)):
             return
         if cursor and cursor.copied is not None and keys:
             progress(min(1.0, max(0, cursor.copied - keys.start) / len(keys)))

@@ -20,8 +20,8 @@ _EMBEDDER_SHARE = 0.5  # Of the time that a call has left.
 _VECTORS_SECONDS = 1.0  # For an engine to take in the last of them.
 
 
-def understand(
-    installation: Installation, view: View, query: str, patience: float, warn: Warn
+def embed_query(
+    installation: Installation, view: View, query: str, timeout: float, warn: Warn
 ) -> Semantic | None:
     store = view.store
     if not (installation.models.roles.embedder and query.strip()):
@@ -39,13 +39,13 @@ def understand(
                 )
             proceed()
             check_dimensions(store.space, len(vector))
-            semantic = Semantic(store.space, _vectors(installation, view, store.space, patience), vector)
+            semantic = Semantic(store.space, _vectors(installation, view, store.space, timeout), vector)
     except UnavailableError as error:
         fall_back("embed", warn, f"Results are ranked by keyword alone. {error}")
         return None
-    behind = installation.database.recall(vectors.is_waiting, store.key)
-    patience = min(_VECTORS_SECONDS, _EMBEDDER_SHARE * time_left())
-    if behind or not installation.indexes.has_vectors(store, patience):
+    behind = installation.database.cached_read(vectors.is_waiting, store.key)
+    timeout = min(_VECTORS_SECONDS, _EMBEDDER_SHARE * time_left())
+    if behind or not installation.indexes.has_vectors(store, timeout):
         fall_back(
             "vectors",
             warn,
@@ -55,12 +55,12 @@ def understand(
     return semantic
 
 
-def _vectors(installation: Installation, view: View, space: VectorSpace, patience: float) -> Vectors:
+def _vectors(installation: Installation, view: View, space: VectorSpace, timeout: float) -> Vectors:
     found = installation.indexes.vectors(view.store, space, view.index, 0)
     if found is None:
         with waiting("index"):
-            patience = min(patience, _EMBEDDER_SHARE * time_left())
-            found = installation.indexes.vectors(view.store, space, view.index, patience)
+            timeout = min(timeout, _EMBEDDER_SHARE * time_left())
+            found = installation.indexes.vectors(view.store, space, view.index, timeout)
         proceed()
     if found is None:
         raise UnavailableError("The server is still loading the store's vectors.")

@@ -6,7 +6,7 @@ from citewell.access.callers import Caller
 from citewell.answers.spec import ContentSpec
 from citewell.app.admin.engines import what_to_search
 from citewell.app.installation import Installation, Warn
-from citewell.app.query.search import Search, find
+from citewell.app.query.search import SearchParams, find
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.indexing.attributes import DOCUMENT_ID, attributes_of, fields_of
 
@@ -24,7 +24,9 @@ def suggest(installation: Installation, caller: Caller, target: Target, warn: Wa
         if not (field.type in ("string", "boolean") and field.indexable and field.retrievable)
     }
     values: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for result in find(installation, Search(target, "", ContentSpec(), caller, limit=_SAMPLE), warn).results:
+    for result in find(
+        installation, SearchParams(target, "", ContentSpec(), caller, limit=_SAMPLE), warn
+    ).results:
         for name, found in attributes_of(result.hit.document).items():
             if name not in unfit:
                 values[name].update(str(value) for value in found if value)

@@ -14,20 +14,20 @@ from citewell.answers.extract.passages import Passage
 from citewell.answers.extract.snippets import Snippet, make_snippet
 from citewell.answers.follow_ups import Question, complete, focused
 from citewell.answers.forms import form_of, subject
-from citewell.answers.generate.protocol import Ending
+from citewell.answers.generate.protocol import CompletionInfo
 from citewell.answers.spec import ContentSpec
 from citewell.answers.summary.selection import Skipped, Summary, choose_sources, screen, summary_of
-from citewell.answers.summary.sources import Outside, Source, hit_of
+from citewell.answers.summary.sources import ExternalText, Source, hit_of
 from citewell.app.admin.engines import what_to_search
 from citewell.app.installation import Installation, Warn
-from citewell.app.query.embedding import understand
+from citewell.app.query.embedding import embed_query
 from citewell.app.query.models import classifier, read_hits
-from citewell.app.query.summary import brief_of, write
-from citewell.app.query.views import PATIENCE_SECONDS, fresh_view
+from citewell.app.query.summary import generation_request, write
+from citewell.app.query.views import INDEX_WAIT_SECONDS, fresh_view
 from citewell.search.controls import is_triggered
 from citewell.search.facets import Facet
 from citewell.search.neighbours import Neighbours, find_neighbours
-from citewell.search.pages import Page, Reach, find_page
+from citewell.search.pages import ChunksPerHit, Page, find_page
 from citewell.search.query import parse_unindexed
 from citewell.search.request import Selection
 from citewell.search.retrieve import Hit
@@ -55,7 +55,7 @@ class Spelling(Enum):
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchParams:
     target: Target
     query: str
     content: ContentSpec
@@ -64,7 +64,7 @@ class Search:
     limit: int = 10
     selection: Selection = field(default_factory=Selection)
     spelling: Spelling = Spelling.CORRECT
-    patience: float = PATIENCE_SECONDS  # Seconds to wait for an index that is behind.
+    timeout: float = INDEX_WAIT_SECONDS  # Seconds to wait for an index that is behind.
     earlier: Sequence[str] = ()  # The user's questions before this one, which may be a follow-up.
 
 
@@ -79,7 +79,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResults:
     content: ContentSpec  # As much of the request's as this store can give.
     results: tuple[Result, ...]
     total: int
@@ -96,19 +96,19 @@ class Found:
         return [Source(result.hit, result.passages) for result in self.results[:count]]
 
 
-def search(installation: Installation, request: Search, warn: Warn) -> Found:
+def search_and_summarize(installation: Installation, request: SearchParams, warn: Warn) -> SearchResults:
     found, spec = find(installation, request, warn), request.content.summary
     if found.summary or not spec:
         return found
-    brief = brief_of(found.searched, spec)
-    sources = choose_sources(found.sources, brief.form, spec)
+    generation = generation_request(found.searched, spec)
+    sources = choose_sources(found.sources, generation.form, spec)
     if isinstance(sources, Skipped):
         return replace(found, summary=sources)
-    claims = list(write(installation, brief, sources, Ending(), warn))
+    claims = list(write(installation, generation, sources, CompletionInfo(), warn))
     return replace(found, summary=summary_of(sources, claims, spec))
 
 
-def find(installation: Installation, request: Search, warn: Warn) -> Found:
+def find(installation: Installation, request: SearchParams, warn: Warn) -> SearchResults:
     """All but the writing of the summary, which may be slow, and so must hold no connection."""
     try:
         return _find(installation, request, warn)
@@ -116,27 +116,29 @@ def find(installation: Installation, request: Search, warn: Warn) -> Found:
         return _find(installation, request, warn)
 
 
-def _find(installation: Installation, request: Search, warn: Warn) -> Found:
+def _find(installation: Installation, request: SearchParams, warn: Warn) -> SearchResults:
     check_query(request.query)
     question = complete([*request.earlier, request.query])
     stores, controls = what_to_search(installation, request.target, request.selection.stores)
     request = replace(request, content=_fit_to_stores(request.content, stores, warn))
     if request.selection.order_by.strip() and request.selection.boosts:
         warn("boost_spec was ignored, since order_by decides the order.")
-    views = [fresh_view(installation, store, request.caller, request.patience) for store in stores]
+    views = [fresh_view(installation, store, request.caller, request.timeout) for store in stores]
     with stage("spell"):
         corrected = _corrected(installation, question.text, views, controls)
     searched = corrected if corrected and request.spelling is Spelling.CORRECT else question.text
     controls = [c for c in controls if any(is_triggered(c.rule, q) for q in {request.query, searched})]
     text, window = subject(searched), range(request.offset, request.offset + request.limit)
-    meanings = [understand(installation, view, text, request.patience, warn) for view in views]
+    query_vectors = [embed_query(installation, view, text, request.timeout, warn) for view in views]
     for attempt in range(1, _ATTEMPTS + 1):
         proceed()  # Not while it holds a connection.
         with installation.database.read() as connection:
-            sources = list(zip(views, meanings, strict=True))
-            reach = _reach(request.content)
+            sources = list(zip(views, query_vectors, strict=True))
+            chunks_per_hit = _chunks_per_hit(request.content)
             with stage("retrieve"):
-                page = find_page(connection, sources, text, request.selection, controls, window, reach)
+                page = find_page(
+                    connection, sources, text, request.selection, controls, window, chunks_per_hit
+                )
             behind = any(view.is_behind for view in views)
             if page.complete or behind or attempt == _ATTEMPTS:
                 if behind or not page.complete:
@@ -148,11 +150,13 @@ def _find(installation: Installation, request: Search, warn: Warn) -> Found:
                 )
                 return replace(found, corrected_query=corrected, control_ids=tuple(c.id for c in controls))
             stores = [data_stores.refresh(connection, store) for store in stores]
-        views = [fresh_view(installation, s, request.caller, request.patience, latest=True) for s in stores]
+        views = [fresh_view(installation, s, request.caller, request.timeout, latest=True) for s in stores]
     raise AssertionError("The last attempt returns.")
 
 
-def record(installation: Installation, action: str, request: Search, results: int | None = None) -> None:
+def audit_search(
+    installation: Installation, action: str, request: SearchParams, results: int | None = None
+) -> None:
     """Audits a search that came through no RPC, as an RPC's would be."""
     test = request.selection.filter
     detail = f"{request.query} filter={test}" if test else request.query
@@ -197,11 +201,11 @@ def _corrected(
     return "" if any(view.is_behind for view in views) else correct(query, views, is_common)
 
 
-def _reach(spec: ContentSpec) -> Reach | None:
+def _chunks_per_hit(spec: ContentSpec) -> ChunksPerHit | None:
     if spec.chunk_results:
         return None
     each = max(_CHUNKS_READ, spec.answer_count, spec.segment_count) if _quotes_text(spec) else 0
-    return Reach(each, _CHUNKS_READ_FIRST if spec.answer_count or spec.summary else 0)
+    return ChunksPerHit(each, _CHUNKS_READ_FIRST if spec.answer_count or spec.summary else 0)
 
 
 def _quotes_text(spec: ContentSpec) -> bool:
@@ -211,11 +215,11 @@ def _quotes_text(spec: ContentSpec) -> bool:
 def _present(
     installation: Installation,
     connection: Connection,
-    request: Search,
+    request: SearchParams,
     question: Question,
     page: Page,
     warn: Warn,
-) -> Found:
+) -> SearchResults:
     spec, hits = request.content, page.hits
     matchers = {store_id: Matcher(query) for store_id, query in page.queries.items()}
     summary: Summary | Skipped | None = None
@@ -257,11 +261,11 @@ def _present(
                 found,
             )
         )
-    return Found(spec, tuple(results), page.total, summary, page.facets, searched=question.text)
+    return SearchResults(spec, tuple(results), page.total, summary, page.facets, searched=question.text)
 
 
-def outside_sources(
-    installation: Installation, question: Question, texts: Sequence[Outside], warn: Warn
+def external_sources(
+    installation: Installation, question: Question, texts: Sequence[ExternalText], warn: Warn
 ) -> list[Source]:
     """Texts that are in no store, scored as results are."""
     hits = list(map(hit_of, texts))

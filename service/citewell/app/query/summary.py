@@ -10,7 +10,7 @@ from citewell.answers.forms import Form, form_of
 from citewell.answers.generate.checking import checked_claims, without_unsupported
 from citewell.answers.generate.context import fit
 from citewell.answers.generate.prompts import with_sources
-from citewell.answers.generate.protocol import Ending, Message
+from citewell.answers.generate.protocol import CompletionInfo, Message
 from citewell.answers.spec import SummarySpec
 from citewell.answers.summary import extractive
 from citewell.answers.summary.citations import Claim
@@ -27,7 +27,7 @@ _SUMMARY_OPTIONS = {"temperature": 0}
 
 
 @dataclass(frozen=True)
-class Brief:
+class GenerationRequest:
     """What a writer is asked for."""
 
     conversation: Sequence[Message]  # Its last user message is the question.
@@ -47,14 +47,18 @@ class Brief:
         return not self.wants_json and self.options.get("tool_choice", "auto") in ("auto", "none")
 
 
-def brief_of(question: str, spec: SummarySpec, history: Sequence[Message] = ()) -> Brief:
+def generation_request(
+    question: str, spec: SummarySpec, history: Sequence[Message] = ()
+) -> GenerationRequest:
     if len(spec.preamble) > _MAX_PREAMBLE or len(spec.language_code) > _MAX_TAG:
         raise InvalidArgumentError(
             f"Keep the preamble to {_MAX_PREAMBLE:,} characters, and the language to a tag such as de-CH."
         )
     system = [{"role": "system", "content": spec.preamble}] if spec.preamble else []
     conversation = [*system, *history, {"role": "user", "content": question}]
-    return Brief(conversation, form_of(question), spec.language_code, spec.model_version, _SUMMARY_OPTIONS)
+    return GenerationRequest(
+        conversation, form_of(question), spec.language_code, spec.model_version, _SUMMARY_OPTIONS
+    )
 
 
 def llm_model(installation: Installation, version: str, warn: Warn) -> str:
@@ -71,19 +75,23 @@ def llm_model(installation: Installation, version: str, warn: Warn) -> str:
 
 
 def write(
-    installation: Installation, brief: Brief, sources: Sequence[Source], ending: Ending, warn: Warn
+    installation: Installation,
+    generation: GenerationRequest,
+    sources: Sequence[Source],
+    completion: CompletionInfo,
+    warn: Warn,
 ) -> Claims:
     """A failure of the LLM is raised only if a stream has begun, or a quote will not do."""
-    if model := llm_model(installation, brief.version, warn):
+    if model := llm_model(installation, generation.version, warn):
         try:
-            claims = _by_llm(installation, model, brief, sources, ending, warn)
-            first = first_claims(brief, claims)
+            claims = _by_llm(installation, model, generation, sources, completion, warn)
+            first = first_claims(generation, claims)
         except (UnavailableError, InvalidArgumentError) as error:
-            if not brief.takes_a_quote:
+            if not generation.takes_a_quote:
                 raise
             fall_back("llm", warn, f"The answer only quotes its sources. {error}")
         else:
-            if first or ending.tool_calls:
+            if first or completion.tool_calls:
                 with closing(claims):
                     yield from first
                     yield from claims
@@ -95,25 +103,25 @@ def write(
             )
             # It may have said, rightly, that the sources have no answer.
             sources = [Source(own.hit, [p for p in own.passages if p.answers]) for own in sources]
-        vars(ending).update(vars(Ending()))
-    yield from quote(brief, sources, warn)
+        vars(completion).update(vars(CompletionInfo()))
+    yield from quote(generation, sources, warn)
 
 
-def first_claims(brief: Brief, claims: Claims) -> list[Claim]:
+def first_claims(generation: GenerationRequest, claims: Claims) -> list[Claim]:
     """Those to have in hand before anything is sent: one of a stream, or else all."""
-    return list(islice(claims, 1 if brief.streams else None))
+    return list(islice(claims, 1 if generation.streams else None))
 
 
-def quote(brief: Brief, sources: Sequence[Source], warn: Warn) -> list[Claim]:
+def quote(generation: GenerationRequest, sources: Sequence[Source], warn: Warn) -> list[Claim]:
     with stage("quote"):
-        claims = extractive.write(sources, brief.form, brief.language_code)
-    if claims and any(message["role"] == "system" for message in brief.conversation):
+        claims = extractive.write(sources, generation.form, generation.language_code)
+    if claims and any(message["role"] == "system" for message in generation.conversation):
         warn("The preamble or system prompt was not applied: the answer only quotes its sources.")
-    if claims and brief.version not in ("", "stable", "extractive"):
+    if claims and generation.version not in ("", "stable", "extractive"):
         warn("model_spec.version was not applied: the answer only quotes its sources.")
-    if claims and brief.language_code:
+    if claims and generation.language_code:
         cited = (sources[index].language for claim in claims for index in claim.references)
-        kept = all(extractive.speaks(language, brief.language_code) for language in cited)
+        kept = all(extractive.speaks(language, generation.language_code) for language in cited)
         warn(
             "language_code only prefers sources in that language: the answer quotes, and cannot translate."
             + ("" if kept else " This one quotes a source in another language.")
@@ -128,23 +136,25 @@ def token_counter(installation: Installation) -> CountTokens:
 def _by_llm(
     installation: Installation,
     model: str,
-    brief: Brief,
+    generation: GenerationRequest,
     sources: Sequence[Source],
-    ending: Ending,
+    completion: CompletionInfo,
     warn: Warn,
 ) -> Claims:
     settings = installation.settings
     excerpts = fit(sources, settings.llm_source_tokens, token_counter(installation))
-    messages = with_sources(brief.conversation, excerpts, brief.language_code)
-    chunks = installation.llm.write(model, messages, brief.options, ending, stream=brief.streams)
+    messages = with_sources(generation.conversation, excerpts, generation.language_code)
+    chunks = installation.llm.write(
+        model, messages, generation.options, completion, stream=generation.streams
+    )
     with closing(chunks):
-        if brief.wants_json:
+        if generation.wants_json:
             fall_back("check", warn, "The reply is JSON, so its citations were not checked.")
             yield from map(Claim, chunks)
             return
         claims = _reporting(checked_claims(chunks, excerpts, judge(installation, warn)), warn)
         # What a tool has just told the LLM is in no source.
-        removes = settings.unsupported_sentences == "remove" and brief.conversation[-1]["role"] != "tool"
+        removes = settings.unsupported_sentences == "remove" and generation.conversation[-1]["role"] != "tool"
         yield from without_unsupported(claims) if removes else claims
 
 

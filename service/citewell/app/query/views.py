@@ -11,27 +11,27 @@ from citewell.search.views import View
 from citewell.traffic.trace import next_pause, stage, time_left, waiting
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.engines.protocol import Scope
-from citewell_indexer.indexing.follower import Goal, can_follow, catch_up
+from citewell_indexer.indexing.follower import TargetPosition, can_follow, catch_up
 from citewell_indexer.store import changes, data_stores
 
-PATIENCE_SECONDS = 5.0
+INDEX_WAIT_SECONDS = 5.0
 _SHARE = 0.4  # Of the time that a call has left.
 _turns: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
 
 
 def open_view(
-    installation: Installation, store: DataStore, caller: Caller, patience: float, *, latest: bool = False
+    installation: Installation, store: DataStore, caller: Caller, timeout: float, *, latest: bool = False
 ) -> View:
     """What the index holds, but SQL had retracted by the time of `store`, is hidden.
 
     Later writes are not chased, or a busy store would keep a search waiting. `latest` also waits for bulk
     writes.
     """
-    database, goal = installation.database, Goal(store.head if latest else store.awaited)
-    index = catch_up(database, installation.indexes.searched, store, goal, patience, lenient=True)
+    database, target = installation.database, TargetPosition(store.head if latest else store.awaited)
+    index = catch_up(database, installation.indexes.searched, store, target, timeout, lenient=True)
     if (cursor := index.cursor) is None:
         return View(store, index, Scope(reader_of(store, caller)), is_behind=True)
-    behind, hidden, now = not cursor.has_reached(goal.position), frozenset[int](), store
+    behind, hidden, now = not cursor.has_reached(target.position), frozenset[int](), store
     if cursor.position != store.head:
         with database.read() as connection:
             now = data_stores.refresh(connection, store)
@@ -40,19 +40,19 @@ def open_view(
     if not can_follow(cursor, now):  # There is no telling what to hide, so all is.
         return View(now, index, Scope(reader=frozenset()), is_behind=True)
     if hidden and not behind:  # A document that a bulk write replaced would be missing from the results.
-        return open_view(installation, store, caller, patience, latest=True)
+        return open_view(installation, store, caller, timeout, latest=True)
     return View(now, index, Scope(reader_of(now, caller), hidden=hidden), behind)
 
 
 def fresh_view(
-    installation: Installation, store: DataStore, caller: Caller, patience: float, *, latest: bool = False
+    installation: Installation, store: DataStore, caller: Caller, timeout: float, *, latest: bool = False
 ) -> View:
     with stage("index"):
         view = open_view(installation, store, caller, 0, latest=latest)
     if not view.is_behind:
         return view
     with waiting("index"):
-        deadline = time.monotonic() + min(patience, _SHARE * time_left())
+        deadline = time.monotonic() + min(timeout, _SHARE * time_left())
 
         def left() -> float:
             return max(deadline - time.monotonic(), 0)
