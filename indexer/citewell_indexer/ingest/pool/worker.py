@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import shutil
 import signal
 import sys
 import threading
@@ -10,7 +9,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -20,6 +18,8 @@ from citewell_indexer.domain.stores import DataStore, StoreConfig
 from citewell_indexer.errors import CitewellError, UnreadableError
 from citewell_indexer.ingest.prepare import content_hash, prepare
 from citewell_indexer.models.tokens import token_counter
+from citewell_indexer.parsers import ocr
+from citewell_indexer.parsers.office import libreoffice
 from citewell_indexer.parsers.parsed import Options
 from citewell_indexer.settings import Settings
 
@@ -114,5 +114,5 @@ def job_for(store: DataStore, settings: Settings, passwords: Sequence[str] = ())
 
 
 def tools_at_hand() -> str:
-    found = {"ocr": find_spec("rapidocr"), "libreoffice": shutil.which("soffice")}
+    found = {"ocr": ocr.is_installed(), "libreoffice": libreoffice.program()}
     return " ".join(name for name in found if found[name])
