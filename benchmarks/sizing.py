@@ -1,6 +1,6 @@
 """Measures what a chunk costs in disk and time, in each kind of installation.
 
-    python -m tests.servers python benchmarks/sizing.py FOLDER
+    python -m tests.helpers.servers python benchmarks/sizing.py FOLDER
 
 It indexes FOLDER in the keyword profile: into SQLite with the embedded engine, and into PostgreSQL with
 OpenSearch. Vectors are random, with the default embedder's 384 dimensions, so no model runs. Queries are

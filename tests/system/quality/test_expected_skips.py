@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from tests import skips
-from tests.harness import ROOT
+from tests.helpers import skips
+from tests.helpers.harness import ROOT
 
 TESTS = """
 import pytest

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from citewell.evaluation.datasets import read_set
-from tests.harness import ROOT, run
+from tests.helpers.harness import ROOT, run
 
 DATA = Path(os.environ.get("EVALUATION_DATA", ""))
 needs_data = pytest.mark.skipif(not os.environ.get("EVALUATION_DATA"), reason="EVALUATION_DATA is not set")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import serving
+from tests.helpers.harness import serving
 
 FOLDER = Path(__file__).with_name("rankings")
 KEYWORD_QUERIES = [

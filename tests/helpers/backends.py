@@ -1,0 +1,114 @@
+"""One loopback server that plays an LLM, SearXNG and Brave, as it is told to."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler
+from urllib.parse import parse_qsl, urlsplit
+
+from tests.helpers.loopback import Loopback
+
+HANG, BREAK, FAIL = object(), object(), object()  # In place of a chunk.
+PAGES = [
+    {"title": "Tides", "url": "https://sea.example/tides", "content": "The moon causes the tides."},
+    {"title": "Salt", "url": "https://sea.example/salt", "content": "Sea water is 3.5% salt."},
+    {"title": "Waves", "url": "https://sea.example/waves", "content": "Wind causes waves."},
+]
+
+
+class Backends(Loopback):
+    def __init__(self):
+        super().__init__(_Handler)
+        self.reset()
+
+    def reset(self):
+        self.chunks, self.tool_calls, self.status, self.prompts = ["Hello."], [], 200, []
+        self.pages, self.web_status, self.searches = PAGES, 200, []
+        self.web_open, self.hung_up = threading.Event(), threading.Event()
+        self.web_open.set()
+
+    def says(self, *chunks):
+        self.chunks = chunks
+
+    @property
+    def prompt(self):
+        """The text of the last one."""
+        return "\n".join(str(message["content"]) for message in self.prompts[-1]["messages"])
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        script, url = self.server, urlsplit(self.path)
+        script.searches.append(
+            {"path": url.path, "token": self.headers["x-subscription-token"], **dict(parse_qsl(url.query))}
+        )
+        script.web_open.wait()
+        if url.path == "/search":
+            self._json({"results": script.pages, "unresponsive_engines": []}, script.web_status)
+        else:
+            results = [
+                {"title": p["title"], "url": p["url"], "description": p["content"]} for p in script.pages
+            ]
+            self._json({"web": {"results": results}} if results else {}, script.web_status)
+
+    def do_POST(self):
+        script, request = self.server, json.loads(self.rfile.read(int(self.headers["content-length"])))
+        script.prompts.append(request)
+        usage = {"prompt_tokens": len(script.prompt), "completion_tokens": 7, "total_tokens": 0}
+        reason = "tool_calls" if script.tool_calls else "stop"
+        if script.status != 200:
+            self._json({"error": {"message": f"No, {self.headers['authorization']}."}}, script.status)
+        elif request.get("stream"):
+            self._stream(reason, usage)
+        elif HANG in script.chunks:
+            self._hang()
+        else:
+            message = {
+                "role": "assistant",
+                "content": "".join(script.chunks),
+                "tool_calls": script.tool_calls or None,
+            }
+            self._json(
+                {"choices": [{"index": 0, "message": message, "finish_reason": reason}], "usage": usage}
+            )
+
+    def _stream(self, reason, usage):
+        def send(delta, reason=None):
+            self._event({"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]})
+
+        self._head(200, "text/event-stream")
+        for chunk in self.server.chunks:
+            if not isinstance(chunk, str):
+                return (
+                    self._hang()
+                    if chunk is HANG
+                    else chunk is FAIL and self._event({"error": {"message": "Out of memory."}})
+                )
+            send({"content": chunk})
+        for index, call in enumerate(self.server.tool_calls):
+            send({"tool_calls": [call | {"index": index, "function": {"name": call["function"]["name"]}}]})
+            for character in call["function"]["arguments"]:
+                send({"tool_calls": [{"index": index, "function": {"arguments": character}}]})
+        send({}, reason)
+        self._event({"choices": [], "usage": usage})
+        return self.wfile.write(b"data: [DONE]\n\n")
+
+    def _hang(self):
+        hung_up = self.server.hung_up
+        self.connection.recv(1)
+        hung_up.set()
+
+    def _event(self, data):
+        self.wfile.write(f"data: {json.dumps(data)}\n\n".encode())
+
+    def _json(self, data, status=200):
+        self._head(status, "application/json")
+        self.wfile.write(json.dumps(data).encode())
+
+    def _head(self, status, kind):
+        self.send_response(status)
+        self.send_header("content-type", kind)
+        self.send_header("location", f"{self.server.url}/elsewhere")
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,63 @@
+"""A folder to index, and the contents of files to put in it."""
+
+import io
+import json
+import zipfile
+
+from citewell.access.callers import OPERATOR
+from citewell.answers.spec import ContentSpec
+from citewell.app.documents.crud import list_documents
+from citewell.app.query.search import SearchParams, search_and_summarize
+from citewell_indexer.domain.controls import Target
+from tests.helpers.harness import index
+
+
+class Drive:
+    """A folder, and the store that is filled from it."""
+
+    def __init__(self, installation, path):
+        self.installation, self.path = installation, path
+        path.mkdir()
+
+    def write(self, name, content):
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def index(self, *names, **options):
+        paths = [name if "://" in name else self.path / name for name in names] or [self.path]
+        self.report = index(self.installation, "default", *paths, **options)
+        return str(self.report)
+
+    def documents(self):
+        return {
+            document.title: document
+            for document in list_documents(self.installation, OPERATOR, "default", "", 1000)
+        }
+
+    def find(self, query):
+        found = search_and_summarize(
+            self.installation, SearchParams(Target("default"), query, ContentSpec(), OPERATOR), print
+        )
+        return sorted(result.hit.document.title for result in found.results)
+
+
+def zipped(**members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, text in members.items():
+            archive.writestr(f"inner/{name}.txt", text)
+    return buffer.getvalue()
+
+
+def packed(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def lines(*records):
+    return "".join((record if isinstance(record, str) else json.dumps(record)) + "\n" for record in records)

@@ -1,0 +1,48 @@
+"""An OpenAI-compatible /v1/embeddings server on loopback."""
+
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler
+
+from tests.helpers.loopback import Loopback
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        server = self.server
+        texts = json.loads(self.rfile.read(int(self.headers["content-length"])))["input"]
+        server.keys.add(self.headers["authorization"])
+        if server.fault:
+            status, reply = server.fault
+        else:
+            server.texts += texts
+            server.awake.wait(120)
+            vectors = server.embedder.embed(texts)[:, : server.dimensions].tolist()
+            rows = [{"object": "embedding", "index": n, "embedding": row} for n, row in enumerate(vectors)]
+            status, reply = 200, {"object": "list", "data": rows[::-1]}
+        self.send_response(status)
+        self.send_header("content-type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(reply).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def embeddings_server(embedder):
+    """`texts` is what it has embedded. `fault` is a status and a body to answer with instead.
+
+    It hangs while `awake` is clear.
+    """
+    with Loopback(_Handler) as server:
+        server.embedder, server.texts, server.keys = embedder, [], set()
+        server.fault = server.dimensions = None
+        server.awake = threading.Event()
+        server.awake.set()
+        server.settings = {
+            "embedder": "gpu-model",
+            "embeddings_base_url": f"{server.url}/v1",
+        }
+        yield server

@@ -1,0 +1,95 @@
+import json
+from email.message import EmailMessage
+
+import pytest
+from fpdf import FPDF
+
+from citewell.app.documents.indexing import index_paths
+from citewell_indexer.connectors.files.importing import Import
+from tests.helpers.drive import packed
+
+
+def test_the_right_password_is_tried_after_a_wrong_one(drive):
+    pdf, mail = FPDF(), EmailMessage()
+    pdf.add_page()
+    pdf.set_font("helvetica")
+    pdf.text(20, 20, "Salaries rise in spring.")
+    pdf.set_encryption(owner_password="owner", user_password="right")
+    mail["Subject"] = "Pay"
+    mail.set_content("See the attachment.")
+    mail.add_attachment(bytes(pdf.output()), "application", "pdf", filename="pay.pdf")
+    drive.write("pay.eml", bytes(mail))
+
+    def index(*passwords):
+        request = Import((str(drive.path),))
+        return str(index_paths(drive.installation, "default", request, print, passwords=passwords))
+
+    assert [index("wrong"), index("wrong"), index()] == ["1 added", "1 unchanged", "1 unchanged"]
+    assert [index("right"), index("wrong")] == ["1 updated", "1 unchanged"]
+    assert drive.find("salaries") == ["Pay"]
+
+
+def test_a_sidecar_is_never_a_document(drive):
+    drive.write("a.txt", "Apples.")
+    drive.write("b.txt.metadata.json", '{"title": "Left over"}')
+    assert drive.index() == "1 added, 1 skipped"
+    assert "sidecar" in drive.report.entries[0].text
+    assert drive.index("a.txt", "b.txt.metadata.json") == "1 unchanged, 1 skipped"
+
+
+def test_a_null_in_a_sidecar_counts_as_absent(drive):
+    drive.write("a.txt", "Apples.")
+    drive.write("a.txt.metadata.json", '{"link": null, "title": null, "fields": null}')
+    assert drive.index() == "1 added"
+    assert not drive.documents()["a"].fields
+
+
+def test_a_sidecar_in_an_archive_labels_its_member(drive):
+    labels = {"link": "https://wiki.example/7", "title": "Orchard", "fields": {"team": "fruit"}}
+    members = {"x/a.txt": "Apples.", "x/a.txt.metadata.json": json.dumps(labels), "b.txt": "Beans."}
+    drive.write("e.zip", packed(members | {"b.txt.metadata.json": "{", "c.txt.metadata.json": "{}"}))
+    assert drive.index() == "1 added, 1 skipped, 1 failed"
+    document = drive.documents()["Orchard"]
+    assert (document.link, document.fields["team"]) == (labels["link"], "fruit")
+    drive.write("e.zip", packed({"x/a.txt": "Apples."}))
+    assert drive.index() == "1 updated"
+    assert drive.documents()["a"].fields is None
+
+
+@pytest.mark.parametrize(
+    "pattern", ["{root}/hr", "{root}/h*/", "{uri}/hr", "drive/hr", "./drive/hr/*.txt", "{root}/../drive/hr"]
+)
+def test_an_excluded_path_may_include_the_root(drive, monkeypatch, pattern):
+    monkeypatch.chdir(drive.path.parent)
+    drive.write("hr/a.txt", "Text.")
+    drive.write("it/hr/b.txt", "Text.")
+    excluded = (pattern.format(root=drive.path, uri=drive.path.as_uri()),)
+    assert drive.index(excluded=excluded) == "1 added"
+    assert drive.index("hr", "it", excluded=excluded).startswith("1 unchanged")
+    assert list(drive.documents()) == ["b"]
+
+
+def test_a_pattern_does_not_match_the_folders_above_the_root(drive):
+    drive.write("docs/a.txt", "Text.")
+    assert drive.index("docs", excluded=("*drive*", "drive", "doc*", "*/*")) == "1 added"
+    assert drive.index("docs", excluded=(str(drive.path),), removes="gone") == "1 skipped, 1 failed"
+
+
+@pytest.mark.parametrize("given", ["", "e.zip"])
+@pytest.mark.parametrize("pattern", ["*.log", "hr", "hr/old", "e.zip/hr", "{root}/e.zip!/hr/old"])
+def test_patterns_apply_inside_archives(drive, given, pattern):
+    drive.write("e.zip", packed({"a.txt": "Text.", "hr/old/in.zip": packed({"b.log": "Text."})}))
+    assert drive.index(given, removes="gone") == "2 added"
+    excluded = (pattern.format(root=drive.path),)
+    assert drive.index(given, removes="gone", excluded=excluded) == "1 unchanged, 1 removed"
+
+
+def test_links_start_from_the_folder_that_holds_all_the_paths(drive):
+    for name in ("hr/a.md", "it/a.md", "it2/x/a.md"):
+        drive.write(name, f"# {name}\n\nText.")
+    drive.index("hr", "it", "it2/x/a.md", link_base="https://wiki.example")
+    assert [d.link for _, d in sorted(drive.documents().items())] == [
+        f"https://wiki.example/{name}" for name in ("hr/a.md", "it/a.md", "it2/x/a.md")
+    ]
+    drive.index("hr/a.md", link_base="https://wiki.example")
+    assert drive.documents()["hr/a.md"].link == "https://wiki.example/a.md"

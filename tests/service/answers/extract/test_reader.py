@@ -1,0 +1,106 @@
+"""Answers and summaries that a model has read."""
+
+import pytest
+
+from citewell.answers.extract.reader import BUDGET, SIFTING_COST
+from citewell_indexer.models.runtime import Encoder
+from tests.helpers.harness import serving
+
+STRICT = {"ignore_low_relevant_content": True}
+BEYOND_THE_MODELS = pytest.mark.xfail(strict=True, reason="A known miss: see docs/quality.md.")
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("How much annual leave do I get?", "25 days of paid annual leave"),
+        ("How long must my passphrase be?", "at least 14 characters"),
+        ("Who can see payroll data?", "Named individuals only"),
+        pytest.param("How often can I work from home?", "up to three days a week", marks=BEYOND_THE_MODELS),
+        pytest.param(
+            "Who do I tell if my laptop is stolen?",
+            "IT service desk within one hour",
+            marks=BEYOND_THE_MODELS,
+        ),
+        ("Can I use SMS codes to sign in?", "Codes sent by text message are not accepted"),
+        ("Employees are allowed to work in another country", "up to 20 working days"),
+        ("How do I report that I opened a suspicious attachment?", "extension 4400"),
+        ("Summarise the rules on passwords", "password manager"),
+    ],
+)
+def test_each_kind_of_query_gets_its_summary(english_server, english_handbook, query, expected):
+    assert expected in english_server.summary(english_handbook, query, **STRICT).summary_text
+    assert english_server.warnings == []
+
+
+@BEYOND_THE_MODELS
+def test_the_reader_prefers_the_answer_to_the_sentence_with_the_querys_words(english_server):
+    answer = "It was drawn up by an architect from Lisbon."
+    first = "The new depot opened in spring."
+    store = english_server.create_store({"a": f"Many people ask who designed the depot. {first} {answer}"})
+    assert english_server.answers(store, "Who designed the depot?") == [f"{first} {answer}"]
+
+
+def test_a_close_call_between_neighbours_gives_both(english_server):
+    small = "Small expense claims are approved by the line manager."
+    large = "Large expense claims are approved by the finance director."
+    rest = "The canteen opens at noon."
+    store = english_server.create_store({"a": f"{small} {large} {rest}"})
+    assert english_server.answers(store, "Who approves expense claims?")[0] == f"{small} {large}"
+    assert english_server.answers(store, "When does the canteen open?")[0] == rest
+    apart = english_server.create_store({"a": f"{small}\n\n{large} {rest}"})
+    assert english_server.answers(apart, "Who approves expense claims?")[0] in (small, large)
+
+
+def test_the_reader_gets_no_more_at_once_than_it_was_trained_on(english_server, monkeypatch):
+    work = "was cleaned, greased, tested under load and painted from top to bottom by the night shift"
+    filler = " ".join(f"The harbour crane at berth {n} {work} in week {n + 20}." for n in range(15))
+    answer = "The harbour crane was designed by Ines Carvalho."
+    store = english_server.create_store({"a": f"{filler} {answer}"})
+    sizes, run = [], Encoder.run
+    monkeypatch.setattr(Encoder, "run", lambda self, text: sizes.append(len(text)) or run(self, text))
+    assert english_server.summary(store, "Who designed the harbour crane?", **STRICT).summary_text == answer
+    assert max(sizes) <= 384
+
+
+@pytest.mark.parametrize(
+    ("query", "reason"),
+    [
+        ("Who won the football world cup in 1998?", "OUT_OF_DOMAIN_QUERY_IGNORED"),
+        ("Which company makes the password manager?", "NO_RELEVANT_CONTENT"),
+        ("Who invented annual leave?", "NO_RELEVANT_CONTENT"),
+    ],
+)
+def test_no_summary_when_the_documents_do_not_answer(english_server, english_handbook, query, reason):
+    skipped = english_server.summary(english_handbook, query, **STRICT).summary_skipped_reasons
+    assert [found.name for found in skipped] == [reason]
+
+
+@pytest.mark.parametrize("query", ["When is the harbour crane inspected?", "The harbour crane is inspected"])
+def test_a_large_page_of_long_documents_keeps_to_the_budget(english_server, monkeypatch, query):
+    sentences = " ".join(f"The harbour crane at berth {n} is inspected in week {n}." for n in range(12))
+    store = english_server.create_store({f"d{n}": f"# Port {n}\n\n{sentences}" for n in range(30)})
+    calls, run = [], Encoder.run
+    monkeypatch.setattr(Encoder, "run", lambda self, text: calls.append((self, len(text))) or run(self, text))
+    counts = {"max_extractive_answer_count": 2, "max_extractive_segment_count": 1}
+    found = english_server.derived(store, query, extractive_content_spec=counts, summary_spec={})
+    assert [(len(d["extractive_answers"]), len(d["extractive_segments"])) for d in found.values()] == [
+        (2, 1)
+    ] * 30
+    reader = calls[-1][0]
+    spent = [size * (1 if model is reader else SIFTING_COST) for model, size in calls[1:]]
+    assert BUDGET / 2 < sum(spent) <= BUDGET  # The first call embeds the query.
+
+
+def test_the_multilingual_profile_answers_across_languages(tmp_path):
+    texts = {
+        "de": "Die Kantine liegt im Erdgeschoss. Hunde dürfen ins Büro, wenn sie angeleint sind.",
+        "zh": "公司成立于上海。员工每年有二十天带薪假期。停车场在大楼后面。",
+    }
+    with serving(tmp_path, profile="multilingual") as vertex:
+        store = vertex.create_store(texts)
+        assert vertex.answers(store, "年假有多少天？") == ["员工每年有二十天带薪假期。"]
+        assert vertex.answers(store, "Are dogs allowed in the office?") == [
+            "Hunde dürfen ins Büro, wenn sie angeleint sind."
+        ]
+        assert vertex.warnings == []

@@ -1,0 +1,14 @@
+"""The fault suite. FAULTS=full runs it at length; docs/operations.md has the command and the results."""
+
+import pytest
+
+from tests.helpers.servers.postgresql import new_database
+
+
+@pytest.fixture(params=["sqlite+embedded", "postgresql+opensearch"])
+def backend(request):
+    """Its settings."""
+    if request.param == "sqlite+embedded":
+        return {"database_url": "", "opensearch_url": ""}
+    database_url = new_database(request.getfixturevalue("postgresql"))
+    return {"database_url": database_url, "opensearch_url": request.getfixturevalue("opensearch")}

@@ -1,0 +1,69 @@
+"""Each format that has ever been written opens whole."""
+
+import json
+import tarfile
+
+import pytest
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import MetaData, NullPool, create_engine, func, select
+
+from citewell.app.admin.backups import restore
+from citewell_migrations import HEAD
+from tests.helpers import upgrade_sample
+from tests.helpers.harness import install, markdown
+from tests.helpers.servers.postgresql import new_database
+
+FORMATS = sorted(path.name.partition(".")[0] for path in upgrade_sample.FIXTURES.iterdir())
+
+
+def unpack(format, folder):
+    with tarfile.open(upgrade_sample.FIXTURES / f"{format}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder / "data"
+
+
+def check(folder, data_dir, database_url):
+    known, seen = json.loads((folder / "seen.json").read_text())
+    with upgrade_sample.served(data_dir, database_url=database_url) as vertex:
+        assert upgrade_sample.kept(upgrade_sample.observe(vertex, known), seen) == seen
+        assert all(len(text) < 20 for text in vertex.embedded)  # Only the queries.
+        admin = vertex.but(key=known["admin"])
+        assert admin.ids(admin.create_store({"new": markdown("Still writable.")}), "writable") == ["new"]
+
+
+def test_todays_format_has_a_fixture():
+    assert FORMATS[-1] == HEAD, upgrade_sample.__doc__
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_data_directory_opens(format, tmp_path):
+    check(tmp_path, unpack(format, tmp_path), "")
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_it_can_be_restored_to_postgresql(format, tmp_path, postgresql):
+    with install(tmp_path / "new", database_url=(url := new_database(postgresql))) as installation:
+        restore(installation, unpack(format, tmp_path) / "citewell.db")
+    check(tmp_path, tmp_path / "new", url)
+
+
+@pytest.mark.filterwarnings("ignore:.*expression-based index")
+@pytest.mark.parametrize("format", [own for own in FORMATS if own >= "0006"])
+def test_a_postgresql_database_opens(format, tmp_path, postgresql):
+    """It is made by that format's migrations, and given the fixture's rows."""
+    url, config, tables = new_database(postgresql), Config(), MetaData()
+    config.set_main_option("script_location", "citewell_migrations:.")
+    old = create_engine(f"sqlite:///{unpack(format, tmp_path)}/citewell.db", poolclass=NullPool)
+    new = create_engine(url.replace("://", "+psycopg://"), poolclass=NullPool)
+    with old.connect() as source, new.begin() as target:
+        config.attributes["connection"] = target
+        command.upgrade(config, format)
+        tables.reflect(source, only=lambda name, _: name != "alembic_version")
+        for table in tables.sorted_tables:
+            for row in source.execute(select(table)).mappings():
+                target.execute(table.insert().values({k: v for k, v in row.items() if v is not None}))
+            if "key" in table.c:
+                sequence = func.pg_get_serial_sequence(table.name, "key")
+                target.execute(select(func.setval(sequence, func.max(table.c.key))))
+    check(tmp_path, tmp_path / "new", url)
