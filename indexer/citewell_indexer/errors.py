@@ -11,12 +11,45 @@ class InvalidArgumentError(CitewellError):
     code = "INVALID_ARGUMENT"
 
 
+class InvalidDocumentError(InvalidArgumentError):
+    """`problem` goes on from the document's name, so a caller who knows it by another can say that."""
+
+    def __init__(self, document_id: str, problem: str, field: str = "") -> None:
+        super().__init__(document_id, problem, field)
+        self.document_id, self.problem, self.field = document_id, problem, field
+
+    def __str__(self) -> str:
+        subject = f"{self.field} of the document" if self.field else "The document"
+        return f"{subject} {self.document_id!r} {self.problem}"
+
+
+class WrongTypeError(InvalidArgumentError):
+    """A field whose value does not fit a schema. `value` is JSON, cut to a length that a message can hold."""
+
+    def __init__(self, field: str, expected: str, value: str) -> None:
+        super().__init__(field, expected, value)
+        self.field, self.expected, self.value = field, expected, value
+
+    def cause(self, schema: str) -> str:
+        return (
+            f"The field {quoted(self.field)} has the type {self.expected} in {schema}, "
+            f"but its value is {self.value}."
+        )
+
+    def __str__(self) -> str:
+        return self.cause("the store's schema") + " Correct the value, or change the type with UpdateSchema."
+
+
 class UnreadableError(InvalidArgumentError):
     """Content that its parser cannot turn into text."""
 
 
 class MissingToolError(UnreadableError):
     """Content that could be read with a program or an extra that is not installed."""
+
+
+class LockedError(UnreadableError):
+    """Content that could be read with the right password."""
 
 
 class NotFoundError(CitewellError):

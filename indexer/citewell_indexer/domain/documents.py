@@ -38,6 +38,7 @@ class Gaps(NamedTuple):
 
     notes: Sequence[str]  # Each with its remedy.
     tools: str  # What was at hand. With other tools it is worth reading again.
+    locked: bool = True  # Whether a password may close one. Rows written by 0.1 do not say, so it may.
 
 
 @dataclass(frozen=True)

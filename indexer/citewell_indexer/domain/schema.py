@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from citewell_indexer.domain.filters import Value, shortened
-from citewell_indexer.errors import InvalidArgumentError, quoted
+from citewell_indexer.errors import InvalidArgumentError, WrongTypeError, quoted
 from citewell_indexer.text.times import is_full_date, period
 
 Fields = Mapping[str, Any]  # A JSON object.
@@ -60,7 +60,7 @@ class Schema:
         return json.loads(self.text)
 
     def admitting(self, fields: Fields) -> "Schema":
-        """This schema with any new fields. Raises InvalidArgumentError for a value of the wrong type."""
+        """This schema with any new fields. Raises WrongTypeError."""
         known = dict(self.fields)
         new: dict[_Path, tuple[str, bool]] = {}
         for path, value, in_list in self._values(fields, ()):
@@ -258,10 +258,6 @@ def _attribute(value: Any, kind: str) -> Value | None:
     return json.dumps(value) if kind == "boolean" else float(value)
 
 
-def _wrong_type(name: str, field: Field, value: Any) -> InvalidArgumentError:
+def _wrong_type(name: str, field: Field, value: Any) -> WrongTypeError:
     shown = json.dumps(value, ensure_ascii=False)
-    return InvalidArgumentError(
-        f"The field {quoted(name)} has the type {field.type} in the store's schema, but its value is "
-        f"{shown if len(shown) <= 80 else shown[:80] + '...'}. Correct the value, or change the type with "
-        "UpdateSchema."
-    )
+    return WrongTypeError(name, field.type, shown if len(shown) <= 80 else shown[:80] + "...")

@@ -8,7 +8,7 @@ from citewell_indexer.domain.acl import Acl
 from citewell_indexer.domain.documents import Submission
 from citewell_indexer.domain.schema import Fields
 from citewell_indexer.domain.stores import DataStore
-from citewell_indexer.errors import InvalidArgumentError, quoted
+from citewell_indexer.errors import InvalidArgumentError, InvalidDocumentError, quoted
 
 MAX_FIELDS_BYTES = 1_000_000
 _ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
@@ -22,14 +22,16 @@ def check_submission(store: DataStore, submission: Submission) -> None:
             f"The document_id {quoted(submission.id)} is not valid. Use 1 to 128 of A-Z, a-z, 0-9, _ and -."
         )
     if store.config.content_required and submission.content is None:
-        raise InvalidArgumentError(
-            f"The document {submission.id!r} has no content, and the data store {store.id!r} is "
-            "CONTENT_REQUIRED. Set content.mime_type, and content.raw_bytes or content.uri."
+        raise InvalidDocumentError(
+            submission.id,
+            f"has no content, and the data store {store.id!r} is "
+            "CONTENT_REQUIRED. Set content.mime_type, and content.raw_bytes or content.uri.",
         )
     if not store.config.content_required and submission.content is not None:
-        raise InvalidArgumentError(
-            f"The document {submission.id!r} has content, and the data store {store.id!r} is NO_CONTENT. "
-            "Send struct_data alone, or create a store with content_config CONTENT_REQUIRED."
+        raise InvalidDocumentError(
+            submission.id,
+            f"has content, and the data store {store.id!r} is NO_CONTENT. "
+            "Send struct_data alone, or create a store with content_config CONTENT_REQUIRED.",
         )
     check_readers(store, submission)
 
@@ -37,16 +39,17 @@ def check_submission(store: DataStore, submission: Submission) -> None:
 def check_readers(store: DataStore, submission: Submission) -> None:
     config = store.config
     if submission.readers is not None and not config.acl_enabled:
-        raise InvalidArgumentError(
-            f"The document {submission.id!r} has acl_info, which the data store {store.id!r} would not "
-            "enforce. Create a store with acl_enabled, or index with --acl."
+        raise InvalidDocumentError(
+            submission.id,
+            f"has acl_info, which the data store {store.id!r} would not "
+            "enforce. Create a store with acl_enabled, or index with --acl.",
         )
     if submission.readers is not None:
         _check_size(submission.readers)
     elif config.acl_enabled and not (config.has_access_map or submission.keep_readers):
-        raise InvalidArgumentError(
-            f"The document {submission.id!r} has no acl_info, and the data store {store.id!r} has "
-            "acl_enabled. Say who may read it."
+        raise InvalidDocumentError(
+            submission.id,
+            f"has no acl_info, and the data store {store.id!r} has acl_enabled. Say who may read it.",
         )
 
 

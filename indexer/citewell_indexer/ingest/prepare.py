@@ -39,7 +39,7 @@ def prepare(
     if content and content.uri:
         submission = replace(submission, content=replace(content, data=b""))
     date = parsed.date.isoformat()[:10] if parsed.date else ""
-    gaps = Gaps(list(parsed.notes), tools) if parsed.notes else None
+    gaps = Gaps(list(parsed.notes), tools, parsed.locked) if parsed.notes else None
     return Prepared(submission, title, language, digest, chunks, parsed.author, date, gaps)
 
 

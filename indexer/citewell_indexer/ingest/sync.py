@@ -10,7 +10,7 @@ from functools import cache
 from types import TracebackType
 from typing import NamedTuple, Self
 
-from citewell_indexer.domain.documents import Document, Submission
+from citewell_indexer.domain.documents import Document, Gaps, Submission
 from citewell_indexer.domain.schema import Fields
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import CitewellError, MissingToolError
@@ -166,7 +166,7 @@ class Sync:
             known_hash = (
                 old.content_hash if old and not repeated and self._is_reusable(submission, old) else ""
             )
-            retried = self._locked_gaps(old) if old and known_hash else ()
+            retried = self._locked_gaps(old) if old and known_hash else None
             if old and known_hash and not retried and _has_same_content(item, old):
                 self._relabel(item, old)
                 continue
@@ -186,10 +186,9 @@ class Sync:
         same_kind = (old.mime_type, old.uri) == ((content.mime_type, content.uri) if content else ("", ""))
         return same_kind and (old.gaps is None or old.gaps.tools == self.job.tools)
 
-    def _locked_gaps(self, old: Document) -> tuple[str, ...]:
+    def _locked_gaps(self, old: Document) -> Gaps | None:
         """Its gaps, if a password may close one. Nothing is kept of passwords, so any may be new."""
-        notes = tuple(old.gaps.notes) if old.gaps and self.job.options.passwords else ()
-        return notes if notes and any("--password" in note for note in notes) else ()
+        return old.gaps if old.gaps and old.gaps.locked and self.job.options.passwords else None
 
     def _send(self, entries: list[tuple[Item, Document | None]], tasks: list[Task]) -> None:
         job = replace(self.job, tokenizer=self._tokenizer())

@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 import chardet
 import pyzipper
 
-from citewell_indexer.errors import UnreadableError
+from citewell_indexer.errors import LockedError, UnreadableError
 from citewell_indexer.parsers import ZIP, mime_type_of
 from citewell_indexer.parsers.attachments import attached, fold, inside
 from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed
@@ -116,7 +116,7 @@ class _Archive:
             except (*_DAMAGE, RuntimeError):
                 continue  # One wrong password in 256 passes the first check, and then looks like damage.
         if is_locked:
-            raise UnreadableError("The file is password-protected. Pass its password with --password.")
+            raise LockedError("The file is password-protected. Pass its password with --password.")
         raise UnreadableError("The file is damaged within its archive. Pack or download the archive again.")
 
     def _unpack(self, info: ZipInfo, password: bytes) -> bytes:

@@ -6,7 +6,7 @@ from mimetypes import guess_extension
 from typing import NamedTuple
 
 from citewell_indexer import parsers
-from citewell_indexer.errors import UnreadableError, quoted
+from citewell_indexer.errors import LockedError, UnreadableError, quoted
 from citewell_indexer.parsers.parsed import Options, Parsed, TextBuilder
 from citewell_indexer.text.spans import Block, Kind
 
@@ -44,7 +44,7 @@ def inside(options: Options) -> Options:
 
 def fold(main: Parsed, attachments: Iterable[Attachment], options: Options) -> Parsed:
     """An attachment that cannot be read leaves its name in the text, and a note."""
-    parts, notes = [main], list(main.notes)
+    parts, notes, locked = [main], list(main.notes), main.locked
     for name, read in attachments:
         heading = TextBuilder()
         heading.add(name, Kind.HEADING, level=1)
@@ -53,15 +53,17 @@ def fold(main: Parsed, attachments: Iterable[Attachment], options: Options) -> P
             parsed = read(options)
         except UnreadableError as error:
             notes.append(f"{quoted(name)} was not read. {error}")
+            locked |= isinstance(error, LockedError)
             continue
         except Exception as error:  # A fault in one file's parser must not cost the files beside it.
             notes.append(f"{quoted(name)} was not read ({type(error).__name__}). Save it again.")
             continue
         parts.append(replace(parsed, blocks=tuple(map(_demoted, parsed.blocks))))
         notes.extend(f"In {quoted(name)}: {note}" for note in parsed.notes)
+        locked |= parsed.locked
         # Many small archives must not add up to more than one large one may hold.
         options = replace(options, max_unpacked_bytes=max(options.max_unpacked_bytes - len(parsed.text), 0))
-    return replace(joined(*parts), notes=tuple(notes))
+    return replace(joined(*parts), notes=tuple(notes), locked=locked)
 
 
 def joined(*parts: Parsed) -> Parsed:

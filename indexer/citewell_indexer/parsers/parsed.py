@@ -32,6 +32,7 @@ class Parsed:
     notes: tuple[str, ...] = ()  # What could not be read, each with its remedy.
     author: str = ""
     date: Date | None = None  # When it was written or sent.
+    locked: bool = False  # Whether a password would open some of what could not be read.
 
 
 class TextBuilder:

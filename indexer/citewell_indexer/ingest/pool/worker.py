@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from citewell_indexer.domain.documents import Prepared, Submission
+from citewell_indexer.domain.documents import Gaps, Prepared, Submission
 from citewell_indexer.domain.schema import schema_of
 from citewell_indexer.domain.stores import DataStore, StoreConfig
 from citewell_indexer.errors import CitewellError, UnreadableError
@@ -44,7 +44,7 @@ class Task(NamedTuple):
     submission: Submission
     location: str = ""  # Where to read its content's data, if that is not filled in.
     known_hash: str = ""
-    known_gaps: tuple[str, ...] = ()  # If set, content with the known hash is parsed in case they close.
+    known_gaps: Gaps | None = None  # If set, content with the known hash is parsed in case they close.
 
 
 _token_counter = cache(token_counter)
@@ -63,7 +63,7 @@ def run_task(job: Job, task: Task) -> ParseResult:
             return None
         count = _token_counter(job.tokenizer, job.models_dir)
         new = prepare(submission, job.config, count, job.options, job.tools, schema_of(job.schema_text))
-        return None if is_known and new.gaps and tuple(new.gaps.notes) == task.known_gaps else new
+        return None if is_known and new.gaps == task.known_gaps else new
     except CitewellError as error:
         return error
     except Exception as error:  # A library met something that it did not expect.

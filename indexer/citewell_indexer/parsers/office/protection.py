@@ -3,7 +3,7 @@
 from contextlib import suppress
 from io import BytesIO
 
-from citewell_indexer.errors import UnreadableError
+from citewell_indexer.errors import LockedError, UnreadableError
 from citewell_indexer.parsers.parsed import Options
 
 # The container of DOC, XLS and PPT, and of newer files once they are encrypted.
@@ -37,4 +37,4 @@ def unlocked(data: bytes, options: Options) -> bytes:
             file.decrypt(plain)
             return plain.getvalue()
     tried = ", and none of the passwords given opens it" if options.passwords else ""
-    raise UnreadableError(f"The file is password-protected{tried}. Pass its password with --password.")
+    raise LockedError(f"The file is password-protected{tried}. Pass its password with --password.")

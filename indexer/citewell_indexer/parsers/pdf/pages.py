@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pypdfium2 as pdfium
 
-from citewell_indexer.errors import UnreadableError
+from citewell_indexer.errors import LockedError, UnreadableError
 from citewell_indexer.parsers.pdf.geometry import Run
 from citewell_indexer.parsers.pdf.runs import TextLayer, turned
 
@@ -97,7 +97,7 @@ def _open(data: bytes, passwords: tuple[str, ...]) -> pdfium.PdfDocument:
                 message = "The PDF is damaged or incomplete. Export or download it again."
             raise UnreadableError(message) from error
     tried = ", and no password given opens it" if passwords else ""
-    raise UnreadableError(f"The PDF is password-protected{tried}. Pass its password with --password.")
+    raise LockedError(f"The PDF is password-protected{tried}. Pass its password with --password.")
 
 
 def _flatten(document: pdfium.PdfDocument, index: int) -> None:

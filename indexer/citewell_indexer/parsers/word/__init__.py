@@ -42,6 +42,7 @@ def _read(package: Package, options: Options) -> Parsed:
         builder.add("" if line in headers else line)
     title, author, date = properties_of(package)
     parsed = builder.build(title or body.title, body.notes, author=author, date=date)
+    parsed = replace(parsed, locked=body.locked)
     if not parsed.blocks and package.linked(package.main, "image"):
         note = (
             "The document has only pictures, and they are not read. Save it as PDF to have them recognised."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from citewell_indexer import parsers
-from citewell_indexer.errors import UnreadableError
+from citewell_indexer.errors import LockedError, UnreadableError
 from citewell_indexer.parsers.office.drawings import add_graphic
 from citewell_indexer.parsers.office.package import Element, Package, R
 from citewell_indexer.parsers.office.tables import standing_alone
@@ -27,6 +27,7 @@ class Body:
     def __init__(self, package: Package, body: Element, builder: TextBuilder, options: Options) -> None:
         self.title = ""  # The first paragraph in the Title style.
         self.notes: list[str] = []
+        self.locked = False
         self._package, self._builder, self._options = package, builder, options
         self._styles = Styles(package.linked_xml(package.main, "styles"))
         self._numbering = Numbering(package.linked_xml(package.main, "numbering"))
@@ -153,8 +154,10 @@ class Body:
             parsed = parsers.parse(self._package.read(link.part), mime_type, self._options.nested())
         except UnreadableError as error:
             self.notes.append(f"A file inserted in the document was not read. {error}")
+            self.locked |= isinstance(error, LockedError)
             return
         self.notes += parsed.notes
+        self.locked |= parsed.locked
         for block in parsed.blocks:
             yield parsed.text[block.start : block.end], block.kind, block.level
 

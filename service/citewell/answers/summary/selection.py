@@ -50,6 +50,7 @@ class Summary:
 class Skipped:
     reasons: tuple[SkipReason, ...]
     text: str
+    answer_text: str = NOT_GENERATED  # For an answer, which has fewer wordings than a summary.
 
 
 NOTHING_TO_SAY = Skipped((SkipReason.NO_RELEVANT_CONTENT,), NOT_GENERATED)
@@ -71,7 +72,7 @@ def screen(query: str, spec: SummarySpec, classify: Classifier) -> Skipped | Non
 def choose_sources(sources: Sequence[Source], form: Form, spec: SummarySpec) -> list[Source] | Skipped:
     """One that is too weak to be used loses its text, and keeps its number."""
     if not sources:
-        return Skipped((SkipReason.NO_RELEVANT_CONTENT,), _NO_RESULTS)
+        return Skipped((SkipReason.NO_RELEVANT_CONTENT,), _NO_RESULTS, _NO_RESULTS)
     if not spec.ignore_low_relevant_content:
         matched = any(source.passages for source in sources)
         return [source if matched else Source(source.hit, _opening(source.hit)) for source in sources]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from citewell.answers.summary.citations import Claim, byte_spans, plain_text
-from citewell.answers.summary.selection import Skipped
+from citewell.answers.summary.selection import Skipped, SkipReason
 from citewell.answers.summary.sources import Source
 from citewell.api.wire.answer_request import OwnResult, pieces_of
 from citewell.api.wire.names import Name
@@ -12,6 +12,11 @@ from citewell.app.conversation.answer import AnswerStream, grounding_score
 from citewell_proto.v1.answer_pb2 import Answer
 from citewell_proto.v1.conversational_search_service_pb2 import AnswerQueryRequest
 from citewell_proto.v1.search_service_pb2 import SearchRequest
+
+_RENAMED_REASONS = {
+    SkipReason.NON_SUMMARY_SEEKING_QUERY_IGNORED: "NON_ANSWER_SEEKING_QUERY_IGNORED",
+    SkipReason.NON_SUMMARY_SEEKING_QUERY_IGNORED_V2: "NON_ANSWER_SEEKING_QUERY_IGNORED_V2",
+}
 
 
 def steps(name: Name, stream: AnswerStream) -> list[Answer.Step]:
@@ -48,7 +53,7 @@ def write_text(answer: Answer, request: AnswerQueryRequest, claims: Sequence[Cla
 
 def write_skipped(answer: Answer, skipped: Skipped) -> None:
     answer.answer_text = skipped.text
-    reasons = (reason.name.replace("SUMMARY", "ANSWER") for reason in skipped.reasons)
+    reasons = (_RENAMED_REASONS.get(reason, reason.name) for reason in skipped.reasons)
     answer.MergeFrom(Answer(answer_skipped_reasons=reasons))
 
 

@@ -10,7 +10,7 @@ from citewell.app.installation import Installation, Warn
 from citewell_indexer.domain.documents import Document, Prepared, Submission
 from citewell_indexer.domain.operations import Operation, OperationKind
 from citewell_indexer.domain.schema import Schema
-from citewell_indexer.errors import AlreadyExistsError, InvalidArgumentError
+from citewell_indexer.errors import AlreadyExistsError, InvalidDocumentError, WrongTypeError
 from citewell_indexer.ingest.prepare import prepare
 from citewell_indexer.models.tokens import CountTokens
 from citewell_indexer.store import changes, data_stores, documents, operations
@@ -49,10 +49,10 @@ def set_schema(
 def _admitting(schema: Schema, document: Document) -> Schema:
     try:
         return schema.admitting(document.fields or {})
-    except InvalidArgumentError as error:
-        cause = str(error).partition(". Correct")[0].replace("the store's", "the new")
-        raise InvalidArgumentError(
-            f"The document {document.id!r} does not fit. {cause}. Correct or delete that document first."
+    except WrongTypeError as error:
+        raise InvalidDocumentError(
+            document.id,
+            f"does not fit. {error.cause('the new schema')} Correct or delete that document first.",
         ) from error
 
 

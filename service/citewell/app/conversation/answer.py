@@ -9,7 +9,6 @@ from citewell.answers.forms import form_of
 from citewell.answers.generate.protocol import CompletionInfo, Message
 from citewell.answers.summary.citations import Claim
 from citewell.answers.summary.selection import (
-    NO_SUMMARY,
     NOT_GENERATED,
     NOTHING_TO_SAY,
     Skipped,
@@ -57,9 +56,7 @@ def answer_question(installation: Installation, request: AnswerRequest, warn: Wa
     searched, sources, skipped = _gather(installation, request, warn)
     chosen = skipped or choose_sources(sources, form_of(searched), spec)
     if isinstance(chosen, Skipped):
-        return AnswerStream(
-            searched, sources, skipped=replace(chosen, text=chosen.text.replace(NO_SUMMARY, NOT_GENERATED))
-        )
+        return AnswerStream(searched, sources, skipped=replace(chosen, text=chosen.answer_text))
     # Without earlier answers to go by, the LLM needs the follow-up spelt out.
     generation = generation_request(search.query if request.history else searched, spec, request.history)
     generation = replace(

@@ -17,6 +17,7 @@ from citewell_indexer.errors import (
     AlreadyExistsError,
     CitewellError,
     InvalidArgumentError,
+    InvalidDocumentError,
     NotFoundError,
     PermissionDeniedError,
     UnreadableError,
@@ -108,11 +109,8 @@ def upload_file(
     )
     try:
         document = update_document(installation, store_id, submission, warn, allow_missing=True)
-    except InvalidArgumentError as error:  # The caller knows the file by its name.
-        message = str(error).replace("content.raw_bytes of the", "The")
-        raise type(error)(
-            message.replace(f"document {submission.id!r}", f"file {quoted(file_name)}")
-        ) from error
+    except InvalidDocumentError as error:  # The caller knows the file by its name.
+        raise InvalidArgumentError(f"The file {quoted(file_name)} {error.problem}") from error
     if not document.chunk_count:
         warn(f"The file {quoted(file_name)} has no text, so it is found by its name alone.")
     return document
@@ -211,7 +209,7 @@ def _prepare(installation: Installation, store: DataStore, submission: Submissio
     (result,) = installation.workers.run(job, [Task(item.submission, item.location)])
     if isinstance(result, UnreadableError):
         field = "content.uri" if item.location else "content.raw_bytes"
-        raise UnreadableError(f"{field} of the document {submission.id!r} cannot be read. {result}")
+        raise InvalidDocumentError(submission.id, f"cannot be read. {result}", field)
     if isinstance(result, CitewellError):
         raise result
     assert result is not None

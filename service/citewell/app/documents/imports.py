@@ -45,13 +45,12 @@ def import_documents(
     store = get_data_store(installation, store_id)
     operation = new_operation(OperationKind.IMPORT_DOCUMENTS, store_id, api_version)
     locator = Locator.of(installation.settings, confined=True)
+    positions = {_inline_name(index, submission): index for index, submission in enumerate(submissions)}
     with syncing(installation, store, warn) as sync:
-        for index, submission in enumerate(submissions):
-            name = f"inline_source.documents[{index}]"
+        for name, submission in zip(positions, submissions, strict=True):
             try:
                 if isinstance(submission, CitewellError):
                     raise submission
-                name += f" ({quoted(submission.id)})"
                 item = item_of(name, submission, locator)
             except CitewellError as error:
                 sync.fail(name, "", error)
@@ -60,11 +59,16 @@ def import_documents(
     for entry in sync.report.entries:
         if not entry.code:
             warn(f"{entry.name}: {entry.text}")
-    sync.report.entries.sort(key=lambda entry: int(entry.name.partition("[")[2].partition("]")[0]))
+    sync.report.entries.sort(key=lambda entry: positions[entry.name])
     operation = _finished(installation, store, _counted(operation, sync.report), warn)
     with installation.database.write(store_id) as connection:
         operations.add(connection, operation)
     return operation
+
+
+def _inline_name(index: int, submission: Submission | CitewellError) -> str:
+    name = f"inline_source.documents[{index}]"
+    return name if isinstance(submission, CitewellError) else f"{name} ({quoted(submission.id)})"
 
 
 def begin_import(installation: Installation, store_id: str, request: Import, api_version: str) -> Operation:
