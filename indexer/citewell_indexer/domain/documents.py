@@ -1,7 +1,7 @@
 """Documents and their chunks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -85,6 +85,7 @@ class Document:
     origin: Origin
     gaps: Gaps | None
     mapped: bool  # Whether its readers came from the store's access map.
+    _: KW_ONLY  # The fields above are columns of its row.
     store: DataStore
 
     @cached_property

@@ -1,12 +1,12 @@
 """Documents. Every write also appends to the change log."""
 
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import fields, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, type_coerce, update
 
 from citewell_indexer.domain.acl import AccessMap, Acl
 from citewell_indexer.domain.documents import Document, Gaps, Origin, Prepared, Submission
@@ -14,13 +14,21 @@ from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import NotFoundError, quoted
 from citewell_indexer.store import access_maps, changes, chunks
 from citewell_indexer.store.changes import Change
+from citewell_indexer.store.columns import DecodedJson
 from citewell_indexer.store.tables import changes as log
 from citewell_indexer.store.tables import documents, embeddings, originals
 
 _BATCH = 500
-_IN_STORE = select(*(documents.c[field.name] for field in fields(Document)[:-1])).where(
-    documents.c.store == bindparam("store")
-)
+_DECODED = {
+    "readers": DecodedJson(lambda readers: readers and tuple(map(tuple, readers))),
+    "origin": DecodedJson(lambda origin: Origin(*origin or ())),
+    "gaps": DecodedJson(lambda gaps: gaps and Gaps(*gaps)),
+}
+# Each field of a Document is read from the column of its name, so a row is the constructor's arguments.
+_COLUMNS = [documents.c[field.name] for field in fields(Document) if not field.kw_only]
+_IN_STORE = select(
+    *(type_coerce(column, _DECODED.get(column.name, column.type)) for column in _COLUMNS)
+).where(documents.c.store == bindparam("store"))
 _BY_IDS = _IN_STORE.where(documents.c.id.in_(bindparam("ids", expanding=True)))
 _BY_KEYS = _IN_STORE.where(documents.c.key.in_(bindparam("keys", expanding=True)))
 
@@ -94,7 +102,7 @@ def find(connection: Connection, store: DataStore, document_id: str) -> Document
 
 def by_ids(connection: Connection, store: DataStore, ids: Collection[str]) -> dict[str, Document]:
     rows = connection.execute(_BY_IDS, {"store": store.key, "ids": list(ids)}) if ids else ()
-    return {row[1]: _document(store, row) for row in rows}
+    return {document.id: document for document in _documents(store, rows)}
 
 
 def get(connection: Connection, store: DataStore, document_id: str) -> Document:
@@ -106,12 +114,12 @@ def get(connection: Connection, store: DataStore, document_id: str) -> Document:
 def by_keys(connection: Connection, store: DataStore, keys: Collection[int]) -> dict[int, Document]:
     """Those of the documents that still exist."""
     rows = connection.execute(_BY_KEYS, {"store": store.key, "keys": list(keys)}).all()
-    return {row[0]: _document(store, row) for row in rows}
+    return {document.key: document for document in _documents(store, rows)}
 
 
 def page(connection: Connection, store: DataStore, after: str, limit: int) -> list[Document]:
     query = _IN_STORE.where(documents.c.id > after).order_by(documents.c.id).limit(limit)
-    return [_document(store, row) for row in connection.execute(query, {"store": store.key})]
+    return _documents(store, connection.execute(query, {"store": store.key}))
 
 
 def batches(connection: Connection, store: DataStore) -> Iterator[list[Document]]:
@@ -124,7 +132,7 @@ def batches(connection: Connection, store: DataStore) -> Iterator[list[Document]
 
 def with_gaps(connection: Connection, store: DataStore, limit: int) -> list[Document]:
     query = _IN_STORE.where(documents.c.gaps.is_not(None)).order_by(documents.c.key).limit(limit)
-    return [_document(store, row) for row in connection.execute(query, {"store": store.key})]
+    return _documents(store, connection.execute(query, {"store": store.key}))
 
 
 def count(connection: Connection, store: DataStore) -> tuple[int, int]:
@@ -207,16 +215,8 @@ def _readers(own: Acl | None, uri: str, access: AccessMap | None) -> dict[str, A
     return {"readers": own, "mapped": False}
 
 
-def _document(store: DataStore, row: Row[Any]) -> Document:
-    values: list[Any] = [*row, store]
-    readers, source, origin, gaps = values[-6:-2]
-    values[-6:-2] = (
-        readers and tuple(map(tuple, readers)),
-        source,
-        Origin(*origin or ()),
-        gaps and Gaps(*gaps),
-    )
-    return Document(*values)
+def _documents(store: DataStore, rows: Iterable[Sequence[Any]]) -> list[Document]:
+    return [Document(*row, store=store) for row in rows]
 
 
 def missing(store: DataStore, document_id: str) -> NotFoundError:
