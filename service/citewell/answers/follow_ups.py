@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from citewell.answers.extract.hits import AnyHit, ExternalDocument
 from citewell.answers.extract.passages import Passage
-from citewell.search.retrieve import Hit
 from citewell_indexer.domain.documents import Document
 from citewell_indexer.text.analysis import text_stems
 from citewell_indexer.text.stopwords import is_stopword
@@ -56,10 +56,10 @@ def complete(asked: Sequence[str]) -> Question:
     return Question(f"{context.rstrip('?？.')} {rest}", focus, context)
 
 
-def focused(hits: Sequence[Hit], passages: list[list[Passage]], focus: str) -> list[list[Passage]]:
+def focused(hits: Sequence[AnyHit], passages: list[list[Passage]], focus: str) -> list[list[Passage]]:
     """Of each hit. Those that lack the focus give way, if any has it: they answer the earlier question."""
 
-    def has_focus(passage: Passage, document: Document) -> bool:
+    def has_focus(passage: Passage, document: Document | ExternalDocument) -> bool:
         text = " ".join([document.title, *passage.chunk.headings, passage.text])
         return not _stems(focus, document.language).isdisjoint(_stems(text, document.language))
 

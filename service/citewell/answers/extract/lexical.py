@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
+from citewell.answers.extract.hits import AnyHit
 from citewell.answers.extract.matching import NO_MATCH, NO_TERMS, Match, Matcher
 from citewell.answers.extract.passages import Passage, is_question
 from citewell.answers.forms import has_number, wants_number
-from citewell.search.retrieve import Hit
 from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Sentence
 from citewell_indexer.text.spans import Kind
 from citewell_indexer.text.words import words
@@ -32,7 +32,7 @@ _ENDS_SENTENCE = regex.compile(
 )
 
 
-def score_sentences(matcher: Matcher, hit: Hit) -> list[Passage]:
+def score_sentences(matcher: Matcher, hit: AnyHit) -> list[Passage]:
     """The sentences that have to do with the query, best first."""
     matches = [matcher.sentences(chunk, hit.document.language) for chunk in hit.chunks]
     # A word that is all over the document does not tell its sentences apart.
@@ -49,7 +49,7 @@ def score_sentences(matcher: Matcher, hit: Hit) -> list[Passage]:
 
 
 def _score_chunk(
-    matcher: Matcher, hit: Hit, chunk: Chunk, matches: Sequence[Match], weights: Sequence[float]
+    matcher: Matcher, hit: AnyHit, chunk: Chunk, matches: Sequence[Match], weights: Sequence[float]
 ) -> Iterator[Passage]:
     query, language = matcher.query, hit.document.language
     headings = matcher.terms(" ".join([hit.document.title[:MAX_HEADING_LENGTH], *chunk.headings]), language)

@@ -10,10 +10,10 @@ from dataclasses import replace
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
+from citewell.answers.extract.hits import AnyHit
 from citewell.answers.extract.lexical import RELATED_SIMILARITY
 from citewell.answers.extract.passages import Passage, is_question, widen
 from citewell.answers.forms import is_personal
-from citewell.search.retrieve import Hit
 from citewell.traffic.trace import check_wanted, time_left
 from citewell_indexer.domain.documents import Chunk
 from citewell_indexer.errors import UnavailableError
@@ -51,7 +51,7 @@ class _Place(NamedTuple):
 def read(
     readers: Sequence["Reader"],
     question: str,
-    hits: Sequence[Hit],
+    hits: Sequence[AnyHit],
     passages: Sequence[Sequence[Passage]],
     readable: Sequence[bool],
 ) -> list[list[Passage]]:
@@ -89,7 +89,7 @@ def _score(place: _Place, passage: Passage, opinions: Sequence[Mapping[_Place, f
 def _answers(
     readers: Sequence["Reader"],
     question: str,
-    hits: Sequence[Hit],
+    hits: Sequence[AnyHit],
     known: Mapping[_Place, Passage],
     opinions: Sequence[Mapping[_Place, float]],
 ) -> set[_Place]:
@@ -125,7 +125,10 @@ def _in_context(place: _Place, passage: Passage) -> list[tuple[_Place, Passage]]
 
 
 def _log_odds(
-    reader: "Reader", question: str, hits: Sequence[Hit], groups: Mapping[tuple[int, int], Sequence[Passage]]
+    reader: "Reader",
+    question: str,
+    hits: Sequence[AnyHit],
+    groups: Mapping[tuple[int, int], Sequence[Passage]],
 ) -> dict[_Place, float]:
     from citewell_indexer.models.readers import Window
 
@@ -172,7 +175,7 @@ def _candidates(known: dict[_Place, Passage]) -> Iterator[tuple[_Place, Passage]
 def _choose(
     reader: "Reader",
     question: str,
-    hits: Sequence[Hit],
+    hits: Sequence[AnyHit],
     candidates: Sequence[tuple[_Place, Passage]],
     budget: int,
 ) -> dict[tuple[int, int], list[Passage]]:
@@ -194,7 +197,7 @@ def _choose(
     return {key: sorted(group, key=lambda passage: passage.first) for key, group in groups.items()}
 
 
-def _topic(hit: Hit, chunk: Chunk) -> str:
+def _topic(hit: AnyHit, chunk: Chunk) -> str:
     return ", ".join(filter(None, dict.fromkeys([hit.document.title, *chunk.headings[-1:]])))[-_MAX_TOPIC:]
 
 

@@ -9,7 +9,7 @@ from citewell.answers.summary.citations import Support, support_in
 from citewell.answers.summary.quotes import quotable
 from citewell.answers.summary.sources import Source
 from citewell.answers.verify import Premise, Verdict
-from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Sentence
+from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Document, Sentence
 from citewell_indexer.models.tokens import CountTokens
 from citewell_indexer.text.spans import Kind, Span
 
@@ -120,17 +120,20 @@ def _by_worth(source: Source) -> Iterator[Line]:
         for sentence in [*header, *sorted(chunk.sentences, key=lambda own: abs(own.start - centre))]:
             wanted.setdefault(sentence, chunk)
     lines = [_line(chunk, sentence) for sentence, chunk in wanted.items()]
-    return iter(_with_field_names(source, lines) if lines and not source.document.mime_type else lines)
+    document = source.document
+    if lines and isinstance(document, Document) and not document.mime_type:
+        lines = _with_field_names(document, lines)
+    return iter(lines)
 
 
-def _with_field_names(source: Source, lines: list[Line]) -> list[Line]:
+def _with_field_names(record: Document, lines: list[Line]) -> list[Line]:
     """A record's text has only values, and "25" means nothing without "price"."""
     places = {line.text: line for line in lines if line.sentence.kind is not Kind.HEADING}
     nowhere = Line(
         lines[0].chunk, Sentence(0, 0, None, Kind.PARAGRAPH, True), ""
     )  # For a fraction or a flag.
     values = [
-        own for own in _short_values(source.document.shown_fields or {}) if own[1] != source.document.title
+        (name, value) for name, value in _short_values(record.shown_fields or {}) if value != record.title
     ]
     named = [
         places.get(value, nowhere)._replace(text=f"{name}: {value}") for name, value in values[:_MOST_FIELDS]

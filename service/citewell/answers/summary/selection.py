@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from citewell.answers.extract.hits import AnyHit
 from citewell.answers.extract.passages import Passage
 from citewell.answers.forms import Form
 from citewell.answers.intents import Classifier, Intent
@@ -89,17 +90,17 @@ def summary_of(sources: Sequence[Source], claims: Sequence[Claim], spec: Summary
     if not claims:
         return NOTHING_TO_SAY
     if spec.use_semantic_chunks:
-        return _by_chunks([source.hit for source in sources], claims)
-    return Summary(tuple(claims), tuple(Reference(source.document) for source in sources))
+        return _by_chunks([source.stored for source in sources], claims)
+    return Summary(tuple(claims), tuple(Reference(source.stored.document) for source in sources))
 
 
-def _relevant(hit: Hit, passages: Sequence[Passage], form: Form) -> list[Passage]:
+def _relevant(hit: AnyHit, passages: Sequence[Passage], form: Form) -> list[Passage]:
     """An overview needs only to be on its topic. Anything else needs an answer."""
     topical = {n for n, similarity in hit.similarities.items() if similarity >= _TOPIC_SIMILARITY}
     return [p for p in passages if p.answers or (form is Form.OVERVIEW and p.chunk.ordinal in topical)]
 
 
-def _opening(hit: Hit) -> list[Passage]:
+def _opening(hit: AnyHit) -> list[Passage]:
     """What to quote from a result whose title or metadata matched: how it begins."""
     return [
         Passage(chunk, index, index, 1.0)

@@ -3,31 +3,27 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import NamedTuple
 
+from citewell.answers.extract.hits import AnyHit, ExternalDocument, ExternalHit
 from citewell.answers.extract.passages import Passage
 from citewell.search.retrieve import Hit
-from citewell_indexer.domain.documents import Document, Origin
-from citewell_indexer.domain.schema import Schema
-from citewell_indexer.domain.stores import Chunking, DataStore, StoreConfig
+from citewell_indexer.domain.documents import Document
+from citewell_indexer.domain.stores import Chunking
 from citewell_indexer.ingest.chunking import chunk_document
 from citewell_indexer.parsers.plain import parse_text
 from citewell_indexer.text.language import detect_language
-
-_EPOCH = datetime.fromtimestamp(0, UTC)
-_NO_STORE = DataStore(0, "", StoreConfig(""), "", _EPOCH, "", 0, 0, None, 0, Schema())
 
 
 @dataclass(frozen=True)
 class Source:
     """Its place in a list is its reference."""
 
-    hit: Hit
+    hit: AnyHit
     passages: Sequence[Passage]  # The best first.
 
     @property
-    def document(self) -> Document:
+    def document(self) -> Document | ExternalDocument:
         return self.hit.document
 
     @property
@@ -36,7 +32,13 @@ class Source:
 
     @property
     def is_external(self) -> bool:
-        return self.document.store is _NO_STORE
+        return isinstance(self.hit, ExternalHit)
+
+    @property
+    def stored(self) -> Hit:
+        """For a source that is known to come from a search of a store."""
+        assert isinstance(self.hit, Hit)
+        return self.hit
 
 
 class ExternalText(NamedTuple):
@@ -47,30 +49,9 @@ class ExternalText(NamedTuple):
     text: str
 
 
-def hit_of(external: ExternalText) -> Hit:
-    """As a document, so that it is read, quoted and checked like any other."""
+def hit_of(external: ExternalText) -> ExternalHit:
+    """In chunks, so that it is read, quoted and checked like any other."""
     text = re.sub(r"\r\n?", "\n", external.text)
     language = detect_language(text)
     chunks = chunk_document(parse_text(text), language, Chunking(), lambda part: len(part) // 4)
-    document = Document(
-        key=0,
-        id="",
-        parsed_title=external.title,
-        uri=external.link,
-        mime_type="text/plain",
-        content_hash="",
-        language=language,
-        fields=None,
-        fields_json=None,
-        chunk_count=len(chunks),
-        index_time=_EPOCH,
-        author="",
-        date="",
-        readers=None,
-        source="",
-        origin=Origin(),
-        gaps=None,
-        mapped=False,
-        store=_NO_STORE,
-    )
-    return Hit(document, 0.0, chunks, {})
+    return ExternalHit(ExternalDocument(external.title, external.link, language), chunks)

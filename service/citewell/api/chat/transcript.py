@@ -11,6 +11,7 @@ from citewell.api.call import Call
 from citewell.api.links import link_url
 from citewell.app.conversation.chat import Reply
 from citewell.app.documents.originals import sign_link
+from citewell_indexer.domain.documents import Document
 
 Json = dict[str, Any]
 
@@ -83,14 +84,15 @@ class Transcript:
 
     def _citation(self, support: Support) -> Json:
         document = self._reply.sources[support.reference].document
+        author, date = (document.author, document.date) if isinstance(document, Document) else ("", "")
         return {
             "cited_text": support.text,
             "source_url": self._url(support.reference),
             "document_index": support.reference,
             "cited_text_heading": support.heading or None,
             "document_title": document.title or None,
-            "document_author": document.author or None,
-            "document_year": document.date[:4] or None,
+            "document_author": author or None,
+            "document_year": date[:4] or None,
             "document_reference": support.paragraph or None,
             "page": support.page,
             "checked": support.checked,
@@ -98,10 +100,10 @@ class Transcript:
 
     def _title(self, reference: int) -> str:
         document = self._reply.sources[reference].document
-        return document.title or document.id
+        return document.title or (document.id if isinstance(document, Document) else "")
 
     def _make_url(self, reference: int) -> str:
         document, call = self._reply.sources[reference].document, self._call
-        if document.link.lower().startswith(("http://", "https://")):
+        if not isinstance(document, Document) or document.link.lower().startswith(("http://", "https://")):
             return document.link
         return link_url(call.http_url, document, sign_link(call.installation, call.caller, document))

@@ -134,7 +134,7 @@ def answer(use: Use, asked: Question) -> Answer:
         claims = [*stream.first, *rest]
 
     def citation(claim: str, own: Support) -> Citation:
-        place = _place(stream.sources[own.reference].document, own.text, own.span.start, own.page)
+        place = _place(stream.sources[own.reference].stored.document, own.text, own.span.start, own.page)
         return Citation(
             **dict(place), marker=own.reference + 1, claim=claim, heading=own.heading, checked=own.checked
         )

@@ -93,7 +93,8 @@ def _replies(call: Call, request: pb.AnswerQueryRequest, *, streams: bool) -> Re
     reply = pb.AnswerQueryResponse(answer=whole)
     if session_id:
         proceed()  # An answer that nobody saw is no turn of the conversation.
-        shown = [(own.document.store.id, own.document.id) for own in stream.sources if not own.is_external]
+        documents = [source.stored.document for source in stream.sources if not source.is_external]
+        shown = [(document.store.id, document.id) for document in documents]
         if call.installation.settings.llm_model:  # It saw the earlier answers, and may have repeated them.
             shown += [(store_id, document_id) for own in before for store_id, document_id in own.sources]
         turn = Turn(

@@ -20,7 +20,7 @@ _RENAMED_REASONS = {
 
 
 def steps(name: Name, stream: AnswerStream) -> list[Answer.Step]:
-    documents = [source.document for source in stream.sources if not source.is_external]
+    documents = [source.stored.document for source in stream.sources if not source.is_external]
     results = [{"document": name.of(own), "uri": own.link, "title": own.title} for own in documents]
     action = {"search_action": {"query": stream.searched}, "observation": {"search_results": results}}
     return [Answer.Step(state="SUCCEEDED", description="Search for the question.", actions=[action])]
@@ -58,7 +58,7 @@ def write_skipped(answer: Answer, skipped: Skipped) -> None:
 
 
 def _reference(name: Name, source: Source, of_chunks: bool) -> Answer.Reference:
-    document, chunks = source.document, sorted(source.hit.chunks, key=lambda chunk: chunk.ordinal)
+    document, chunks = source.stored.document, sorted(source.hit.chunks, key=lambda chunk: chunk.ordinal)
     about: Any = {"document": name.of(document), "uri": document.link, "title": document.title}
     about |= {"struct_data": document.shown_fields} if document.shown_fields else {}
     contents = [
@@ -69,7 +69,7 @@ def _reference(name: Name, source: Source, of_chunks: bool) -> Answer.Reference:
             chunk_info={
                 "chunk": f"{name.of(document)}/chunks/{chunks[0].id}",
                 "content": chunks[0].content,
-                "relevance_score": source.hit.relevance,
+                "relevance_score": source.stored.relevance,
                 "document_metadata": about | {"page_identifier": contents[0]["page_identifier"]},
             }
         )

@@ -58,7 +58,7 @@ def reference_message(name: Name, source: Source) -> pb.AnswerPart.Reference:
     if source.is_external:
         message.text = "".join(chunk.text for chunk in source.hit.chunks)
     else:
-        message.document = name.of(source.document)
+        message.document = name.of(source.stored.document)
     return message
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from citewell.answers.extract import reader
+from citewell.answers.extract.hits import AnyHit
 from citewell.answers.extract.passages import Passage
 from citewell.answers.forms import Form
 from citewell.answers.intents import Classifier, Intent, rules
@@ -11,7 +12,6 @@ from citewell.answers.verify import Judge, Premise, Verdict
 from citewell.answers.verify.entailment import Entails
 from citewell.answers.verify.judging import SupportJudge
 from citewell.app.installation import Installation, Warn
-from citewell.search.retrieve import Hit
 from citewell.traffic.trace import fall_back, stage, time_left
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.models.profiles import understands
@@ -23,7 +23,7 @@ def read_hits(
     installation: Installation,
     question: str,
     form: Form,
-    hits: Sequence[Hit],
+    hits: Sequence[AnyHit],
     passages: Sequence[list[Passage]],
     warn: Warn,
 ) -> list[list[Passage]]:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from citewell.access.callers import Caller
 from citewell.answers.extract.extracts import Segment, choose_answers, choose_segments
+from citewell.answers.extract.hits import AnyHit
 from citewell.answers.extract.lexical import score_sentences
 from citewell.answers.extract.matching import Matcher
 from citewell.answers.extract.passages import Passage
@@ -277,7 +278,7 @@ def external_sources(
 def read_for(
     installation: Installation,
     question: Question,
-    hits: Sequence[Hit],
+    hits: Sequence[AnyHit],
     passages: list[list[Passage]],
     warn: Warn,
 ) -> list[list[Passage]]:
