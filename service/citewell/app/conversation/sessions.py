@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection
@@ -12,7 +12,8 @@ from citewell.answers.generate.protocol import Message
 from citewell.app.access import readable_document
 from citewell.app.admin.data_stores import check_id
 from citewell.app.admin.engines import stores_of
-from citewell.app.installation import Installation
+from citewell.app.installation import Installation, Warn
+from citewell.app.query.search import SearchParams, SearchResults, search_and_summarize
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.errors import (
     AlreadyExistsError,
@@ -27,6 +28,12 @@ from citewell_indexer.store.sessions import Session, Turn
 NEW = "-"
 _MAX_NAME, _MAX_TURNS = 128, 500
 _TURNS_SHOWN = 5  # To the LLM.
+
+
+@dataclass(frozen=True)
+class SessionTurn:
+    session_id: str
+    turn: Turn
 
 
 def create_session(
@@ -124,6 +131,26 @@ def add_turn(
             connection, session := replace(session, display_name=name, update_time=datetime.now(UTC))
         )
         return session, sessions.put_turn(connection, session, turn)
+
+
+def search_in_session(
+    installation: Installation, search: SearchParams, session_id: str, label: str, warn: Warn
+) -> tuple[SearchResults, SessionTurn | None]:
+    """The query may follow up the session's earlier ones. With no `session_id` it is a plain search."""
+    if not session_id:
+        return search_and_summarize(installation, search, warn), None
+    turns = turns_so_far(installation, search.caller, search.target, session_id)
+    # A later page, or the same search again, is no new turn.
+    repeated = turns.pop() if turns and turns[-1].question == search.query else None
+    found = search_and_summarize(
+        installation, replace(search, earlier=[turn.question for turn in turns]), warn
+    )
+    if repeated:
+        return found, SessionTurn(session_id, repeated)
+    session, turn = add_turn(
+        installation, search.caller, search.target, session_id, label, Turn(0, search.query)
+    )
+    return found, SessionTurn(session.id, turn)
 
 
 def history_of(turns: Sequence[Turn]) -> list[Message]:
