@@ -70,6 +70,8 @@ def test_a_bad_upload_or_span(vertex):
         upload(vertex, store, "a.exe", b"x")
     with pytest.raises(InvalidArgument, match=r"The file 'a\.pdf' cannot be read"):
         upload(vertex, store, "a.pdf", b"x")
+    with pytest.raises(InvalidArgument, match=r"The file 'a\.txt' has content.*NO_CONTENT"):
+        upload(vertex, vertex.create_store(content_config="NO_CONTENT"), "a.txt", b"Text.")
     upload(vertex, store, "empty.txt", b"")
     assert vertex.warned("has no text")
     with pytest.raises(InvalidArgument, match="text ends at"):

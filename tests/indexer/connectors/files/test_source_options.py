@@ -1,32 +1,77 @@
 import json
+import sys
 from email.message import EmailMessage
+from functools import partial
 
 import pytest
 from fpdf import FPDF
+from sqlalchemy import update
 
 from citewell.app.documents.indexing import index_paths
 from citewell_indexer.connectors.files.importing import Import
+from citewell_indexer.store.tables import documents
 from tests.helpers.drive import packed
 
 
-def test_the_right_password_is_tried_after_a_wrong_one(drive):
-    pdf, mail = FPDF(), EmailMessage()
+def locked_pdf():
+    pdf = FPDF()
     pdf.add_page()
     pdf.set_font("helvetica")
     pdf.text(20, 20, "Salaries rise in spring.")
     pdf.set_encryption(owner_password="owner", user_password="right")
+    return bytes(pdf.output())
+
+
+def mail_with(name, data):
+    mail = EmailMessage()
     mail["Subject"] = "Pay"
     mail.set_content("See the attachment.")
-    mail.add_attachment(bytes(pdf.output()), "application", "pdf", filename="pay.pdf")
-    drive.write("pay.eml", bytes(mail))
+    mail.add_attachment(data, "application", "octet-stream", filename=name)
+    return bytes(mail)
 
-    def index(*passwords):
-        request = Import((str(drive.path),))
-        return str(index_paths(drive.installation, "default", request, print, passwords=passwords))
 
+def index_with(drive, *passwords):
+    request = Import((str(drive.path),))
+    return str(index_paths(drive.installation, "default", request, print, passwords=passwords))
+
+
+@pytest.mark.parametrize("in_archive", [False, True])
+def test_the_right_password_is_tried_after_a_wrong_one(drive, in_archive):
+    attachment = ("pay.zip", packed({"pay.pdf": locked_pdf()})) if in_archive else ("pay.pdf", locked_pdf())
+    drive.write("pay.eml", mail_with(*attachment))
+    index = partial(index_with, drive)
     assert [index("wrong"), index("wrong"), index()] == ["1 added", "1 unchanged", "1 unchanged"]
     assert [index("right"), index("wrong")] == ["1 updated", "1 unchanged"]
     assert drive.find("salaries") == ["Pay"]
+
+
+def test_a_password_is_tried_on_gaps_that_were_stored_without_the_flag(drive):
+    drive.write("pay.eml", mail_with("pay.pdf", locked_pdf()))
+    drive.index()
+    notes, tools, _ = drive.documents()["Pay"].gaps
+    with drive.installation.database.write() as connection:
+        connection.execute(update(documents).values(gaps=[notes, tools]))
+    assert [index_with(drive), index_with(drive, "right")] == ["1 unchanged", "1 updated"]
+    assert drive.find("salaries") == ["Pay"]
+
+
+def test_a_note_that_mentions_the_option_does_not_make_a_file_locked(drive):
+    drive.write("pay.eml", mail_with("--password.exe", b"MZ"))
+    drive.index()
+    gaps = drive.documents()["Pay"].gaps
+    assert "--password" in gaps.notes[0] and not gaps.locked
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="The stand-in is a shell script")
+def test_libreoffice_under_its_other_name_makes_a_partly_read_file_worth_reading_again(
+    drive, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    drive.write("pay.eml", mail_with("pay.rtf", rb"{\rtf1 Salaries rise.}"))
+    assert [drive.index(), drive.index()] == ["1 added", "1 unchanged"]
+    (program := tmp_path / "libreoffice").write_text("#!/bin/sh\n")
+    program.chmod(0o755)
+    assert drive.index() == "1 updated"
 
 
 def test_a_sidecar_is_never_a_document(drive):

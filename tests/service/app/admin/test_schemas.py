@@ -61,8 +61,11 @@ def test_flags_and_key_properties_act_on_what_is_already_stored(vertex, schemas)
 
 
 def test_a_schema_that_the_data_does_not_fit_changes_nothing(vertex, schemas):
-    store = vertex.create_records({"a": {"zip": "A1"}})
-    with pytest.raises(InvalidArgument, match="'a' does not fit"):
+    store = vertex.create_records({"a": {"zip": "A1. Correct"}})
+    with pytest.raises(
+        InvalidArgument,
+        match=r"'a' does not fit.*new schema, but its value is .A1. Correct.\. Correct or delete",
+    ):
         update_schema(schemas, store, {"zip": {"type": "number"}})
     with pytest.raises(InvalidArgument, match="'zip' needs a type"):
         update_schema(schemas, store, {"zip": {"type": "array"}})
