@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,6 +12,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from citewell_indexer.cores import usable_cores
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.models.cache import cached, cached_file
 from citewell_indexer.models.hub import model_file
@@ -25,7 +25,6 @@ MAX_TOKENS = 512
 _GRAPH_VERSION = 1  # Raise this with any change to what graph.py or deberta.py builds.
 _MODEL_TYPES = ("bert", "roberta", "xlm-roberta", "deberta-v2")
 _CHARACTERS_PER_TOKEN = 12  # More than any text has, so cutting there first only saves time.
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Encoder:
@@ -51,7 +50,7 @@ class Encoder:
         if hasattr(self._tokenizer.model, "_resize_cache"):
             self._tokenizer.model._resize_cache(0)  # Each of a server's many threads would fill its own.
         self._tokenizer.enable_truncation(min(MAX_TOKENS, self.config["max_position_embeddings"]))
-        self._pool = ThreadPoolExecutor(_CORES, "model")
+        self._pool = ThreadPoolExecutor(usable_cores(), "model")
 
     def digest(self) -> str:
         """The same for the same weights, wherever they are kept."""

@@ -1,7 +1,6 @@
 """Where a server's calls begin and end, whichever port they come by."""
 
 import logging
-import os
 import random
 import re
 import time
@@ -9,13 +8,13 @@ import time
 from citewell.traffic.metrics import Metrics
 from citewell.traffic.queues import Queue
 from citewell.traffic.trace import Trace
+from citewell_indexer.cores import usable_cores
 from citewell_indexer.settings import Settings
 
 _log = logging.getLogger("citewell.calls")
 REQUEST_ID_KEY = "x-request-id"
 _REQUEST_ID = re.compile(r"[\w.:=+/-]{1,128}", re.ASCII)
 _ids = random.Random()  # An id is no secret, and asking the system for one would give up the GIL.
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Admission:
@@ -23,9 +22,9 @@ class Admission:
         # Threads share one interpreter, so more of them help only while they wait for other machines.
         reads = settings.read_slots or (16 if settings.database_url or settings.opensearch_url else 2)
         # One call's passes through a model already spread over all the cores.
-        models = settings.model_slots or max(2, _CORES // 4)
+        models = settings.model_slots or max(2, usable_cores() // 4)
         # A write mostly waits, for a parsing process and then for the disk.
-        writes = max(8, settings.parse_workers or _CORES)
+        writes = max(8, settings.parse_workers or usable_cores())
         self.queues = self.reads, self.models, self.writes = (
             Queue("reads", reads, settings.queue_length),
             Queue("models", models, settings.queue_length),

@@ -12,6 +12,7 @@ from contextlib import suppress
 
 import psutil
 
+from citewell_indexer.cores import usable_cores
 from citewell_indexer.errors import CancelledError, UnreadableError
 from citewell_indexer.ingest.pool.worker import Job, ParseResult, Task
 from citewell_indexer.settings import Settings
@@ -66,8 +67,7 @@ class Workers:
     """They start when there is work, and end when there has been none for a while."""
 
     def __init__(self, settings: Settings) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self.size = settings.parse_workers or min(cores, _MOST_WORKERS)
+        self.size = settings.parse_workers or min(usable_cores(), _MOST_WORKERS)
         self._settings = settings
         self._slots = threading.Semaphore(self.size)
         self._workers: list[_Worker] = []
