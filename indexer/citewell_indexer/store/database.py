@@ -1,7 +1,8 @@
 """Opens the database, brings its schema up to date, and hands out transactions."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple, cast
 
@@ -23,7 +24,8 @@ class Database:
     def __init__(self, backend: Backend, *, create: bool = True) -> None:
         self._backend = backend
         self.label = backend.label
-        self._cached: tuple[Hashable, dict[Hashable, object]] = None, {}
+        # One cache for the latest revision, so that a write drops all that was read before it.
+        self._reads_at = lru_cache(1)(lambda revision: lru_cache(_MOST_CACHED)(self._run_read))
         try:
             self._migrate(create)
         except BaseException:
@@ -36,15 +38,9 @@ class Database:
 
     def cached_read(self, read: Callable[[Connection, *Ts], T], *arguments: *Ts) -> T:
         """What `read` gives now. It is not run again if the database can tell that nothing was written."""
-        key, revision = (read, *arguments), self._backend.revision()
-        cached_at, cached = self._cached
-        if revision is None or revision != cached_at or len(cached) >= _MOST_CACHED:
-            self._cached = revision, (cached := {})
-        elif key in cached:
-            return cast(T, cached[key])
-        with self.read() as connection:
-            found = cached[key] = read(connection, *arguments)
-        return found
+        revision = self._backend.revision()
+        run = self._run_read if revision is None else self._reads_at(revision)
+        return cast(T, run(read, *arguments))
 
     def write(self, scope: str = "") -> AbstractContextManager[Connection]:
         """A transaction that holds a write lock from its start, so keep slow work outside it.
@@ -64,6 +60,10 @@ class Database:
 
     def close(self) -> None:
         self._backend.close()
+
+    def _run_read(self, read: Callable[..., object], *arguments: object) -> object:
+        with self.read() as connection:
+            return read(connection, *arguments)
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:

@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -10,6 +9,7 @@ from contextvars import copy_context
 from functools import partial
 from typing import Any, TypeVar
 
+from cachetools import TTLCache
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
@@ -34,7 +34,7 @@ class Monitoring:
     def __init__(self, installation: Installation, metrics: Metrics, serving: threading.Event) -> None:
         self._installation, self._metrics, self._serving = installation, metrics, serving
         self._checks, self._logins = _SharedCalls(), _SharedCalls()
-        self._scrapers: dict[Hashable, tuple[Caller, float]] = {}
+        self._scrapers = TTLCache[Hashable, Caller](_MOST_SCRAPERS, _TRUSTED_SECONDS)
         self.routes = [
             Route("/healthz", self._health),
             Route("/readyz", self._readiness),
@@ -73,16 +73,13 @@ class Monitoring:
                 digest, partial(admit, self._installation, headers, "GetMetrics", admin=True)
             )
         except (UnavailableError, InternalError):
-            if (known := self._scrapers.get(digest)) and time.monotonic() < known[1]:
-                return known[0]
+            if known := self._scrapers.get(digest):
+                return known
             raise
         except CitewellError:
             self._scrapers.pop(digest, None)
             raise
-        self._scrapers.pop(digest, None)  # So that the latest come last.
-        self._scrapers[digest] = caller, time.monotonic() + _TRUSTED_SECONDS
-        if len(self._scrapers) > _MOST_SCRAPERS:
-            del self._scrapers[next(iter(self._scrapers))]
+        self._scrapers[digest] = caller
         return caller
 
 

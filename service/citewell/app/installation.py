@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from cachetools import LRUCache
+
 from citewell.access.audit_log import AuditLog
 from citewell.access.rates import RateLimiter
 from citewell_indexer.domain.stores import DataStore
@@ -21,6 +23,7 @@ if TYPE_CHECKING:  # Most commands need none of these, and they are slow to impo
     from citewell_indexer.ingest.pool.workers import Workers
 
 Warn = Callable[[str], None]  # Tells the caller of something that was skipped or changed.
+_MOST_DOWNLOADS = 3
 
 
 class Installation:
@@ -40,7 +43,8 @@ class Installation:
         self.models = ModelRegistry(settings)
         self.audit = AuditLog(self.database, settings.audit_days)
         self.rates = RateLimiter()
-        self.downloads: dict[int, bytes] = {}  # Files that are being fetched in pieces, by document.
+        self.downloads = LRUCache[int, bytes](_MOST_DOWNLOADS)  # Files being fetched in pieces, by document.
+        self.downloads_lock = threading.Lock()
         self._workers: Workers | None = None
         self._llm: Llm | None = None
         self._starting = threading.Lock()

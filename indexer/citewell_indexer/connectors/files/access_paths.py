@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from unicodedata import normalize
 
@@ -69,7 +71,7 @@ class _Disk:
         given = [local_path(root_of(name).given) for name in roots if not is_remote(name)]
         # The roots and the folders above them, each with the links before its own name followed.
         self.ways_in = {_real(step.parent) / step.name for root in given for step in (root, *root.parents)}
-        self._listings: dict[Path, dict[str, list[str]]] = {}
+        self._listing = cache(_listing)
 
     def place(self, file: Path, line: Line) -> _Place:
         own = local_path(_ALL_BELOW.sub("", line.prefix.replace("\\", "/")))
@@ -109,17 +111,14 @@ class _Disk:
         same = [own for own in alike if normalize("NFC", own) == normalize("NFC", name)]
         return folder / same[0] if len(same) == 1 else None
 
-    def _listing(self, folder: Path) -> dict[str, list[str]]:
-        """Its names, by their folded form."""
-        if folder not in self._listings:
-            self._listings[folder] = {}
-            try:
-                names = sorted(os.listdir(folder))  # noqa: PTH208
-            except (OSError, ValueError):
-                names = []
-            for name in names:
-                self._listings[folder].setdefault(_folded(name), []).append(name)
-        return self._listings[folder]
+
+def _listing(folder: Path) -> dict[str, list[str]]:
+    """Its names, by their folded form."""
+    listing: dict[str, list[str]] = {}
+    with suppress(OSError, ValueError):
+        for name in sorted(os.listdir(folder)):  # noqa: PTH208
+            listing.setdefault(_folded(name), []).append(name)
+    return listing
 
 
 def _check_overlap(file: Path, place: _Place, places: _Places) -> None:

@@ -1,7 +1,7 @@
 """Reads the embedded engine's two indexes, as they were at one moment."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
 from itertools import groupby
 from typing import Any
@@ -25,6 +25,7 @@ _READERS_REMEMBERED = _PREFIXES_REMEMBERED = 256
 _PROBES_REMEMBERED, _LARGEST_SCOPE_REMEMBERED = 4096, 50
 # A filter that costs more is run once and replaced by a list of its documents, unless that is too long.
 _COSTLY, _MOST_LISTED = 64, 20_000
+_Compiler = Callable[[KeywordQuery], Query]
 
 
 class EmbeddedSnapshot:
@@ -40,19 +41,16 @@ class EmbeddedSnapshot:
         )
         self._slots = 1 + max((int(term[1:]) for term in further), default=0)
         self._languages = frozenset(language for language, _ in documents.terms_with_prefix("language", ""))
-        self._languages_of: dict[Principals, frozenset[str]] = {}
-        self._probed: dict[KeywordQuery, bool] = {}
+        # A cache of a method would make a cycle, and keep an old snapshot's files open until it is collected.
+        self._compile = partial(_compile, self._document_stems, self._slots)
+        self._compile_for_chunks = partial(_compile, self._chunk_stems, self._slots)
+        self._languages_of = lru_cache(_READERS_REMEMBERED)(partial(_languages_of, documents, self._compile))
+        self._cached_match = lru_cache(_PROBES_REMEMBERED)(partial(_has_match, documents, self._compile))
 
     def languages(self, reader: Principals | None) -> frozenset[str]:
         if reader is None or len(self._languages) < 2:
             return self._languages
-        if (found := self._languages_of.get(reader)) is None:
-            readable = self._compile(KeywordQuery(scope=Scope(reader)))
-            found = frozenset(code for code, _ in self._documents.terms_with_prefix("language", "", readable))
-            if len(self._languages_of) >= _READERS_REMEMBERED:
-                self._languages_of.clear()
-            self._languages_of[reader] = found
-        return found
+        return self._languages_of(reader)
 
     def prepare(self, test: Filter) -> Filter:
         if test == EVERYTHING:
@@ -70,9 +68,7 @@ class EmbeddedSnapshot:
         return Matches(list(zip(keys, scores, strict=True)), total)
 
     def chunks(self, query: KeywordQuery, offset: int, limit: int) -> Matches[ChunkKey]:
-        scores, addresses, total = _search(
-            self._chunks, self._compile(query, self._chunk_stems), offset, limit
-        )
+        scores, addresses, total = _search(self._chunks, self._compile_for_chunks(query), offset, limit)
         keys = map(ChunkKey, *(_values(self._chunks, name, addresses) for name in ("document", "ordinal")))
         return Matches(list(zip(keys, scores, strict=True)), total)
 
@@ -139,23 +135,27 @@ class EmbeddedSnapshot:
 
     def _has_match(self, query: KeywordQuery) -> bool:
         """Remembered, since tantivy cannot stop at the first match, and so common words cost the most."""
-        if (found := self._probed.get(query)) is None:
-            found = bool(self._documents.search(self._compile(query), 1, count=False).hits)
-            if len(self._probed) >= _PROBES_REMEMBERED:
-                self._probed.clear()
-            if len(query.scope.reader or ()) + len(query.scope.hidden) <= _LARGEST_SCOPE_REMEMBERED:
-                self._probed[query] = found
-        return found
-
-    def _compile(self, query: KeywordQuery, stems: Stems | None = None) -> Query:
-        """`stems` has the word statistics, if not those of documents."""
-        restrictions = labels.restrictions(query.scope, self._slots)
-        compiled = compile_query(query, stems or self._document_stems, restrictions)
-        return compiled if query.points is None else labels.scored_by(compiled, query.points)
+        if len(query.scope.reader or ()) + len(query.scope.hidden) > _LARGEST_SCOPE_REMEMBERED:
+            return _has_match(self._documents, self._compile, query)
+        return self._cached_match(query)
 
     def _label_counts(self, searcher: tantivy.Searcher, query: KeywordQuery, prefix: str) -> dict[str, int]:
         found = searcher.terms_with_prefix("labels", prefix, self._compile(query))
         return {label[len(prefix) :]: count for label, count in found}
+
+
+def _compile(stems: Stems, slots: int, query: KeywordQuery) -> Query:
+    compiled = compile_query(query, stems, labels.restrictions(query.scope, slots))
+    return compiled if query.points is None else labels.scored_by(compiled, query.points)
+
+
+def _has_match(searcher: tantivy.Searcher, compiler: _Compiler, query: KeywordQuery) -> bool:
+    return bool(searcher.search(compiler(query), 1, count=False).hits)
+
+
+def _languages_of(searcher: tantivy.Searcher, compiler: _Compiler, reader: Principals) -> frozenset[str]:
+    readable = compiler(KeywordQuery(scope=Scope(reader)))
+    return frozenset(code for code, _ in searcher.terms_with_prefix("language", "", readable))
 
 
 def _search(

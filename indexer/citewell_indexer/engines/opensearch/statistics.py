@@ -1,7 +1,11 @@
 """What must be known of the indexes before a query can be put. Each fact is asked for once."""
 
+import threading
 from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
+
+from cachetools import LRUCache
 
 from citewell_indexer.domain.acl import Principals
 from citewell_indexer.engines.opensearch import queries
@@ -11,7 +15,7 @@ from citewell_indexer.engines.opensearch.reading import Reader
 from citewell_indexer.engines.protocol import KeywordQuery, Scope, Term
 from citewell_indexer.engines.weights import Idf, inverse_frequency
 
-_READERS_REMEMBERED, _TOKENS_REMEMBERED = 256, 20_000
+_READERS_REMEMBERED, _TOKENS_REMEMBERED = 256, 40_000
 _LANGUAGES: Json = {"languages": {"terms": {"field": "language", "size": 1000}}}
 _Token = tuple[str, str]  # After its field.
 _ANY: _Token = ("", "")  # Stands for every row.
@@ -25,9 +29,10 @@ class _Summary(NamedTuple):
 class Statistics:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self._summary: _Summary | None = None
-        self._languages_of: dict[Principals, frozenset[str]] = {}
-        self._frequencies: dict[Part, dict[_Token, int]] = {}
+        self._summarised = cache(partial(_summarise, reader))
+        self._languages_of = lru_cache(_READERS_REMEMBERED)(partial(_readable_languages, reader))
+        self._frequencies = LRUCache[tuple[Part, _Token], int](_TOKENS_REMEMBERED)
+        self._lock = threading.Lock()
 
     def slots(self) -> int:
         """The most entries that any document's readers have."""
@@ -37,30 +42,34 @@ class Statistics:
         languages, slots = self._summarised()
         if reader is None or len(languages) < 2:
             return languages
-        if (found := self._languages_of.get(reader)) is None:
-            readable = queries.compile_query(KeywordQuery(scope=Scope(reader)), lambda *_: 1.0, slots)
-            found = _languages(self._reader.aggregate("documents", readable, _LANGUAGES))
-            kept = self._languages_of if len(self._languages_of) < _READERS_REMEMBERED else {}
-            self._languages_of = kept | {reader: found}
-        return found
+        return self._languages_of(reader, slots)
 
     def idf(self, part: Part, terms: Sequence[Term]) -> Idf:
         """Of the tokens of these terms, and of their synonyms."""
-        known = self._frequencies.get(part, {})
-        if len(known) > _TOKENS_REMEMBERED:
-            known = {}  # A new one, since other threads still read the old.
-        missing = list({token for term in terms for token in _tokens(term) if token not in known})
-        tests = [queries.EVERY_ROW if own == _ANY else {"term": dict([own])} for own in missing]
+        tokens = {token for term in terms for token in _tokens(term)}
+        with self._lock:
+            known = {
+                token: self._frequencies[part, token]
+                for token in tokens
+                if (part, token) in self._frequencies
+            }
+        missing = list(tokens - known.keys())
+        tests = [queries.EVERY_ROW if token == _ANY else {"term": dict([token])} for token in missing]
         known.update(zip(missing, self._reader.counts(part, tests), strict=True))
-        self._frequencies[part] = known
+        with self._lock:
+            self._frequencies.update({(part, token): known[token] for token in missing})
         return lambda field, token: inverse_frequency(known[field, token], known[_ANY])
 
-    def _summarised(self) -> _Summary:
-        if self._summary is None:
-            wanted = _LANGUAGES | {"slots": {"max": {"field": "entries"}}}
-            found = self._reader.aggregate("documents", {"match_all": {}}, wanted)
-            self._summary = _Summary(_languages(found), int(found["slots"].get("value") or 1))
-        return self._summary
+
+def _summarise(reader: Reader) -> _Summary:
+    wanted = _LANGUAGES | {"slots": {"max": {"field": "entries"}}}
+    found = reader.aggregate("documents", {"match_all": {}}, wanted)
+    return _Summary(_languages(found), int(found["slots"].get("value") or 1))
+
+
+def _readable_languages(reader: Reader, principals: Principals, slots: int) -> frozenset[str]:
+    readable = queries.compile_query(KeywordQuery(scope=Scope(principals)), lambda *_: 1.0, slots)
+    return _languages(reader.aggregate("documents", readable, _LANGUAGES))
 
 
 def _tokens(term: Term) -> Iterator[_Token]:

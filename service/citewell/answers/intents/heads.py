@@ -109,6 +109,7 @@ def _train(embedder: Embedder, examples: Examples) -> Floats:
 
 def _fit(features: Floats, targets: Floats, dimensions: int) -> Floats:
     """Softmax regression, by gradient descent with Nesterov's momentum."""
+    # By hand, since SciPy or scikit-learn would be a heavy dependency for this one function.
     # Embedders crowd their vectors into a narrow cone, each by a different amount. Spread them out.
     centre = features.mean(axis=0)
     centre[-1] = 0  # The constant feature.

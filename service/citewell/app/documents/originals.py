@@ -15,7 +15,6 @@ from citewell_indexer.store import accounts, documents
 from citewell_indexer.store.accounts import Role
 
 _SECRET = "links"
-_MOST_DOWNLOADS = 3
 
 
 @dataclass(frozen=True)
@@ -32,15 +31,16 @@ def get_original(
 
     with installation.database.read() as connection:
         document = readable_document(connection, caller, store_id, document_id)
-        data = installation.downloads.pop(document.key, None) or documents.original(connection, document)
+        with installation.downloads_lock:
+            data = installation.downloads.pop(document.key, None)
+        data = data or documents.original(connection, document)
     if not document.mime_type:
         data = json.dumps(document.shown_fields, ensure_ascii=False, indent=2).encode()
     elif data is None:
         data = read_original(document, installation.settings)
     if piece.stop is not None and piece.stop < len(data):  # Or each piece would cost a reading of the whole.
-        installation.downloads[document.key] = data
-        for key in list(installation.downloads)[:-_MOST_DOWNLOADS]:
-            installation.downloads.pop(key, None)
+        with installation.downloads_lock:
+            installation.downloads[document.key] = data
     return document, data[piece], len(data)
 
 
