@@ -17,6 +17,7 @@ def test_every_chunk_of_a_table_has_the_header_and_whole_rows_within_its_size():
         assert len(chunk.content) <= 100
         header, *rows = chunk.content.removeprefix("Rates\n\n").splitlines()
         assert header == "City | Nightly cap"
+        assert rows
         assert all(row.startswith("Town") and row.endswith(" euros") for row in rows)
 
 

@@ -27,7 +27,7 @@ def check(folder, data_dir, database_url):
     known, seen = json.loads((folder / "seen.json").read_text())
     with upgrade_sample.served(data_dir, database_url=database_url) as vertex:
         assert upgrade_sample.kept(upgrade_sample.observe(vertex, known), seen) == seen
-        assert all(len(text) < 20 for text in vertex.embedded)  # Only the queries.
+        assert max(map(len, vertex.embedded)) < 20  # Only the queries.
         admin = vertex.but(key=known["admin"])
         assert admin.ids(admin.create_store({"new": markdown("Still writable.")}), "writable") == ["new"]
 

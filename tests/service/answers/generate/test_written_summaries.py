@@ -171,6 +171,7 @@ def test_a_real_llm(tmp_path):
     ):
         assert "25" in text
         assert not hasattr(last, "warnings")
+        assert any(LEAVE in citation["cited_text"] for citation in last.citations)
         assert all(
             own["cited_text"].removeprefix("34. ")
             in f"Leave {LEAVE} {CONTRACTORS} Invoices are paid monthly. {CARRY}"

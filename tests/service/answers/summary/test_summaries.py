@@ -92,9 +92,8 @@ def test_results_that_disagree_are_both_quoted_and_cited_apart(vertex, other):
 
 def test_the_same_words_in_another_order_are_not_cited_as_support(vertex):
     store = vertex.create_store({"a": "Managers review auditors.", "b": "Auditors review managers."})
-    assert all(
-        len(sources) == 1 for _, sources in cited(vertex.summary(store, "review", include_citations=True))
-    )
+    found = cited(vertex.summary(store, "review", include_citations=True))
+    assert {len(sources) for _, sources in found} == {1}
 
 
 @pytest.mark.parametrize(

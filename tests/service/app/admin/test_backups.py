@@ -27,7 +27,7 @@ def test_a_restored_installation_is_the_same_to_its_users(tmp_path, database_url
     assert done.stdout == "Restored 3 data stores.\n"
     with upgrade_sample.served(tmp_path / "new", database_url=url) as vertex:
         assert upgrade_sample.observe(vertex, known) == seen
-        assert all(len(text) < 20 for text in vertex.embedded)  # Only the queries.
+        assert max(map(len, vertex.embedded)) < 20  # Only the queries.
         admin = vertex.but(key=known["admin"])
         store = admin.create_store({"new": markdown("New keys.") | readable_by("everyone")}, acl_enabled=True)
         assert vertex.but(key=known["reader"]).ids(store, "keys") == ["new"]

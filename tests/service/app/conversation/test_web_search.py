@@ -135,6 +135,7 @@ def test_9_the_order_of_a_stream(writing, backends):
     *earlier, annotated, last = ask(writing, stream=True)
     assert (last.sources, last.choices[0].finish_reason) == (SOURCES, "stop")
     assert len(annotated.choices[0].delta.annotations) == 2
+    assert earlier
     assert not any(hasattr(own, "sources") or hasattr(own.choices[0].delta, "annotations") for own in earlier)
     events = list(
         anthropic_client(writing).messages.create(**asking(TIDES, "assistant", web=True), stream=True)
