@@ -7,7 +7,11 @@ from citewell_indexer.models.runtime import Encoder
 from tests.helpers.harness import serving
 
 STRICT = {"ignore_low_relevant_content": True}
-BEYOND_THE_MODELS = pytest.mark.xfail(strict=True, reason="A known miss: see docs/quality.md.")
+
+
+def known_miss(reason):
+    """The test asserts the right answer. It fails the run once it passes, or if it breaks in another way."""
+    return pytest.mark.xfail(strict=True, raises=AssertionError, reason=reason)
 
 
 @pytest.mark.parametrize(
@@ -16,12 +20,6 @@ BEYOND_THE_MODELS = pytest.mark.xfail(strict=True, reason="A known miss: see doc
         ("How much annual leave do I get?", "25 days of paid annual leave"),
         ("How long must my passphrase be?", "at least 14 characters"),
         ("Who can see payroll data?", "Named individuals only"),
-        pytest.param("How often can I work from home?", "up to three days a week", marks=BEYOND_THE_MODELS),
-        pytest.param(
-            "Who do I tell if my laptop is stolen?",
-            "IT service desk within one hour",
-            marks=BEYOND_THE_MODELS,
-        ),
         ("Can I use SMS codes to sign in?", "Codes sent by text message are not accepted"),
         ("Employees are allowed to work in another country", "up to 20 working days"),
         ("How do I report that I opened a suspicious attachment?", "extension 4400"),
@@ -33,7 +31,21 @@ def test_each_kind_of_query_gets_its_summary(english_server, english_handbook, q
     assert english_server.warnings == []
 
 
-@BEYOND_THE_MODELS
+@known_miss("It quotes the broadband allowance, which repeats the words 'work from home'.")
+def test_a_rule_is_preferred_to_an_allowance_that_mentions_it(english_server, english_handbook):
+    summary = english_server.summary(english_handbook, "How often can I work from home?", **STRICT)
+    assert "up to three days a week" in summary.summary_text
+    assert english_server.warnings == []
+
+
+@known_miss("It finds the right sentence, but withholds it as NO_RELEVANT_CONTENT.")
+def test_an_answer_in_more_general_words_is_not_withheld(english_server, english_handbook):
+    summary = english_server.summary(english_handbook, "Who do I tell if my laptop is stolen?", **STRICT)
+    assert "IT service desk within one hour" in summary.summary_text
+    assert english_server.warnings == []
+
+
+@known_miss("It quotes the sentence that only repeats the question.")
 def test_the_reader_prefers_the_answer_to_the_sentence_with_the_querys_words(english_server):
     answer = "It was drawn up by an architect from Lisbon."
     first = "The new depot opened in spring."
