@@ -28,7 +28,7 @@ plain.parse = parse
 """
 RECORD_FAULT = """
 import os
-from citewell_indexer.ingest import worker
+from citewell_indexer.ingest.pool import worker
 
 sound = worker.prepare
 worker.prepare = lambda own, *rest: os.abort() if own.id == "crash" else sound(own, *rest)

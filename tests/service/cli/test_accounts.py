@@ -144,11 +144,11 @@ def test_ways_to_name_a_folder(folder, path):
 @pytest.mark.parametrize("exists", [True, False])
 @pytest.mark.parametrize(("on_disk", "in_map"), [("NFC", "NFD"), ("NFD", "NFC")])
 def test_a_line_matches_either_unicode_form(folder, on_disk, in_map, exists):
-    folder = folder / "drive" / normalize(on_disk, "café")
+    cafe = folder / "drive" / normalize(on_disk, "café")
     if exists:
-        folder.mkdir()
+        cafe.mkdir()
     access = read_map(folder, "drive,everyone", normalize(in_map, "drive/café,group:hr"))
-    assert access.readers_of((folder / "a.txt").as_uri()) == (("group:hr",),)
+    assert access.readers_of((cafe / "a.txt").as_uri()) == (("group:hr",),)
 
 
 @pytest.mark.parametrize(

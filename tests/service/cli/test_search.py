@@ -1,3 +1,4 @@
+import re
 import shlex
 import shutil
 import subprocess
@@ -10,7 +11,7 @@ from tests.helpers.harness import EXAMPLES, ROOT, run
 
 def test_the_readmes_command_prints_what_the_readme_shows(tmp_path):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    command = next(line for line in readme.splitlines() if line.startswith("citewell search"))
+    command = re.search(r"citewell search .*", readme)[0]
     shown = readme.split("```text\n")[1].split("```")[0]
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     printed = run(*shlex.split(command)[1:], cwd=tmp_path, CITEWELL_PROFILE="").stdout

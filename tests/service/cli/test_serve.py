@@ -53,7 +53,7 @@ def test_a_call_under_way_outlives_the_shutdown(installation, monkeypatch):
         release.wait(60)
         return search_and_summarize(*arguments)
 
-    monkeypatch.setattr("citewell.api.services.search.search_and_summarize", slow)
+    monkeypatch.setattr("citewell.app.conversation.sessions.search_and_summarize", slow)
     server = Server(installation, "127.0.0.1", 0, 0).__enter__()
     vertex = Vertex(server.grpc_address)
     health = health_pb2_grpc.HealthStub(vertex.channel).Watch(health_pb2.HealthCheckRequest())

@@ -140,7 +140,7 @@ def test_a_warning_is_unescaped(client, monkeypatch):
         warn("Größe\\年")
         return search_and_summarize(installation, request, warn)
 
-    monkeypatch.setattr("citewell.api.services.search.search_and_summarize", warning)
+    monkeypatch.setattr("citewell.app.conversation.sessions.search_and_summarize", warning)
     assert client.search("leave").warnings == ("Größe\\年",)
 
 
@@ -267,7 +267,7 @@ def test_a_server_that_is_busy_keeps_its_message(client, monkeypatch):
     def busy(*_):
         raise UnavailableError("The database is busy.")
 
-    monkeypatch.setattr("citewell.api.services.search.search_and_summarize", busy)
+    monkeypatch.setattr("citewell.app.conversation.sessions.search_and_summarize", busy)
     with pytest.raises(UnavailableError, match=r"^The database is busy\.$"):
         client.search("leave")
 

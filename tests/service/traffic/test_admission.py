@@ -48,7 +48,7 @@ def test_a_full_queue_refuses_on_both_ports_and_holds_up_nothing_else(small, mon
 
 
 def test_summaries_that_fill_their_queue_leave_room_for_searches(small, monkeypatch):
-    with holding(monkeypatch, summary.writer, "write"):
+    with holding(monkeypatch, summary.extractive, "write"):
         calls = []
         for count in 1, 2, 3:
             calls.append(begin_search(small, **SUMMARY))
