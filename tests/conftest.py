@@ -96,7 +96,7 @@ def remote_embedder(english_server):
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.external)])
 def database_url(request):
     """A test that uses this, or a fixture that does, runs on both databases."""
     return new_database(request.getfixturevalue("postgresql")) if request.param == "postgresql" else ""

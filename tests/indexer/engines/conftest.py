@@ -36,7 +36,7 @@ def opensearch_host(opensearch, connect):
     return connect(opensearch, shards=2)
 
 
-@pytest.fixture(scope="session", params=["embedded", "opensearch"])
+@pytest.fixture(scope="session", params=["embedded", pytest.param("opensearch", marks=pytest.mark.external)])
 def host(request):
     return request.getfixturevalue(f"{request.param}_host")
 

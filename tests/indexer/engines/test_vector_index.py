@@ -29,6 +29,7 @@ def test_it_agrees_with_a_plain_scan_under_deletes_and_filters(deletions, within
     assert {key for key, _ in index.cosines(query, range(60))} == set(held)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dimensions", [50, 300, 384, 1536])
 def test_sketches_find_the_nearest_with_their_exact_cosines(dimensions, monkeypatch):
     monkeypatch.setattr("citewell_indexer.engines.vectors._SKETCHED_FROM", 1000)

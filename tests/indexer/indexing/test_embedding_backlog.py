@@ -83,6 +83,7 @@ def test_a_failing_embedder_leaves_keyword_results_and_a_warning(
     assert remote_embedder.keys == {"Bearer none"}
 
 
+@pytest.mark.model
 def test_a_store_keeps_its_embedder_until_it_is_reindexed(remote_embedder, tmp_path):
     with install(tmp_path / "data", profile="english") as installation:
         write(installation, tmp_path / "docs", {"dogs": DOGS})
@@ -114,6 +115,7 @@ def test_an_import_is_done_once_its_documents_are_embedded(english_server, monke
     assert (english_server.ids(store, PUPPY), english_server.warnings) == (["dogs"], [])
 
 
+@pytest.mark.model
 def test_the_english_profile_warns_of_other_languages(tmp_path):
     german = "Alle Mitarbeiter müssen auf Reisen immer das Netz der Firma benutzen."
     with install(tmp_path / "data", profile="english") as installation:
@@ -122,6 +124,7 @@ def test_the_english_profile_warns_of_other_languages(tmp_path):
     assert "CITEWELL_PROFILE=multilingual" in warning
 
 
+@pytest.mark.model
 def test_no_wait_returns_before_embedding_and_reindex_finishes_it(tmp_path):
     (tmp_path / "dogs.md").write_text(DOGS)
     run("index", "dogs.md", "--no-wait", cwd=tmp_path, CITEWELL_PROFILE="english")

@@ -105,6 +105,7 @@ def test_searches_do_not_wait_for_a_bulk_import_until_it_ends(sql_installation, 
     assert find(sql_installation, "apple") == (["a", "b"], 2, [])
 
 
+@pytest.mark.slow
 def test_concurrent_writers_each_read_their_own_writes(sql_installation):
     def work(worker):
         for version in range(4):
@@ -118,6 +119,7 @@ def test_concurrent_writers_each_read_their_own_writes(sql_installation):
     assert find(sql_installation, "shared") == (["d0", "d1", "d2", "d3"], 4, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", ["idx", "pos", "term", "store", "fast", "fieldnorm", "del"])
 def test_a_corrupt_or_lost_file_of_an_index_is_noticed(sql_installation, reopen, part):
     with batches.BatchWriter(sql_installation.indexes, store := store_of(sql_installation)) as writer:

@@ -117,6 +117,7 @@ def test_a_batch_is_taken_back_from_a_worker_that_dies(sql_installation, dispatc
     assert not offered(sql_installation)
 
 
+@pytest.mark.slow
 def test_the_command_parses_for_an_indexer_and_embeds_after_it(reopen, tmp_path, database_url):
     (folder := tmp_path / "notes").mkdir()
     for number in range(300):

@@ -7,6 +7,8 @@ from citewell.app.documents.crud import list_documents
 from tests.helpers.drive import Drive
 from tests.helpers.harness import install
 
+pytestmark = pytest.mark.slow
+
 FAULTS = """
 import os, time
 from citewell_indexer.parsers import plain

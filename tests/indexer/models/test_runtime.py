@@ -7,6 +7,8 @@ from citewell_indexer.models.profiles import roles_of
 from citewell_indexer.models.runtime import Encoder
 from citewell_indexer.settings import Settings
 
+pytestmark = pytest.mark.model
+
 RANKER = roles_of(Settings(profile="english")).ranker
 
 

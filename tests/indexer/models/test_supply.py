@@ -7,6 +7,8 @@ import pytest
 
 from tests.helpers.harness import EXAMPLES, run, serving
 
+pytestmark = pytest.mark.model
+
 QUESTION = "How long must my passphrase be?"
 
 

@@ -23,6 +23,7 @@ def saved(image, kind="PNG", **settings):
     return buffer.getvalue()
 
 
+@pytest.mark.model
 @needs_ocr
 def test_the_frames_of_a_tiff_are_pages_whichever_way_up(outline):
     rest = [picture(""), picture("Badges are worn at all times.").rotate(90, expand=True)]
@@ -31,6 +32,7 @@ def test_the_frames_of_a_tiff_are_pages_whichever_way_up(outline):
     assert [block.page for block in parsed.blocks] == [1, 3]
 
 
+@pytest.mark.model
 @needs_ocr
 def test_a_photograph_is_read_as_it_is_shown():
     exif = Image.Exif()
@@ -39,17 +41,20 @@ def test_a_photograph_is_read_as_it_is_shown():
     assert parse(saved(stored, "JPEG", exif=exif)).text == TEXT
 
 
+@pytest.mark.model
 @needs_ocr
 def test_a_transparent_background_is_white():
     assert parse(saved(picture(background=(0, 0, 0, 0)))).text == TEXT
 
 
+@pytest.mark.model
 @needs_ocr
 def test_a_picture_with_no_text_is_empty():
     parsed = parse(saved(Image.new("RGB", (900, 1))))
     assert (parsed.text, parsed.notes) == ("", ())
 
 
+@pytest.mark.model
 @needs_ocr
 def test_writing_that_is_not_recognised_is_noted():
     page = picture("")

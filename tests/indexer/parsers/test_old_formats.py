@@ -60,12 +60,14 @@ def test_a_conversion_that_hangs_or_fails_is_reported(monkeypatch, tmp_path, scr
         old_word.parse(RTF)
 
 
+@pytest.mark.external
 @needs_libreoffice
 def test_doc_and_rtf():
     assert old_word.parse(libreoffice.convert(document(), "MS Word 2007 XML", "doc")).text == "Book early."
     assert old_word.parse(RTF).text == "Café rules"
 
 
+@pytest.mark.external
 @needs_libreoffice
 def test_ppt(outline):
     deck = pptx.Presentation()

@@ -240,6 +240,7 @@ def test_fonts_that_name_no_letters_are_an_error(without_ocr):
         mapped("\ue001\ue002\ue003" * 9)
 
 
+@pytest.mark.model
 @pytest.mark.skipif(not ocr.is_installed(), reason="the ocr extra is not installed")
 def test_a_scanned_page_is_read_in_its_place_and_by_column(outline):
     original = document()

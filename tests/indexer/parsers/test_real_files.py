@@ -10,6 +10,8 @@ import pytest
 from citewell_indexer.parsers import mime_type_of, ocr, parse
 from citewell_indexer.parsers.parsed import Options
 
+pytestmark = pytest.mark.model
+
 DATA = os.environ.get("EVALUATION_DATA")
 FOLDER = Path(DATA or "", "documents")
 EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))["files"] if DATA else {}

@@ -1,5 +1,6 @@
 """The quick ways through a text find what the plain way finds."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -19,6 +20,7 @@ GAPS = st.sampled_from([" ", " ", " ", "", "-", ". ", "\n", "’", " — ", "_",
 TEXTS = st.lists(st.tuples(WORDS, GAPS).map("".join), min_size=1, max_size=12).map("".join)
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(TEXTS, TEXTS, st.sampled_from(["en", "en", "de"]))
 def test_screening_keeps_every_word_that_matches(text, query, language):

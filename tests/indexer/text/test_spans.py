@@ -69,6 +69,7 @@ def count():
     return token_counter("gpt2", Settings().models_dir)
 
 
+@pytest.mark.model
 @settings(max_examples=150)
 @given(
     texts | st.text(st.characters(exclude_categories=["Cs", "Cc"]), min_size=20),
@@ -103,6 +104,7 @@ def store(server):
     return server.create_store(chunking={"chunk_size": 100})
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(texts, min_size=2, max_size=2), st.lists(st.sampled_from(WORDS), min_size=1, max_size=3))
 def test_everything_shown_is_a_slice(server, store, sources, query_words):
@@ -170,6 +172,7 @@ def test_thai_is_cut_between_sentences_and_not_inside_a_name():
     assert [text[start:end] for start, end in split_sentences(text, Block(0, len(text)), "th")] == sentences
 
 
+@pytest.mark.model
 def test_neighbours_join_across_chunks_but_not_across_paragraphs(count):
     paragraph = " ".join(f"Valve {n} is checked every week." for n in range(20))
     parsed = parse(f"{paragraph}\n\n{paragraph}".encode(), "text/plain")

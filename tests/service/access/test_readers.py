@@ -43,6 +43,7 @@ def everything_seen(client, store):
     return seen + [client.complete(store, typed) for typed in ("quo", "w", "numbat q", "k")]
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(drawn=st.lists(documents, min_size=4, max_size=14))
 def test_a_user_sees_what_a_store_of_their_own_documents_would_show(guarded, drawn):
@@ -109,6 +110,7 @@ def test_a_write_never_drops_a_documents_readers(admin):
     assert [admin.but(user=user).ids(store, "newer") for user in "uv"] == [["a"], []]
 
 
+@pytest.mark.slow
 def test_one_who_may_read_a_hundredth_gets_full_pages(guarded):
     records = {
         f"d{n}": record(text="report " + "filler " * 20 * (n % 100 == 0))
@@ -141,6 +143,7 @@ def test_only_a_frontend_or_an_admin_names_the_user(admin):
         frontend.but(user="c").search(store, "pay", **named)
 
 
+@pytest.mark.slow
 def test_a_link_expires_and_one_made_without_keys_ends_with_the_first_key(tmp_path):
     with serving(tmp_path, link_seconds=1) as server:
         name = f"{branch(server.create_store({'a': 'Pay.'}))}/documents/a"
@@ -160,6 +163,7 @@ def index_mapped(server, folder, reader, **options):
     return store_name("s")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["update", "import"])
 @pytest.mark.parametrize(("name", "schema"), [("a.txt", "content"), ("a.jsonl", "custom")])
 def test_a_document_that_is_written_back_still_follows_the_map(tmp_path, way, name, schema):

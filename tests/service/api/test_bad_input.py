@@ -142,6 +142,7 @@ def test_a_hint_is_accepted_with_a_warning(vertex, store, fields):
     assert vertex.warnings == [f"{next(iter(fields))} is not supported, and was ignored."]
 
 
+@pytest.mark.slow
 def test_many_warnings_do_not_break_the_reply(vertex):
     documents = [{"id": f"d{n}", "index_status": {"pending_message": "x"}} | plain("x") for n in range(400)]
     assert vertex.import_documents(vertex.create_store(), documents).metadata.success_count == 400

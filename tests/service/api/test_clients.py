@@ -77,6 +77,7 @@ def test_langchain(vertex, handbook, options):
     assert first.metadata["source"].endswith("leave.pdf" if "engine_data_type" in options else "leave.pdf3")
 
 
+@pytest.mark.external
 @pytest.mark.skipif(not shutil.which("grpcurl"), reason="grpcurl is not installed")
 @pytest.mark.parametrize("package", PACKAGES)
 def test_grpcurl_through_reflection(vertex, handbook, package):

@@ -156,6 +156,7 @@ def test_suggested_facets_are_labels_of_readable_documents_and_can_all_be_used(v
     )
 
 
+@pytest.mark.slow
 def test_missed_queries_are_those_with_no_filter_and_no_result(tmp_path):
     with serving(tmp_path) as server:
         store = server.create_records({"a": {"name": "zebra"}})

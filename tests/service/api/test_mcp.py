@@ -72,6 +72,7 @@ def once(connection, tool, **arguments):
     return anyio.run(ask)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 @pytest.mark.parametrize("connect", [over_http, over_stdio])
 def test_an_assistant_searches_answers_and_reads(admin, connect, mode):
@@ -100,6 +101,7 @@ def test_an_assistant_searches_answers_and_reads(admin, connect, mode):
     anyio.run(converse)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "connect",
     [
@@ -159,6 +161,7 @@ def test_an_answer_is_withheld_with_its_reason(admin):
     assert (answer["citations"], answer["skipped_reasons"]) == ([], ["NO_RELEVANT_CONTENT"])
 
 
+@pytest.mark.slow
 def test_both_transports_need_a_credential_and_notice_its_end(admin, tmp_path):
     refused = requests.post(f"{admin.url}/mcp", json={})
     assert (refused.status_code, refused.headers["www-authenticate"]) == (401, "Bearer")

@@ -40,6 +40,7 @@ def lines(*arguments, cwd):
     return [json.loads(line) for line in run(*arguments, "--json", cwd=cwd).stdout.splitlines()]
 
 
+@pytest.mark.slow
 def test_the_longest_prefix_wins_and_the_map_is_remembered(folder):
     run("index", "drive", "--acl", "acl.csv", cwd=folder)
     assert (titles(folder, "chief"), titles(folder, "clerk")) == (["leave", "pay"], ["leave"])
@@ -57,6 +58,7 @@ def test_the_longest_prefix_wins_and_the_map_is_remembered(folder):
     )
 
 
+@pytest.mark.slow
 def test_a_map_closes_a_store_that_was_open_and_a_bad_map_changes_nothing(folder):
     run("index", "drive", cwd=folder)
     (folder / "bad.csv").write_text("path,readers\ndrive,hr\n")
@@ -68,6 +70,7 @@ def test_a_map_closes_a_store_that_was_open_and_a_bad_map_changes_nothing(folder
     assert titles(folder, "clerk") == ["leave"]
 
 
+@pytest.mark.slow
 def test_keys_users_and_their_audit_trail(tmp_path):
     key = run("keys", "create", "--role", "search", "--user", "u1", cwd=tmp_path).stdout
     assert re.fullmatch(r"cw_\w+\n", key)
@@ -123,6 +126,7 @@ def test_a_line_for_a_link_never_opens_its_target(folder):
     assert not is_public(read_map(folder, "drive,everyone", "drive/alias.txt,"), folder / "drive/alias.txt")
 
 
+@pytest.mark.slow
 def test_a_link_that_is_indexed_stands_for_its_target(folder):
     (folder / "latest").symlink_to("drive")
     rows = "latest,everyone", "latest/hr,group:hr"

@@ -10,6 +10,8 @@ from citewell.app.admin.status import store_status
 from citewell.app.documents.indexing import ensure_store
 from tests.helpers.harness import eventually, install, run, start
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def folder(tmp_path):

@@ -9,6 +9,7 @@ import pytest
 from tests.helpers.harness import EXAMPLES, ROOT, run
 
 
+@pytest.mark.model
 def test_the_readmes_command_prints_what_the_readme_shows(tmp_path):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     command = re.search(r"citewell search .*", readme)[0]
@@ -20,6 +21,7 @@ def test_the_readmes_command_prints_what_the_readme_shows(tmp_path):
     assert "leave.pdf, page 2" in shown
 
 
+@pytest.mark.slow
 def test_a_documents_text_stays_text_in_the_terminal(tmp_path):
     (tmp_path / "a.md").write_text(
         "# [red]Alarm[/red] :smile:\n\nThe alarm \x1b[2J rings \x9b loudly in the hall.", "utf-8"
@@ -29,6 +31,7 @@ def test_a_documents_text_stays_text_in_the_terminal(tmp_path):
     assert not {"\x1b", "\x9b"} & set(printed)
 
 
+@pytest.mark.slow
 def test_settings_come_from_flags_then_variables_then_the_file(tmp_path):
     (tmp_path / "citewell.toml").write_text('data_dir = "from-file"')
     assert "from-file" in run("search", "x", cwd=tmp_path, status=1).stderr
@@ -40,6 +43,7 @@ def test_settings_come_from_flags_then_variables_then_the_file(tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "arguments", "message"),
     [

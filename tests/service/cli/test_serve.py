@@ -21,6 +21,7 @@ from tests.helpers.harness import EXAMPLES, Vertex, eventually, index, run, star
 QUESTION = "How much annual leave do I get?"
 
 
+@pytest.mark.slow
 def test_serve_agrees_with_search_and_finds_what_a_batch_job_adds(tmp_path):
     with start("serve", EXAMPLES, "--grpc-port", 0, "--http-port", 0, cwd=tmp_path) as process:
         try:
@@ -69,6 +70,7 @@ def test_a_call_under_way_outlives_the_shutdown(installation, monkeypatch):
         stopped.result()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("taken", "free"), [("--grpc-port", "--http-port"), ("--http-port", "--grpc-port")])
 def test_a_port_in_use(tmp_path, taken, free):
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -76,6 +78,7 @@ def test_a_port_in_use(tmp_path, taken, free):
     assert f"Choose another {taken}" in done.stderr
 
 
+@pytest.mark.slow
 def test_serve_keeps_its_paths_in_sync(tmp_path):
     (tmp_path / "a.txt").write_text("Apples.")
     (tmp_path / "b.txt").write_text("Bananas.")
@@ -112,6 +115,7 @@ def test_a_busy_data_directory_among_the_paths_holds_up_no_pass(installation, tm
         assert eventually(write_and_look)[0].counts[Outcome.ADDED] == 1
 
 
+@pytest.mark.slow
 def test_serve_applies_an_edit_of_its_map(tmp_path):
     (tmp_path / "a.txt").write_text("Apples.")
     (tmp_path / "acl.csv").write_text("path,readers\na.txt,everyone\n")
@@ -127,6 +131,7 @@ def test_serve_applies_an_edit_of_its_map(tmp_path):
             process.terminate()
 
 
+@pytest.mark.slow
 def test_neither_a_bad_map_nor_an_older_one_is_applied(installation, tmp_path):
     (tmp_path / "a.txt").write_text("Apples.")
     served, other, roots, warnings = tmp_path / "acl.csv", tmp_path / "b.csv", (str(tmp_path / "a.txt"),), []

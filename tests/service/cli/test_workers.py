@@ -14,7 +14,7 @@ import pytest
 from tests.helpers.calls import metric
 from tests.helpers.harness import EXAMPLES, Vertex, eventually, run, start, store_name
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="--workers needs Linux")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="--workers needs Linux")]
 ON_FREE_PORTS = ("--grpc-port", 0, "--http-port", 0)
 
 

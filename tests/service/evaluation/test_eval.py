@@ -6,6 +6,8 @@ import pytest
 
 from tests.helpers.harness import run
 
+pytestmark = pytest.mark.slow
+
 
 def figures(*arguments, cwd):
     return {

@@ -251,6 +251,7 @@ def assorted(server):
     return server.create_records(RECORDS)
 
 
+@pytest.mark.slow
 @settings(max_examples=250)
 @given(test=filters)
 def test_the_engine_agrees_with_a_naive_evaluator(server, assorted, test):

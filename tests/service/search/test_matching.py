@@ -133,6 +133,7 @@ def test_punctuation_is_never_syntax(server, store, pieces):
     assert "german" in server.ids(store, query.replace('"', "") + " schriftlich")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("separator", ["\n", " "])
 def test_a_part_number_at_the_end_of_a_megabyte(vertex, tmp_path, separator):
     lines = [f"Line {n} of the inventory lists an ordinary part for shelf {n % 97}" for n in range(18_000)]

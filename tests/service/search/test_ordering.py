@@ -67,6 +67,7 @@ BOOSTS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("query", ["", "part wide"])
 @pytest.mark.parametrize(("count", "read_whole"), [(1, 20_000), (3, 20_000), (5, 20_000), (5, 400)])
 def test_fixed_boosts_order_every_page(server, parts, monkeypatch, query, count, read_whole):

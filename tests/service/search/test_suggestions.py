@@ -21,7 +21,7 @@ def store(server):
         ("reimbursemnt of expneses?", "reimbursement of expenses?"),
         ("Recepts", "Receipts"),
         ("receipt", ""),
-        ("farm", ""),
+        pytest.param("farm", "", marks=pytest.mark.model),
         ("XK4472", ""),
         ("TRAVL", ""),
         ("travl.pdf", ""),

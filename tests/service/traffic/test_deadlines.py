@@ -20,6 +20,7 @@ def own_server(tmp_path):
         yield with_policies(server)
 
 
+@pytest.mark.slow
 def test_a_call_leaves_the_queue_when_its_caller_goes_or_its_time_is_up(own_server, monkeypatch):
     with holding(monkeypatch, search, "find_page") as begun:
         first = begin_search(own_server)
@@ -50,6 +51,7 @@ def until_unwanted(real):
     return slow
 
 
+@pytest.mark.slow
 def test_a_call_stops_at_its_next_stage(own_server, monkeypatch):
     searches = []
     monkeypatch.setattr(search, "correct", until_unwanted(search.correct))
@@ -71,6 +73,7 @@ def test_a_write_that_has_begun_is_finished(own_server, monkeypatch):
     assert own_server.ids(STORE, "kettles") == ["late"]
 
 
+@pytest.mark.slow
 def test_a_lagging_index_is_waited_for_only_while_there_is_time(own_server):
     assert post_search(own_server).ok
     with own_server.installation.indexes.engine(get_data_store(own_server.installation, "policies")).lock(60):

@@ -84,6 +84,7 @@ def test_a_panic_is_an_internal_error_that_the_log_explains(admin, logged, monke
     await_metric(admin, "queue_calls", 0)
 
 
+@pytest.mark.slow
 def test_all_that_serve_logs_is_json(tmp_path):
     (tmp_path / "a.txt").write_text("Apples.")
     (tmp_path / "b.pdf").write_text("No PDF.")

@@ -24,6 +24,7 @@ def own(tmp_path):
         yield with_policies(server)
 
 
+@pytest.mark.slow
 def test_calls_and_their_stages_are_counted_by_their_own_server(own, server):
     elsewhere = metric(server, "calls_total")
     begin_search(own, query="annual zeppelin", **SUMMARY).result()
@@ -53,6 +54,7 @@ def test_the_lag_of_an_index(own):
     await_metric(own, "index_lag_changes", 0, store="policies")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hangs", [False, True])
 def test_they_need_an_admin_and_outlast_the_database(own, monkeypatch, hangs):
     def down():

@@ -1,7 +1,10 @@
+import pytest
+
 from tests.helpers.doc_pages import code_blocks, filled_in
 from tests.helpers.harness import EXAMPLES, index, serving
 
 
+@pytest.mark.slow
 def test_the_chat_example(tmp_path, capsys):
     (code,) = code_blocks("answers.md")["Chat"]
     with serving(tmp_path) as server:

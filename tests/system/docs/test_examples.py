@@ -50,6 +50,7 @@ def test_the_manual_has_every_setting_and_no_other():
     assert set(re.findall(r"CITEWELL_([A-Z_]+)", manual)) - settings == {"API_KEY", "PASSWORD"}
 
 
+@pytest.mark.slow
 def test_the_commands_for_indexing_access_and_backups(tmp_path):
     shared = tmp_path / "shared"
     shutil.copytree(EXAMPLES, shared / "hr")
@@ -80,6 +81,7 @@ def test_the_commands_for_indexing_access_and_backups(tmp_path):
     assert "May. [1]" in follow("citewell search 'salary bands' --data-dir new-folder")
 
 
+@pytest.mark.slow
 def test_the_search_page_is_served(tmp_path):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     (words,) = commands_in(code_blocks("search-page.md")["The search page"][0])
@@ -91,6 +93,7 @@ def test_the_search_page_is_served(tmp_path):
             server.terminate()
 
 
+@pytest.mark.slow
 def test_both_ways_to_connect_an_assistant(tmp_path, capsys):
     async def ask(parameters):
         async with Client(parameters) as client:

@@ -107,6 +107,7 @@ def test_no_recipe_is_left_out():
     assert [heading for heading in BLOCKS if f'"{heading}"' not in tests] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "headings",
     [
@@ -121,6 +122,7 @@ def test_python(plain, headings, capsys):
     assert ANSWER in " ".join(capsys.readouterr().out.split())
 
 
+@pytest.mark.slow
 def test_python_with_tls(secure):
     """In a process of its own, since gRPC reads the authority's file only once."""
     code = secure.code("Python over gRPC with TLS", "Searching from Python")
@@ -136,12 +138,14 @@ def test_node_with_tls(node, secure):
     assert ANSWER in secure.output("node", "-e", code)
 
 
+@pytest.mark.external
 @pytest.mark.parametrize("program", [pytest.param(own, marks=needs(own)) for own in ("curl", "grpcurl")])
 def test_command_line(plain, program):
     reply = json.loads(plain.output("sh", "-c", plain.code(program)))
     assert ANSWER in reply["summary"]["summaryText"]
 
 
+@pytest.mark.slow
 def test_an_export_keeps_its_ids_fields_and_links(plain):
     uri = "gs://my-bucket/leave.pdf"
     document = {

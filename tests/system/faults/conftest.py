@@ -5,7 +5,7 @@ import pytest
 from tests.helpers.servers.postgresql import new_database
 
 
-@pytest.fixture(params=["sqlite+embedded", "postgresql+opensearch"])
+@pytest.fixture(params=["sqlite+embedded", pytest.param("postgresql+opensearch", marks=pytest.mark.external)])
 def backend(request):
     """Its settings."""
     if request.param == "sqlite+embedded":

@@ -11,6 +11,8 @@ import pytest
 from tests.helpers.fault_rig import STORE, Clients, put, server_process, verify
 from tests.helpers.harness import LOCATION, eventually, install
 
+pytestmark = pytest.mark.external
+
 # A small disk that only the server sees, so that no privilege is needed.
 ON_OWN_DISK = "unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=64m tmpfs disk && exec "$@"', "sh"
 

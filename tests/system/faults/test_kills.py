@@ -5,10 +5,14 @@ import random
 import time
 from collections import Counter
 
+import pytest
+
 from citewell.app.admin.data_stores import get_data_store
 from citewell.app.documents.indexing import ensure_store
 from tests.helpers.fault_rig import FULL, GONE, Clients, server_process, text_of, variables, verify
 from tests.helpers.harness import eventually, install, run, start
+
+pytestmark = pytest.mark.slow
 
 KILLS = 100 if FULL else 2
 FILES = [f"f{number}" for number in range(400)]

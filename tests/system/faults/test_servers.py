@@ -15,6 +15,8 @@ from tests.helpers.proxy import Proxy
 from tests.helpers.servers.opensearch import opensearch_nodes
 from tests.helpers.servers.postgresql import new_database, postgresql_server
 
+pytestmark = pytest.mark.external
+
 
 def more(clients, outcome, count=10):
     wanted = clients.outcomes[outcome] + count

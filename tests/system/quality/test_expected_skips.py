@@ -10,6 +10,8 @@ import pytest
 from tests.helpers import skips
 from tests.helpers.harness import ROOT
 
+pytestmark = pytest.mark.slow
+
 TESTS = """
 import pytest
 

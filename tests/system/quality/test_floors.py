@@ -13,6 +13,8 @@ import pytest
 from citewell.evaluation.datasets import read_set
 from tests.helpers.harness import ROOT, run
 
+pytestmark = pytest.mark.model
+
 DATA = Path(os.environ.get("EVALUATION_DATA", ""))
 needs_data = pytest.mark.skipif(not os.environ.get("EVALUATION_DATA"), reason="EVALUATION_DATA is not set")
 

@@ -12,6 +12,8 @@ import pytest
 
 from tests.helpers.harness import serving
 
+pytestmark = pytest.mark.model
+
 FOLDER = Path(__file__).with_name("rankings")
 KEYWORD_QUERIES = [
     "leave",

@@ -12,6 +12,8 @@ from citewell_indexer.models.profiles import roles_of
 from citewell_indexer.models.runtime import Encoder
 from citewell_indexer.settings import Settings
 
+pytestmark = pytest.mark.model
+
 REFERENCES = json.loads(Path(__file__).with_name("model_references.json").read_text(encoding="utf-8"))
 ENGLISH, MULTILINGUAL = (roles_of(Settings(profile=name)) for name in ("english", "multilingual"))
 

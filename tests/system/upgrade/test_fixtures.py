@@ -36,6 +36,7 @@ def test_todays_format_has_a_fixture():
     assert FORMATS[-1] == HEAD, upgrade_sample.__doc__
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", FORMATS)
 def test_a_data_directory_opens(format, tmp_path):
     check(tmp_path, unpack(format, tmp_path), "")

@@ -111,6 +111,7 @@ def test_an_emptied_export_fails_on_every_run_and_keeps_its_documents(drive, sch
     assert list(drive.documents()) == ["a"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("given", ["latest", "latest/docs", "latest/docs/a.txt"])
 def test_a_link_that_moves_on_takes_its_documents_along(drive, given):
     fill(drive, "mon/docs/a.txt", "tue/docs/a.txt", "wed/docs/a.txt", "other/b.txt")

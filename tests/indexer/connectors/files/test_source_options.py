@@ -120,6 +120,7 @@ def test_a_pattern_does_not_match_the_folders_above_the_root(drive):
     assert drive.index("docs", excluded=(str(drive.path),), removes="gone") == "1 skipped, 1 failed"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("given", ["", "e.zip"])
 @pytest.mark.parametrize("pattern", ["*.log", "hr", "hr/old", "e.zip/hr", "{root}/e.zip!/hr/old"])
 def test_patterns_apply_inside_archives(drive, given, pattern):

@@ -104,6 +104,7 @@ def test_a_large_page_of_long_documents_keeps_to_the_budget(english_server, monk
     assert BUDGET / 2 < sum(spent) <= BUDGET  # The first call embeds the query.
 
 
+@pytest.mark.model
 def test_the_multilingual_profile_answers_across_languages(tmp_path):
     texts = {
         "de": "Die Kantine liegt im Erdgeschoss. Hunde dürfen ins Büro, wenn sie angeleint sind.",

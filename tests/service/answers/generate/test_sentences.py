@@ -87,6 +87,7 @@ TOKENS = [
 texts = st.lists(st.sampled_from(TOKENS), max_size=30).map("".join)
 
 
+@pytest.mark.slow
 @settings(max_examples=1500)
 @given(texts)
 def test_a_stream_gives_the_pieces_of_the_whole_text(text):

@@ -1,10 +1,13 @@
 """Chat with the English profile's models."""
 
+import pytest
+
 from tests.helpers.backends import Backends
 from tests.helpers.harness import serving
 from tests.helpers.policies import CONTRACTORS, LEAVE, QUESTION, asking, llm_settings, open_ai, with_policies
 
 
+@pytest.mark.model
 def test_a_paraphrase_keeps_its_citation_and_a_distortion_loses_it(tmp_path):
     sound, faulty = (
         "Staff are entitled to twenty-five days off each year.",

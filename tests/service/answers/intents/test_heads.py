@@ -61,6 +61,7 @@ def test_each_filter(english_server, english_handbook, flag, query, reason):
     ] == [reason]
 
 
+@pytest.mark.model
 def test_an_operators_examples_are_obeyed_and_generalised(english_server, tmp_path):
     asked = [
         "When is Project Bluebird due?",
@@ -76,6 +77,7 @@ def test_an_operators_examples_are_obeyed_and_generalised(english_server, tmp_pa
         }
 
 
+@pytest.mark.model
 def test_examples_under_an_unknown_label_are_refused(tmp_path):
     (tmp_path / "rude.txt").write_text("You again?")
     with (

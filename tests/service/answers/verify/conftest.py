@@ -17,6 +17,6 @@ def keyword(tmp_path_factory):
         yield opened
 
 
-@pytest.fixture(params=["english", "keyword"])
+@pytest.fixture(params=[pytest.param("english", marks=pytest.mark.model), "keyword"])
 def judge(request):
     return judge_of(request.getfixturevalue(request.param), pytest.fail)

@@ -100,6 +100,7 @@ TEXTS = st.text(max_size=40) | st.lists(st.sampled_from([*PIECES, *(f" {own} " f
 )
 
 
+@pytest.mark.slow
 @given(TEXTS, st.lists(TEXTS, max_size=4), st.sampled_from(["en", "de", "zh", "xx", "en-GB"]))
 def test_any_text_gets_a_verdict(claim, sentences, language):
     [verdict] = SupportJudge(lambda _: None)(claim, [Premise("", sentences, language)])

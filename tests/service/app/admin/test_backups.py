@@ -15,7 +15,8 @@ from tests.helpers.notes import find, put
 from tests.helpers.servers.postgresql import new_database
 
 
-@pytest.mark.parametrize("target", ["sqlite", "postgresql"])
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ["sqlite", pytest.param("postgresql", marks=pytest.mark.external)])
 def test_a_restored_installation_is_the_same_to_its_users(tmp_path, database_url, target, request):
     url = new_database(request.getfixturevalue("postgresql")) if target == "postgresql" else ""
     with upgrade_sample.served(tmp_path / "old", database_url=database_url) as vertex:
@@ -51,6 +52,7 @@ def test_a_backup_is_of_one_moment_while_writes_go_on(sql_installation, tmp_path
         assert find(restored, "apple", chunks=True) == (["first"], 1, [])
 
 
+@pytest.mark.slow
 def test_a_data_directory_in_use_can_be_the_source(tmp_path, database_url):
     with install(tmp_path / "old", database_url="") as old:
         put(old, "a", "apple")

@@ -13,6 +13,8 @@ from citewell.app.documents.indexing import ensure_store
 from citewell_indexer.connectors.files.importing import Import
 from tests.helpers.harness import branch, eventually, install, serving, store_name
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):

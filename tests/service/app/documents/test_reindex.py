@@ -42,7 +42,12 @@ def held(installation, kind):
     ]
 
 
-@pytest.mark.parametrize("moves", [[EMBEDDED], [OPENSEARCH, OPENSEARCH, EMBEDDED]], ids=["stays", "moves"])
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "moves",
+    [[EMBEDDED], pytest.param([OPENSEARCH, OPENSEARCH, EMBEDDED], marks=pytest.mark.external)],
+    ids=["stays", "moves"],
+)
 def test_searches_and_writes_go_on_during_a_rebuild(reopen, request, moves):
     with embeddings_server(WordEmbedder()) as embedder:
         with reopen(**embedder.settings) as first:
@@ -73,6 +78,7 @@ def test_searches_and_writes_go_on_during_a_rebuild(reopen, request, moves):
             delete_data_store(server, "s", "")
 
 
+@pytest.mark.slow
 def test_an_interrupted_rebuild_is_resumed(sql_installation, tmp_path, database_url):
     fill(sql_installation)
 
@@ -135,6 +141,7 @@ def test_an_engine_that_is_out_of_reach_changes_nothing_and_can_be_left(reopen):
         assert find(installation, "apples") == (["a"], 1, [])
 
 
+@pytest.mark.slow
 def test_a_rebuild_does_not_adopt_an_index_of_a_lost_history(tmp_path):
     database, earlier = tmp_path / "data" / "citewell.db", tmp_path / "earlier.db"
     with install(tmp_path / "data") as installation:

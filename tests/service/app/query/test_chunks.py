@@ -98,6 +98,7 @@ def test_chunks_need_a_chunking_config_and_the_refusal_suits_googles_adk(vertex)
         vertex.search(vertex.create_store(), "x", CHUNKS)
 
 
+@pytest.mark.model
 @pytest.mark.parametrize(("asked", "size"), [(100, 100), (250, 250), (0, 500)])
 def test_chunk_size_is_in_tokens(vertex, asked, size):
     chunks = in_order(

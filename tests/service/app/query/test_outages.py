@@ -24,6 +24,7 @@ def remote():
         server.awake.set()
 
 
+@pytest.mark.slow
 def test_an_llm_that_is_down_then_hangs_then_recovers(tmp_path):
     with Backends() as llm, serving(tmp_path, **llm_settings(llm)) as server:
         with_policies(server)
@@ -37,6 +38,7 @@ def test_an_llm_that_is_down_then_hangs_then_recovers(tmp_path):
         assert metric(server, "stage_seconds_count", stage="llm") == 3
 
 
+@pytest.mark.slow
 def test_an_embedder_that_hangs_is_not_asked_by_every_search(remote, tmp_path):
     with serving(tmp_path, **remote.settings) as server:
         assert "citewell-warning" not in post_search(with_policies(server)).headers
