@@ -104,6 +104,7 @@ class _AdmittingExecutor(ThreadPoolExecutor):
 
     def submit(self, work: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
         # This is the only sight of the deadline before a handler runs. gRPC does not promise it.
+        # Without it, calls queue only to be refused late, and `benchmarks/load.py overload` misses its aim.
         with suppress(AttributeError, IndexError):
             self._trace.deadline = time.monotonic() + arguments[1].call_details.deadline - time.time()
         with suppress(ResourceExhaustedError):
