@@ -1,3 +1,3 @@
 """Alembic migrations, applied whenever Citewell opens its database."""
 
-HEAD = "0006"  # The newest revision. Knowing it spares most runs the import of Alembic.
+HEAD = "0007"  # The newest revision. Knowing it spares most runs the import of Alembic.

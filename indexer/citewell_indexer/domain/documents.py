@@ -85,6 +85,8 @@ class Document:
     origin: Origin
     gaps: Gaps | None
     mapped: bool  # Whether its readers came from the store's access map.
+    out_of_date: bool  # Its file has changed, and the new version could not be read.
+    parser_version: str
     _: KW_ONLY  # The fields above are columns of its row.
     store: DataStore
 
@@ -198,6 +200,7 @@ class Prepared:
     author: str = ""
     date: str = ""
     gaps: Gaps | None = None
+    parser_version: str = ""
 
 
 def field_texts(value: Any) -> list[str]:

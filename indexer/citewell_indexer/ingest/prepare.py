@@ -11,7 +11,7 @@ from citewell_indexer.domain.schema import Schema
 from citewell_indexer.domain.stores import Chunking, StoreConfig
 from citewell_indexer.ingest.chunking import chunk_document
 from citewell_indexer.models.tokens import CountTokens
-from citewell_indexer.parsers import parse
+from citewell_indexer.parsers import parse, parser_version
 from citewell_indexer.parsers.parsed import DEFAULTS, Options
 from citewell_indexer.parsers.record import parse_record
 from citewell_indexer.text.language import detect_language
@@ -40,7 +40,8 @@ def prepare(
         submission = replace(submission, content=replace(content, data=b""))
     date = parsed.date.isoformat()[:10] if parsed.date else ""
     gaps = Gaps(list(parsed.notes), tools, parsed.locked) if parsed.notes else None
-    return Prepared(submission, title, language, digest, chunks, parsed.author, date, gaps)
+    version = parser_version(content.mime_type, options) if content else ""
+    return Prepared(submission, title, language, digest, chunks, parsed.author, date, gaps, version)
 
 
 def content_hash(submission: Submission) -> str:

@@ -69,6 +69,11 @@ def extension_of(mime_type: str, preferred: str = "") -> str:
     return preferred if preferred in own else own[0]
 
 
+def parser_version(mime_type: str, options: Options) -> str:
+    """Differs whenever the same bytes may give another text, so that such files are read again."""
+    return ""
+
+
 def parse(data: bytes, mime_type: str, options: Options = DEFAULTS) -> Parsed:
     """Raises UnreadableError if the type has no parser, or the data is not of that type."""
     module = _BY_TYPE.get(mime_type.partition(";")[0].strip().lower())

@@ -14,6 +14,7 @@ class Options:
     passwords: tuple[str, ...] = ()  # Each is tried in turn.
     max_unpacked_bytes: int = 2_000_000_000  # Of an archive, and of an Office file, which is one.
     nesting: int = 5  # How many more archives or messages may lie inside each other.
+    include_hidden: bool = False  # Whether hidden sheets, rows, columns and slides are read.
 
     def nested(self) -> "Options":
         return replace(self, nesting=self.nesting - 1)

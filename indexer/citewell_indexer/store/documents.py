@@ -88,6 +88,11 @@ def apply_access_map(connection: Connection, store: DataStore) -> int:
     return count
 
 
+def set_out_of_date(connection: Connection, store: DataStore, keys: Collection[int], value: bool) -> None:
+    chosen = update(documents).where(documents.c.store == store.key, documents.c.key.in_(keys))
+    connection.execute(chosen.values(out_of_date=value))
+
+
 def remove(connection: Connection, store: DataStore, keys: Collection[int]) -> int:
     """Returns how many there were."""
     removal = delete(documents).where(documents.c.store == store.key, documents.c.key.in_(keys))
@@ -189,6 +194,7 @@ def _row(
         "author": prepared.author,
         "date": prepared.date,
         "gaps": prepared.gaps,
+        "parser_version": prepared.parser_version,
     }
 
 

@@ -74,11 +74,21 @@ documents = Table(
     Column("origin", JSON(none_as_null=True)),
     Column("gaps", JSON(none_as_null=True)),
     Column("mapped", Boolean, nullable=False, server_default=false()),
+    Column("out_of_date", Boolean, nullable=False, server_default=false()),
+    Column("parser_version", Text, nullable=False, server_default=""),
     Index("documents_by_id", "store", "id", unique=True),
     Index("documents_by_key", "store", "key"),
     sqlite_autoincrement=True,
 )
 Index("documents_by_source", documents.c.store, start_of(documents.c.source))
+_HAS_READERS = documents.c.readers.is_not(None)
+Index(
+    "documents_by_hash",
+    documents.c.store,
+    documents.c.content_hash,
+    sqlite_where=_HAS_READERS,
+    postgresql_where=_HAS_READERS,
+)
 
 # Uploaded bytes, apart from `documents` so that a search never pages through them.
 originals = Table(
@@ -129,6 +139,46 @@ operations = Table(
     Column("pending", JSON(none_as_null=True)),
     Column("error", JSON(none_as_null=True)),
     Column("id_samples", JSON(none_as_null=True)),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), nullable=False),
+    Column("name", Text, nullable=False, unique=True),
+    Column("type", Text, nullable=False),
+    Column("location", Text, nullable=False),
+    Column("uri", Text, nullable=False),
+    Column("options", JSON, nullable=False),
+    Column("mirrors", Boolean),
+    Column("every", BigInteger),
+    Column("last_run", JSON(none_as_null=True)),
+)
+
+# Documents that an admin deleted, and that their source must not bring back.
+deletions = Table(
+    "deletions",
+    metadata,
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("uri", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("content_hash", Text, nullable=False),
+    Column("time", UtcTime, nullable=False),
+)
+
+# Restricted documents that have left their path, with a row for each fingerprint. No text is kept.
+departures = Table(
+    "departures",
+    metadata,
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("fingerprint", Text, primary_key=True),
+    Column("uri", Text, nullable=False),
+    Column("own_readers", JSON(none_as_null=True)),
+    Column("sentences", Integer, nullable=False),  # How many of its fingerprints are those of sentences.
+    Index("departures_by_fingerprint", "store", "fingerprint"),
 )
 
 # Archives and lists of records that were read to their end without a failure.
@@ -203,6 +253,8 @@ access_maps = Table(
     metadata,
     Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), primary_key=True),
     Column("rules", JSON, nullable=False),
+    Column("holds", JSON(none_as_null=True)),
+    Column("file", Text, nullable=False, server_default=""),  # That the rules were read from.
 )
 
 engines = Table(

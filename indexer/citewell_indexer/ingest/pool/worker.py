@@ -45,6 +45,7 @@ class Task(NamedTuple):
     location: str = ""  # Where to read its content's data, if that is not filled in.
     known_hash: str = ""
     known_gaps: Gaps | None = None  # If set, content with the known hash is parsed in case they close.
+    include_hidden: bool = False
 
 
 _token_counter = cache(token_counter)
@@ -62,7 +63,8 @@ def run_task(job: Job, task: Task) -> ParseResult:
         if is_known and not task.known_gaps:
             return None
         count = _token_counter(job.tokenizer, job.models_dir)
-        new = prepare(submission, job.config, count, job.options, job.tools, schema_of(job.schema_text))
+        options = replace(job.options, include_hidden=task.include_hidden)
+        new = prepare(submission, job.config, count, options, job.tools, schema_of(job.schema_text))
         return None if is_known and new.gaps == task.known_gaps else new
     except CitewellError as error:
         return error
