@@ -29,11 +29,11 @@ from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
 from citewell.app.admin.backups import back_up, restore
 from citewell.app.admin.data_stores import delete_data_store, get_data_store
-from citewell.app.documents.indexing import index_paths
+from citewell.app.documents.indexing import RunContext, index_paths
 from citewell.app.documents.reindexing import rebuild_index
 from citewell.app.installation import Installation
 from citewell.app.query.search import SearchParams, search_and_summarize
-from citewell_indexer.connectors.files.importing import Import
+from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.domain.stores import VectorSpace
 from citewell_indexer.engines.protocol import WHOLE_STORE
@@ -104,7 +104,7 @@ def disk_bytes(installation):
 
 def measure(request, shared):
     with installed(shared) as installation, installed(shared) as empty, tempfile.TemporaryDirectory() as home:
-        spent = {"index": seconds(index_paths, installation, "s", request, print)}
+        spent = {"index": seconds(index_paths, installation, "s", request, RunContext(print))}
         spent["store vectors"] = seconds(add_vectors, installation)
         spent["reindex"] = seconds(rebuild_index, installation, "s", print)
         spent["backup"] = seconds(back_up, installation, Path(home, "all.db"))
@@ -145,7 +145,7 @@ def measure_worker(request):
             command = [sys.executable, "-m", "citewell", "worker" if helped else "--version"]
             with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE) as worker:
                 worker.stdout.readline()
-                spent.append(seconds(index_paths, installation, "s", request, print))
+                spent.append(seconds(index_paths, installation, "s", request, RunContext(print)))
                 worker.terminate()
     print(f"With a worker: {spent[0] / spent[1]:.2f} times as fast ({spent[0]:.0f} s, then {spent[1]:.0f} s)")
 
@@ -153,7 +153,7 @@ def measure_worker(request):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder")
-    request = Import((parser.parse_args().folder,))
+    request = IndexRequest((parser.parse_args().folder,))
     for shared in False, True:
         print("PostgreSQL and OpenSearch: " if shared else "SQLite and the embedded engine: ", end="")
         measure(request, shared)

@@ -52,6 +52,14 @@ class LockedError(UnreadableError):
     """Content that could be read with the right password."""
 
 
+class UnknownReadersError(UnreadableError):
+    """Labels that cannot be read, and that say who may read a document, or with no `has_acl` may do so."""
+
+    def __init__(self, message: str, has_acl: bool = True, document_id: str = "") -> None:
+        super().__init__(message)
+        self.has_acl, self.document_id = has_acl, document_id
+
+
 class NotFoundError(CitewellError):
     code = "NOT_FOUND"
 

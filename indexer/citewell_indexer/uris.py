@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.request import url2pathname
 
@@ -35,3 +36,20 @@ def uri_of(name: str) -> str:
 
 def is_under(uri: str, root: str) -> bool:
     return uri == root or uri.startswith(root.rstrip("/") + "/")
+
+
+def outwards(uri: str) -> Iterator[str]:
+    """The URI, and then each folder or archive around it."""
+    while uri:
+        yield uri
+        if uri.endswith("!"):  # The archive that the path led into.
+            yield uri[:-1]
+        uri = uri.rpartition("/")[0]
+
+
+def short_name(uri: str) -> str:
+    """A local file by its path from here."""
+    if not uri.startswith("file://"):
+        return uri
+    path = local_path(uri)
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

@@ -8,15 +8,18 @@ from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
 from citewell.app.documents.crud import list_documents
 from citewell.app.query.search import SearchParams, search_and_summarize
+from citewell_indexer.connectors.files.access_files import read_access_map
+from citewell_indexer.domain.acl import may_read
 from citewell_indexer.domain.controls import Target
-from tests.helpers.harness import index
+from tests.helpers.harness import index, readable_by
 
 
 class Drive:
     """A folder, and the store that is filled from it."""
 
-    def __init__(self, installation, path):
-        self.installation, self.path = installation, path
+    def __init__(self, installation, path, store_id="default"):
+        self.installation, self.path, self.store_id = installation, path, store_id
+        self.map_file, self._access = path.with_suffix(".csv"), None
         path.mkdir()
 
     def write(self, name, content):
@@ -27,18 +30,29 @@ class Drive:
 
     def index(self, *names, **options):
         paths = [name if "://" in name else self.path / name for name in names] or [self.path]
-        self.report = index(self.installation, "default", *paths, **options)
+        self.report = index(self.installation, self.store_id, *paths, access=self._access, **options)
+        self._access = None
         return str(self.report)
+
+    def set_map(self, readers):
+        """The next run is given it. `readers` has a principal for each path."""
+        rows = "".join(f"{self.path / name},{reader}\n" for name, reader in readers.items())
+        self.map_file.write_text(f"path,readers\n{rows}")
+        self._access = read_access_map(self.map_file, print)
+
+    def readable_by(self, *principals):
+        reader = frozenset(["everyone", *principals])
+        return sorted(title for title, own in self.documents().items() if may_read(own.readers, reader))
 
     def documents(self):
         return {
             document.title: document
-            for document in list_documents(self.installation, OPERATOR, "default", "", 1000)
+            for document in list_documents(self.installation, OPERATOR, self.store_id, "", 1000)
         }
 
     def find(self, query):
         found = search_and_summarize(
-            self.installation, SearchParams(Target("default"), query, ContentSpec(), OPERATOR), print
+            self.installation, SearchParams(Target(self.store_id), query, ContentSpec(), OPERATOR), print
         )
         return sorted(result.hit.document.title for result in found.results)
 
@@ -61,3 +75,7 @@ def packed(members):
 
 def lines(*records):
     return "".join((record if isinstance(record, str) else json.dumps(record)) + "\n" for record in records)
+
+
+def readers_json(principal, **fields):
+    return json.dumps(readable_by(principal) | fields)

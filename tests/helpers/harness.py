@@ -23,9 +23,9 @@ from citewell.api.descriptors import aliased_pool
 from citewell.api.rpcs import RPCS
 from citewell.api.server import Server
 from citewell.app.admin.accounts import create_key
-from citewell.app.documents.indexing import index_paths
+from citewell.app.documents.indexing import RunContext, index_paths
 from citewell.app.installation import Installation
-from citewell_indexer.connectors.files.importing import Import
+from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.ingest.pool.workers import Workers
 from citewell_indexer.settings import Settings
 from citewell_indexer.store.accounts import Role
@@ -274,8 +274,10 @@ def install(data_dir, *, own_workers=False, **settings):
     return installation
 
 
-def index(installation, store_id, *paths, warn=print, **options):
-    return index_paths(installation, store_id, Import(tuple(map(str, paths)), **options), warn)
+def index(installation, store_id, *paths, warn=print, access=None, **options):
+    return index_paths(
+        installation, store_id, IndexRequest(tuple(map(str, paths)), **options), RunContext(warn), access
+    )
 
 
 @contextmanager

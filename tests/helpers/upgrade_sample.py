@@ -20,10 +20,10 @@ from google.protobuf.json_format import MessageToDict
 
 from citewell.app.admin import accounts
 from citewell.app.documents.embedding import embed_store
-from citewell.app.documents.indexing import index_paths
-from citewell_indexer.connectors.files.importing import Import
+from citewell.app.documents.indexing import RunContext, index_paths
+from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.domain.acl import AccessMap
-from citewell_indexer.store import data_stores, sources
+from citewell_indexer.store import containers, data_stores
 from citewell_indexer.store.accounts import Role
 from citewell_migrations import HEAD
 from tests.helpers.embeddings_server import embeddings_server
@@ -56,7 +56,7 @@ def fill(vertex, share):
     with zipfile.ZipFile(folder / "old.zip", "w") as archive:
         archive.writestr("urlaub.txt", "Alle Beschäftigten haben dreißig Tage Urlaub im Jahr.")
     access = AccessMap({folder.as_uri(): ("group:staff",)})
-    index_paths(installation, "drive", Import((str(share / "current"),)), print, access=access)
+    index_paths(installation, "drive", IndexRequest((str(share / "current"),)), RunContext(print), access)
 
     table = "# Leave\n\nStaff get 25 days of annual leave.\n\n| Years | Days |\n|---|---|\n| 5 | 28 |"
     files = {
@@ -128,7 +128,7 @@ def observe(vertex, known):
     seen["users"] = [(u.id, u.groups, u.daily_searches) for u in accounts.list_users(installation)]
     seen["audit"] = accounts.read_audit_log(installation, limit=10_000)[: known["events"]]
     with installation.database.read() as connection:
-        seen["links"] = sources.link_targets(connection, data_stores.get(connection, "drive"))
+        seen["links"] = containers.link_targets(connection, data_stores.get(connection, "drive"))
     return json.loads(json.dumps(seen, default=str))
 
 

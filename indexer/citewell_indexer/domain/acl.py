@@ -1,15 +1,16 @@
 """Who may read a document."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from citewell_indexer.uris import MEMBER, is_remote, local_path
+from citewell_indexer.uris import MEMBER, is_remote, local_path, outwards
 
 # A user must match one principal of every entry. A principal is "user:ID", "group:ID" or EVERYONE.
 Acl = tuple[tuple[str, ...], ...]
 Principals = frozenset[str]  # All that one user is.
+
 EVERYONE = "everyone"  # Who is signed in.
 NOBODY: Acl = ((),)
 
@@ -18,26 +19,52 @@ def may_read(readers: Acl | None, principals: Principals) -> bool:
     return all(not principals.isdisjoint(entry) for entry in readers or NOBODY)
 
 
+def is_open(readers: Acl | None) -> bool:
+    return may_read(readers, frozenset([EVERYONE]))
+
+
+def is_within(inner: Acl | None, outer: Acl | None) -> bool:
+    """Whether `outer` admits all whom `inner` does, whoever is in which group."""
+    return all(
+        EVERYONE in wide or any(set(narrow) <= set(wide) for narrow in inner or NOBODY)
+        for wide in outer or NOBODY
+    )
+
+
+def both(first: Acl, second: Acl) -> Acl:
+    """Admits those whom each of the two admits."""
+    entries = tuple(dict.fromkeys([*(first or NOBODY), *(second or NOBODY)]))
+    return tuple(entry for entry in entries if EVERYONE not in entry) or entries[:1]
+
+
+def acl_of(stored: Sequence[Sequence[str]] | None) -> Acl | None:
+    """From JSON, which has only lists."""
+    return None if stored is None else tuple(map(tuple, stored))
+
+
 @dataclass(frozen=True)
 class AccessMap:
     """The readers of files, by the longest prefix of whole folder names."""
 
     rules: Mapping[str, tuple[str, ...]]  # Principals by URI, with no slash at its end.
+    # The earlier readers of what was moved to these URIs. They also apply, until a rule is as specific.
+    holds: Mapping[str, Acl] = field(default_factory=dict, compare=False)
+    file: str = field(default="", compare=False)  # That the rules were read from.
 
     def readers_of(self, uri: str) -> Acl:
-        own = self._principals(uri)
+        readers = self._readers(uri)
         if is_remote(uri):
-            return (own,)
+            return readers
         # A link in an open folder must not publish a file of a closed one.
         target = local_path(os.path.realpath(local_path(uri.partition(MEMBER)[0]))).as_uri()
-        behind_link = (
-            self._principals(target) if unquote(target) != unquote(uri.partition(MEMBER)[0]) else own
-        )
-        return tuple(dict.fromkeys([own, behind_link]))
+        is_link = unquote(target) != unquote(uri.partition(MEMBER)[0])
+        return tuple(dict.fromkeys([*readers, *self._readers(target)])) if is_link else readers
 
-    def _principals(self, uri: str) -> tuple[str, ...]:
-        while uri:
-            if (found := self.rules.get(uri, self.rules.get(uri.removesuffix("!")))) is not None:
-                return found
-            uri = uri.rpartition("/")[0]
-        return ()
+    def hold_on(self, uri: str) -> str:
+        """The URI of the hold that applies there, if any does."""
+        decisive = next((path for path in outwards(uri) if path in self.rules or path in self.holds), "")
+        return "" if decisive in self.rules else decisive
+
+    def _readers(self, uri: str) -> Acl:
+        ruled = (next((self.rules[path] for path in outwards(uri) if path in self.rules), ()),)
+        return both(ruled, self.holds[held]) if self.holds and (held := self.hold_on(uri)) else ruled

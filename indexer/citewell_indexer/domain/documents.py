@@ -31,6 +31,7 @@ class Origin(NamedTuple):
     modified: str = ""  # In ISO 8601.
     has_sidecar: bool = False
     name: str = ""  # Of an upload, which has no URI.
+    has_sidecar_acl: bool = False
 
 
 class Gaps(NamedTuple):
@@ -81,7 +82,7 @@ class Document:
     author: str
     date: str  # When it was written, in ISO 8601.
     readers: Acl | None
-    source: str
+    source: str  # The URI of its container: a file, an archive or a list of records.
     origin: Origin
     gaps: Gaps | None
     mapped: bool  # Whether its readers came from the store's access map.

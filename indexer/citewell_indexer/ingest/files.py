@@ -6,6 +6,7 @@ import stat
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from citewell_indexer.errors import CitewellError, UnreadableError
@@ -22,6 +23,7 @@ class Entry(NamedTuple):
     size: int = 0
     stamp: str = ""  # Changes whenever the file does. Empty if there is no telling.
     modified: str = ""  # In ISO 8601.
+    is_link: bool = False  # Whether it is a link to a file.
 
 
 def document_id(uri: str) -> str:
@@ -32,9 +34,10 @@ def document_id(uri: str) -> str:
 def describe(location: str) -> Entry:
     with _explained("found"):
         if not is_remote(location):
-            return _local_entry(os.path.basename(location), location, os.stat(location))  # noqa: PTH116, PTH119
-        system, path = _open_system(location)
-        return _remote_entry(location.rstrip("/").rpartition("/")[0], system.info(path))
+            path = Path(location)
+            return _local_entry(path.name, location, path.stat())._replace(is_link=path.is_symlink())
+        system, name = _open_system(location)
+        return _remote_entry(location.rstrip("/").rpartition("/")[0], system.info(name))
 
 
 def listing(location: str) -> list[Entry]:
@@ -92,7 +95,9 @@ def _scanned_entry(found: os.DirEntry[str]) -> Entry:
         entry = _local_entry(found.name, found.path, found.stat())
     except OSError:  # A broken link, or a share that no longer answers. Reading it will tell why.
         return Entry(found.name, found.path, "unknown")
-    return entry._replace(kind="link") if entry.kind == "folder" and found.is_symlink() else entry
+    if not found.is_symlink():
+        return entry
+    return entry._replace(kind="link") if entry.kind == "folder" else entry._replace(is_link=True)
 
 
 def _local_entry(name: str, location: str, status: os.stat_result) -> Entry:

@@ -45,11 +45,6 @@ class Report:
     def failures(self) -> list[ReportEntry]:
         return [entry for entry in self.entries if entry.outcome is Outcome.FAILED]
 
-    @property
-    def problems(self) -> int:
-        """How many entries there have been, but for those on skipped files."""
-        return self._entry_counts.total() - self._entry_counts[Outcome.SKIPPED]
-
     def add(self, entry: ReportEntry) -> None:
         self._entry_counts[entry.outcome] += 1
         if self._entry_counts[entry.outcome] <= _MOST_ENTRIES:

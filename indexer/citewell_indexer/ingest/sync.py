@@ -1,16 +1,14 @@
 """Brings a store in line with a stream of documents, doing no more for each than its changes ask for."""
 
-import sqlite3
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import cache
 from types import TracebackType
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
-from citewell_indexer.domain.documents import Document, Gaps, Submission
+from citewell_indexer.domain.documents import Document, Gaps, Prepared, Submission
 from citewell_indexer.domain.schema import Fields
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import CitewellError, MissingToolError
@@ -22,23 +20,37 @@ from citewell_indexer.ingest.pool.worker import Job, ParseResult, Task
 from citewell_indexer.ingest.pool.workers import Workers
 from citewell_indexer.ingest.prepare import content_hash
 from citewell_indexer.ingest.report import Outcome, Report, ReportEntry
-from citewell_indexer.store import data_stores, documents, sources
+from citewell_indexer.ingest.seen import Seen
+from citewell_indexer.parsers import parser_version
+from citewell_indexer.store import data_stores, documents
 
 _LOOKUP_ITEMS, _LOOKUP_BYTES = 500, 32_000_000
 _GROUP_ITEMS, _GROUP_BYTES = 64, 200_000  # Small documents travel to a worker together.
 _GROUPS_AHEAD, _BYTES_AHEAD = 8, 128_000_000  # The first is for each worker.
-_REMOVAL_BATCH = 500
 
 
-class Item(NamedTuple):
+class Upsert(NamedTuple):
     name: str  # For the report.
     submission: Submission
     location: str = ""  # Where its content's data is, if that is not filled in.
     size: int = 0
+    include_hidden: bool = False
+
+
+Entry = tuple[Upsert, Document | None]  # With the document that has its id now.
+
+
+class Guard(Protocol):
+    """Has a say before a document is parsed, and again before it is stored."""
+
+    def admit(self, entries: Sequence[Entry]) -> Iterator[Entry]:
+        """Each counts as seen before the next is asked for."""
+
+    def review(self, entry: Entry, prepared: Prepared) -> Prepared | None: ...
 
 
 class _Group(NamedTuple):
-    entries: list[tuple[Item, Document | None]]
+    entries: list[Entry]
     results: Future[list[ParseResult]]
     held_bytes: int
 
@@ -60,19 +72,19 @@ class Sync:
         `progress` is called at least every second or so, and may raise to end the run.
         """
         self.report, self.database, self.store, self.job = Report(), indexes.database, store, job
-        self.lost_track = False  # Whether something failed before its id was known.
-        self.began = datetime.now(UTC)
+        self.seen = Seen()
+        self.guard: Guard | None = None
+        self.troubled: set[str] = set()  # The containers with a failure or a note.
         self._dispatcher, self._tokenizer, self._progress = (
             ParseDispatcher(self.database, workers),
             cache(tokenizer),
             progress,
         )
         self._writer = BatchWriter(indexes, store)
-        self._waiting: list[tuple[Item, bool]] = []
+        self._waiting: list[Upsert] = []
         self._waiting_bytes = 0
         self._groups: deque[_Group] = deque()
-        self._seen = sqlite3.connect("")  # A temporary file, so that memory does not grow with the run.
-        self._seen.execute("CREATE TABLE seen (name TEXT PRIMARY KEY) WITHOUT ROWID")
+        self._out_of_date: dict[bool, list[int]] = {True: [], False: []}  # Keys to mark, and to clear.
 
     def __enter__(self) -> Self:
         return self
@@ -86,35 +98,33 @@ class Sync:
             self._writer.__exit__(kind, error, trace)
         finally:
             self._dispatcher.close()
-            self._seen.close()
+            self.seen.close()
 
-    def add(self, item: Item) -> None:
+    def add(self, item: Upsert) -> bool:
+        """False if the store cannot take it, which is reported."""
         try:
             check_submission(self.store, item.submission)
             self._admit(item.submission.fields)
         except CitewellError as error:
-            self.fail(item.name, item.submission.source, error, item.submission.id)
-            return
-        self._waiting.append((item, not self.keep(item.submission.id)))
+            self.fail(item.name, item.submission.source, error)
+            return False
+        self._waiting.append(item)
         self._waiting_bytes += 0 if item.location else item.size
         if len(self._waiting) >= _LOOKUP_ITEMS or self._waiting_bytes >= _LOOKUP_BYTES:
             self._dispatch()
+        return True
 
-    def keep(self, name: str) -> bool:
-        """Spare a document id, or all the documents of a source, from `remove_unseen`. False if it was."""
-        return bool(self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?)", (name,)).rowcount)
-
-    def fail(self, name: str, source: str, error: CitewellError, document_id: str = "") -> None:
-        """The store keeps its last good version of that document or, with no id, of all from that source."""
-        self.keep(document_id or source)
-        self.lost_track |= not document_id
+    def fail(self, name: str, source: str, error: CitewellError) -> None:
         self._record(ReportEntry(name, Outcome.FAILED, str(error), error.code, source))
 
     def skip(self, name: str, reason: str) -> None:
         self._record(ReportEntry(name, Outcome.SKIPPED, reason))
 
-    def note(self, name: str, text: str) -> None:
-        self.report.add(ReportEntry(name, Outcome.UNCHANGED, text))
+    def note(self, name: str, text: str, source: str = "") -> None:
+        self._add_entry(ReportEntry(name, Outcome.UNCHANGED, text, source=source))
+
+    def mark_out_of_date(self, key: int) -> None:
+        self._out_of_date[True].append(key)
 
     def flush(self) -> None:
         """Commit everything that was added."""
@@ -122,27 +132,14 @@ class Sync:
         while self._groups:
             self._collect()
         self._writer.commit()
+        for value, keys in self._out_of_date.items():
+            while keys:
+                with self.database.write(self.store.id) as connection:
+                    documents.set_out_of_date(connection, self.store, keys[-_LOOKUP_ITEMS:], value)
+                del keys[-_LOOKUP_ITEMS:]
 
-    def remove_unseen(self, root: str | None, covers: Callable[[str], bool]) -> None:
-        for batch in self.unseen(root, covers):
-            with self.database.write(self.store.id) as connection:
-                removed = documents.remove(connection, self.store, [held.key for held in batch])
-            self.report.counts[Outcome.REMOVED] += removed
-
-    def unseen(self, root: str | None, covers: Callable[[str], bool]) -> Iterator[list[sources.Held]]:
-        """What came from under `root`, or from anywhere, and has not been met in this run. In batches."""
-        self.flush()
-        last, query = 0, "SELECT 1 FROM seen WHERE name IN (?, ?)"
-        while True:
-            with self.database.read() as connection:
-                held = sources.held(connection, self.store, root, self.began, last, _REMOVAL_BATCH)
-            if not held:
-                return
-            last = held[-1].key
-            gone = [h for h in held if not self._seen.execute(query, h[1:]).fetchone() and covers(h.source)]
-            if gone:
-                yield gone
-            self._progress(self.report)
+    def show_progress(self) -> None:
+        self._progress(self.report)
 
     def _admit(self, fields: Fields | None) -> None:
         if fields and self.store.schema.admitting(fields) is not self.store.schema:
@@ -152,26 +149,23 @@ class Sync:
     def _dispatch(self) -> None:
         waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
         with self.database.read() as connection:
-            known = documents.by_ids(connection, self.store, {item.submission.id for item, _ in waiting})
-        group: list[tuple[Item, Document | None]] = []
+            known = documents.by_ids(connection, self.store, {item.submission.id for item in waiting})
+        entries = [(item, known.get(item.submission.id)) for item in waiting]
+        group: list[Entry] = []
         tasks: list[Task] = []
         size = 0
-        for item, repeated in waiting:
-            submission, old = item.submission, known.get(item.submission.id)
-            if old and old.origin.has_sidecar and submission.source:
-                item = item._replace(submission=(submission := replace(submission, keep_fields=False)))
-            if repeated:
+        for given, old in self.guard.admit(entries) if self.guard else entries:
+            item = given._replace(submission=(submission := _without_dropped_labels(given.submission, old)))
+            if repeated := not self.seen.give(submission.id, submission.source):
                 note = f"It replaces an earlier document of this run with the id {submission.id!r}."
-                self.report.add(ReportEntry(item.name, Outcome.UPDATED, note))
-            known_hash = (
-                old.content_hash if old and not repeated and self._is_reusable(submission, old) else ""
-            )
+                self._add_entry(ReportEntry(item.name, Outcome.UPDATED, note, source=submission.source))
+            known_hash = old.content_hash if old and not repeated and self._is_reusable(item, old) else ""
             retried = self._locked_gaps(old) if old and known_hash else None
             if old and known_hash and not retried and _has_same_content(item, old):
                 self._relabel(item, old)
                 continue
             group.append((item, old))
-            tasks.append(Task(submission, item.location, known_hash, retried))
+            tasks.append(Task(submission, item.location, known_hash, retried, item.include_hidden))
             size += item.size
             if len(group) >= _GROUP_ITEMS or size >= _GROUP_BYTES:
                 self._send(group, tasks)
@@ -180,17 +174,23 @@ class Sync:
             self._send(group, tasks)
         self._progress(self.report)
 
-    def _is_reusable(self, submission: Submission, old: Document) -> bool:
+    def _is_reusable(self, item: Upsert, old: Document) -> bool:
         """Whether the same bytes would give the same text again."""
-        content = submission.content
-        same_kind = (old.mime_type, old.uri) == ((content.mime_type, content.uri) if content else ("", ""))
-        return same_kind and (old.gaps is None or old.gaps.tools == self.job.tools)
+        if (content := item.submission.content) is None:
+            return not old.mime_type
+        options = replace(self.job.options, include_hidden=True) if item.include_hidden else self.job.options
+        return (
+            content.mime_type == old.mime_type
+            and content.uri.rpartition("/")[2] == old.uri.rpartition("/")[2]  # The name may be its title.
+            and parser_version(content.mime_type, options) == old.parser_version
+            and (old.gaps is None or old.gaps.tools == self.job.tools)
+        )
 
     def _locked_gaps(self, old: Document) -> Gaps | None:
         """Its gaps, if a password may close one. Nothing is kept of passwords, so any may be new."""
         return old.gaps if old.gaps and old.gaps.locked and self.job.options.passwords else None
 
-    def _send(self, entries: list[tuple[Item, Document | None]], tasks: list[Task]) -> None:
+    def _send(self, entries: list[Entry], tasks: list[Task]) -> None:
         job = replace(self.job, tokenizer=self._tokenizer())
         results = self._dispatcher.submit(job, tasks, sum(item.size for item, _ in entries))
         self._groups.append(_Group(entries, results, sum(i.size for i, _ in entries if not i.location)))
@@ -207,46 +207,75 @@ class Sync:
             self._writer.commit_if_due()
             self._progress(self.report)
         for (item, old), result in zip(group.entries, group.results.result(), strict=True):
-            # Most pictures on a drive are not documents, and a night's run should not fail for a logo.
-            picture = item.submission.content and item.submission.content.mime_type.startswith("image/")
-            if picture and item.submission.source and isinstance(result, MissingToolError):
-                self.skip(item.name, str(result))
-            elif isinstance(result, CitewellError):
-                self._record(
-                    ReportEntry(item.name, Outcome.FAILED, str(result), result.code, item.submission.source)
-                )
+            if isinstance(result, CitewellError):
+                self._failed(item, old, result)
             elif result:
-                self._writer.add(result)
-                self.report.languages[result.language] += 1
-                self._count(
-                    item, Outcome.UPDATED if old else Outcome.ADDED, result.gaps and result.gaps.notes
-                )
+                if prepared := self.guard.review((item, old), result) if self.guard else result:
+                    self._writer.add(prepared)
+                    self.report.languages[prepared.language] += 1
+                    self._count(item, Outcome.UPDATED if old else Outcome.ADDED, prepared.gaps)
             elif old:
                 self._relabel(item, old)
         self._progress(self.report)
 
-    def _relabel(self, item: Item, old: Document) -> None:
+    def _failed(self, item: Upsert, old: Document | None, error: CitewellError) -> None:
+        new = item.submission
+        # Most pictures on a drive are not documents, and a night's run should not fail for a logo.
+        is_picture = new.content and new.content.mime_type.startswith("image/")
+        if is_picture and new.source and isinstance(error, MissingToolError):
+            self.skip(item.name, str(error))
+        else:
+            self.fail(item.name, new.source, error)
+        if not (old and new.source):
+            return
+        if not _has_same_content(item, old):
+            self.mark_out_of_date(old.key)
+        if not new.keep_readers and new.readers != old.own_readers:  # They hold for the old version too.
+            labels = Submission(old.id, readers=new.readers, origin=old.origin, keep_fields=True)
+            self._writer.relabel(labels, old.chunk_count)
+
+    def _relabel(self, item: Upsert, old: Document) -> None:
         new = item.submission
         changed = (
             new.origin.link != old.origin.link
+            or (new.content.uri if new.content else "") != old.uri
             or (not new.keep_fields and (new.fields, new.fields_json) != (old.fields, old.fields_json))
             or (not new.keep_readers and new.readers != old.own_readers)
         )
-        if changed or (new.source, new.origin) != (old.source, old.origin):
+        if changed or (new.source or old.source, new.origin) != (old.source, old.origin):
             self._writer.relabel(new, old.chunk_count)
-        self._count(item, Outcome.UPDATED if changed else Outcome.UNCHANGED, old.gaps and old.gaps.notes)
+        if old.out_of_date:
+            self._out_of_date[False].append(old.key)
+        self._count(item, Outcome.UPDATED if changed else Outcome.UNCHANGED, old.gaps)
 
-    def _count(self, item: Item, outcome: Outcome, notes: Sequence[str] | None) -> None:
+    def _count(self, item: Upsert, outcome: Outcome, gaps: Gaps | None) -> None:
         self.report.counts[outcome] += 1
-        for note in notes or ():
-            self.report.add(ReportEntry(item.name, outcome, note))
+        for note in gaps.notes if gaps else ():
+            self._add_entry(ReportEntry(item.name, outcome, note, source=item.submission.source))
 
     def _record(self, entry: ReportEntry) -> None:
         self.report.counts[entry.outcome] += 1
+        self._add_entry(entry)
+
+    def _add_entry(self, entry: ReportEntry) -> None:
         self.report.add(entry)
+        self.troubled.add(entry.source)
 
 
-def _has_same_content(item: Item, old: Document) -> bool:
+def _without_dropped_labels(submission: Submission, old: Document | None) -> Submission:
+    """Fields go with their sidecar. Readers stay until a sidecar that is there leaves them out."""
+    if not (old and submission.source):
+        return submission
+    if old.origin.has_sidecar:
+        submission = replace(submission, keep_fields=False)
+    if old.origin.has_sidecar_acl and submission.readers is None:
+        if submission.origin.has_sidecar:
+            return replace(submission, keep_readers=False)
+        return replace(submission, origin=submission.origin._replace(has_sidecar_acl=True))
+    return submission
+
+
+def _has_same_content(item: Upsert, old: Document) -> bool:
     """As far as can be told without reading a file."""
     if item.location:
         return bool(old.origin.stamp) and item.submission.origin.stamp == old.origin.stamp

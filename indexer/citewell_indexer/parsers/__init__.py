@@ -74,6 +74,11 @@ def parser_version(mime_type: str, options: Options) -> str:
     return ""
 
 
+def parser_versions() -> list[str]:
+    """Of every type, for an archive that may hold any."""
+    return [parser_version(form.mime_type, DEFAULTS) for form in _FORMATS]
+
+
 def parse(data: bytes, mime_type: str, options: Options = DEFAULTS) -> Parsed:
     """Raises UnreadableError if the type has no parser, or the data is not of that type."""
     module = _BY_TYPE.get(mime_type.partition(";")[0].strip().lower())

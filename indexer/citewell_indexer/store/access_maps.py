@@ -1,10 +1,11 @@
 """The access map that a store remembers."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select, update
 
-from citewell_indexer.domain.acl import AccessMap
+from citewell_indexer.domain.acl import AccessMap, Acl
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.store import data_stores
 from citewell_indexer.store.tables import access_maps
@@ -13,13 +14,19 @@ from citewell_indexer.store.tables import access_maps
 def of(connection: Connection, store: DataStore) -> AccessMap | None:
     if not store.config.has_access_map:
         return None
-    rules = connection.scalars(select(access_maps.c.rules).where(access_maps.c.store == store.key)).one()
-    return AccessMap({uri: tuple(principals) for uri, principals in rules.items()})
+    row = connection.execute(select(access_maps).where(access_maps.c.store == store.key)).one()
+    rules = {uri: tuple(principals) for uri, principals in row.rules.items()}
+    holds = {uri: tuple(map(tuple, readers)) for uri, readers in (row.holds or {}).items()}
+    return AccessMap(rules, holds, row.file)
 
 
 def put(connection: Connection, store: DataStore, access: AccessMap) -> DataStore:
     """From now on the store checks who reads."""
     connection.execute(delete(access_maps).where(access_maps.c.store == store.key))
-    connection.execute(insert(access_maps).values(store=store.key, rules=access.rules))
+    connection.execute(insert(access_maps).values(store=store.key, **vars(access)))
     config = replace(store.config, acl_enabled=True, has_access_map=True)
     return data_stores.configure(connection, store, config)
+
+
+def set_holds(connection: Connection, store: DataStore, holds: Mapping[str, Acl]) -> None:
+    connection.execute(update(access_maps).where(access_maps.c.store == store.key).values(holds=holds))

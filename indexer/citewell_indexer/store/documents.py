@@ -12,11 +12,12 @@ from citewell_indexer.domain.acl import AccessMap, Acl
 from citewell_indexer.domain.documents import Document, Gaps, Origin, Prepared, Submission
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import NotFoundError, quoted
-from citewell_indexer.store import access_maps, changes, chunks
+from citewell_indexer.store import access_maps, changes, chunks, containers, departures
 from citewell_indexer.store.changes import Change
 from citewell_indexer.store.columns import DecodedJson
 from citewell_indexer.store.tables import changes as log
 from citewell_indexer.store.tables import documents, embeddings, originals
+from citewell_indexer.uris import MEMBER
 
 _BATCH = 500
 _DECODED = {
@@ -61,20 +62,23 @@ def relabel(
     """Change the metadata, readers and origin of those that exist, and leave their text and vectors alone."""
     old = by_ids(connection, store, [submission.id for submission in batch])
     access = access_maps.of(connection, store) if old else None
-    rows = [
-        {"wanted": own.key, **_labels(_over(submission, own), own.uri, access)}
-        for submission in batch
-        if (own := old.get(submission.id))
-    ]
+    rows = []
+    for submission in batch:
+        if document := old.get(submission.id):
+            # A source that has moved gives the same file from another place.
+            uri = submission.content.uri if submission.content and submission.source else document.uri
+            rows.append(
+                {"wanted": document.key, "uri": uri, **_labels(_over(submission, document), uri, access)}
+            )
     if rows:
         connection.execute(update(documents).where(documents.c.key == bindparam("wanted")), rows)
     changes.append(connection, store, [Change(d.key, retracts=True) for d in old.values()], bulk=bulk)
 
 
-def apply_access_map(connection: Connection, store: DataStore) -> int:
+def apply_access_map(connection: Connection, store: DataStore, under: str | None = None) -> int:
     """Give the map's readers to each document that has none of its own. Returns how many changed."""
     access, count = access_maps.of(connection, store), 0
-    for batch in batches(connection, store):
+    for batch in batches(connection, store) if under is None else _batches_under(connection, store, under):
         rows = [
             {"wanted": document.key, **labels}
             for document in batch
@@ -95,6 +99,8 @@ def set_out_of_date(connection: Connection, store: DataStore, keys: Collection[i
 
 def remove(connection: Connection, store: DataStore, keys: Collection[int]) -> int:
     """Returns how many there were."""
+    if store.config.acl_enabled:
+        departures.record(connection, store, by_keys(connection, store, keys).values())
     removal = delete(documents).where(documents.c.store == store.key, documents.c.key.in_(keys))
     removed = connection.scalars(removal.returning(documents.c.key)).all()
     changes.append(connection, store, [Change(key, retracts=True) for key in removed])
@@ -178,6 +184,13 @@ def original(connection: Connection, document: Document, max_bytes: int = sys.ma
     return data
 
 
+def _batches_under(connection: Connection, store: DataStore, uri: str) -> Iterator[list[Document]]:
+    keys = range(sys.maxsize)
+    while stored := containers.stored(connection, store, uri.partition(MEMBER)[0], keys, _BATCH):
+        yield list(by_keys(connection, store, [document.key for document in stored]).values())
+        keys = range(stored[-1].key + 1, keys.stop)
+
+
 def _row(
     store: DataStore, prepared: Prepared, old: Document | None, access: AccessMap | None
 ) -> dict[str, Any]:
@@ -199,9 +212,9 @@ def _row(
 
 
 def _over(submission: Submission, old: Document | None) -> Submission:
-    """The map knows a record only by the list that it came from, so an edit must not forget that."""
+    """An edit through the API leaves a document with its source, and so under the same line of the map."""
     new = submission.over(old)
-    return replace(new, source=old.source) if old and old.mapped and not (old.uri or new.source) else new
+    return replace(new, source=old.source) if old and not new.source else new
 
 
 def _labels(submission: Submission, uri: str, access: AccessMap | None) -> dict[str, Any]:

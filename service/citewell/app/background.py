@@ -11,6 +11,7 @@ from citewell.app.admin.data_stores import list_data_stores
 from citewell.app.conversation.sessions import remove_expired
 from citewell.app.documents.embedding import embed_store, remove_unused_vectors
 from citewell.app.documents.imports import run_pending_import
+from citewell.app.documents.sources import due_sources, sync_if_due
 from citewell.app.installation import Installation
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import CitewellError, NotFoundError
@@ -37,6 +38,7 @@ class Scheduler:
             rounds |= {
                 "follower": (self._for_stores(self._follow), _TURN_SECONDS),
                 "importer": (self._for_stores(self._import), _TURN_SECONDS),
+                "sources": (self._due_sources, _TURN_SECONDS),
                 "sweeper": (lambda: {"old indexes": installation.indexes.sweep}, _SWEEP_SECONDS),
                 "tidier": (self._tidying, _TIDY_SECONDS),
             }
@@ -79,6 +81,14 @@ class Scheduler:
 
     def _embed(self, store: DataStore) -> bool:
         return embed_store(self._installation, store.id, timeout=_TURN_SECONDS)
+
+    def _due_sources(self) -> dict[str, PeriodicTask]:
+        return {
+            f"the source {source.name!r}": partial(
+                sync_if_due, self._installation, source.name, self._stopping
+            )
+            for source in due_sources(self._installation)
+        }
 
     def _tidying(self) -> dict[str, PeriodicTask]:
         # Not at the start, when an index may be about to catch up with the oldest changes.

@@ -15,6 +15,7 @@ from citewell.cli.mcp import mcp
 from citewell.cli.models import models
 from citewell.cli.search import search
 from citewell.cli.serve import serve
+from citewell.cli.sources import sources
 from citewell.cli.status import status
 from citewell.cli.worker import worker
 from citewell_indexer.errors import CitewellError
@@ -33,7 +34,7 @@ def citewell() -> None:
     """
 
 
-_EVERYDAY = index, search, serve, mcp, status, keys, users, audit, evaluate, models
+_EVERYDAY = index, search, serve, sources, mcp, status, keys, users, audit, evaluate, models
 for _command in (*_EVERYDAY, reindex, backup, restore, worker):
     citewell.add_command(_command)
 

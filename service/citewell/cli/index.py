@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from citewell.cli.options import (
     EXISTING_FILE,
@@ -18,16 +19,16 @@ from citewell.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from citewell_indexer.connectors.files.importing import Import
+    from citewell.app.installation import Installation
+    from citewell_indexer.connectors.files.saving import IndexRequest
     from citewell_indexer.domain.acl import AccessMap
 
 source_options = with_options(
     click.option(
         "--data-schema",
         type=click.Choice(["content", "document", "custom", "csv"]),
-        default="content",
         help="content: each file is a document. document: JSON Lines of Vertex AI Search Documents. "
-        "custom: JSON Lines of records. csv: rows as records.",
+        "custom: JSON Lines of records. csv: rows as records.  [default: content]",
     ),
     click.option(
         "--id-field", metavar="F", help="The field with a record's id.  [default: _id, id, or else a hash]"
@@ -36,65 +37,80 @@ source_options = with_options(
         "--exclude",
         multiple=True,
         metavar="PATTERN",
-        help="Leave out names or paths like this: '*.log', 'hr/old'.",
+        help="Leave out names or paths like this: '*.log', 'hr/old'. It adds to earlier patterns.",
     ),
     click.option("--link-base", metavar="URL", help="Link each result to URL/its/path, instead of the file."),
     click.option(
-        "--password",
-        "passwords",
-        multiple=True,
-        metavar="P",
-        help="Try this on protected files. CITEWELL_PASSWORD keeps one off the command line.",
+        "--include-hidden/--no-include-hidden",
+        default=None,
+        help="Read hidden sheets, rows, columns and slides.",
     ),
     click.option(
-        "--acl",
-        type=EXISTING_FILE,
-        metavar="FILE",
-        help="A CSV of path,readers that says who may read what. The store remembers it.",
+        "--prune/--no-prune",
+        default=None,
+        help="What has gone from a source is removed. --prune does so even if that is most of it, and "
+        "--no-prune keeps it.",
+    ),
+    click.option("--password-env", metavar="NAME", help="The variable with a password for protected files."),
+    click.option(
+        "--acl", type=EXISTING_FILE, metavar="FILE", help="A CSV of path,readers that says who may read what."
     ),
     click.option(
         "--uri-map", multiple=True, metavar="URL=FOLDER", help="Read gs://bucket, say, from a local copy."
     ),
+)
+password_option = click.option(
+    "--password",
+    "passwords",
+    multiple=True,
+    metavar="P",
+    help="Try this on protected files, in this run. CITEWELL_PASSWORD keeps it off the command line.",
+)
+source_option = click.option(
+    "--source", "name", metavar="NAME", help="The PATH is this source, which keeps its ids and options."
 )
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @store_option
+@source_option
 @source_options
-@click.option("--prune", is_flag=True, help="Remove the documents that have gone from these paths.")
+@password_option
 @click.option(
     "--no-wait", is_flag=True, help="Return once keyword search works. A server or a later run embeds."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @settings_options
-def index(
-    paths: Sequence[str], store_id: str, prune: bool, no_wait: bool, as_json: bool, **flags: Any
-) -> None:
+def index(paths: Sequence[str], store_id: str, no_wait: bool, as_json: bool, **flags: Any) -> None:
     """Add files, folders and buckets (s3://, gs://) to a data store.
 
     Reads PDF, Office files, mail, HTML, Markdown, ZIP, CSV, JSON, XML and text. A missing store is created.
-    Run it again after files change, or after an interruption: it does only what is left to do. A running
-    server finds the documents as soon as it returns.
+    Each PATH is saved as a source, with its options. Run it again after files change, or after an
+    interruption: it does only what is left to do, and removes what has gone. A running server finds the
+    documents as soon as it returns.
 
     Exits with 1 if any file failed, after indexing the rest.
     """
     # Modules live as long as the process, and searching them for garbage slows a run with no changes.
     gc.disable()
-    from citewell.cli.indexing import embed_or_warn, index_with_progress, print_report, report_json
+    from citewell.app.documents.indexing import index_paths
+    from citewell.cli.indexing import embed_or_warn, print_report, report_json, showing_progress
 
     gc.freeze()
     gc.enable()
 
     access = take_access_map(paths, flags)
-    request, passwords = take_source_options(paths, flags, prune=prune)
+    request, passwords = take_request(paths, flags), take_passwords(flags)
     with open_installation(flags) as installation:
-        report = index_with_progress(installation, store_id, request, passwords, access)
+        store_id = store_of_source(installation, request.name, store_id)
+        with showing_progress(passwords) as context:
+            report = index_paths(installation, store_id, request, context, access)
         if as_json:
             click.echo(json.dumps(report_json(store_id, report), indent=2, ensure_ascii=False))
         else:
             print_report(store_id, report, to_stderr=False)
-        if not no_wait:
+        if report.succeeded and not no_wait:
             embed_or_warn(installation, store_id)
     sys.exit(1 if report.failures else 0)
 
@@ -106,25 +122,45 @@ def take_access_map(paths: Sequence[str], flags: dict[str, Any]) -> "AccessMap |
     return read_access_map(path, warn, paths) if (path := flags.pop("acl")) else None
 
 
-def take_source_options(
-    paths: Sequence[str], flags: dict[str, Any], *, prune: bool
-) -> tuple["Import", list[str]]:
-    """Takes them out of `flags`, which leaves the settings. Returns the request and the passwords."""
-    from citewell_indexer.connectors.files.importing import Import
-    from citewell_indexer.connectors.files.record_files import GUESS
+def take_request(paths: Sequence[str], flags: dict[str, Any]) -> "IndexRequest":
+    """Takes the source's options out of `flags`, which leaves the settings."""
+    from citewell.app.admin.data_stores import check_id
+    from citewell_indexer.connectors.files.saving import IndexRequest
 
-    schema, id_field = flags.pop("data_schema", "content"), flags.pop("id_field", None)
-    link_base = flags.pop("link_base", None) or ""
-    if id_field and schema not in ("custom", "csv"):
-        raise click.UsageError("--id-field needs --data-schema custom or csv.")
-    if link_base and (schema != "content" or "://" not in link_base):
-        raise click.UsageError(
-            "--link-base needs a URL such as https://wiki.example, and --data-schema content."
-        )
+    if (link_base := flags.pop("link_base", None)) and "://" not in link_base:
+        raise click.UsageError("--link-base needs a URL such as https://wiki.example.")
     if "" in paths or (paths and not any("://" in path or os.path.lexists(path) for path in paths)):
         missing = "" if "" in paths else click.format_filename(paths[0])
         raise click.UsageError(f"The path {missing!r} does not exist, so nothing was added or removed.")
-    passwords = [*flags.pop("passwords", ()), *filter(None, [os.environ.get("CITEWELL_PASSWORD")])]
-    excluded = tuple(flags.pop("exclude", ()))
-    removes: Any = "gone" if prune else "nothing"
-    return Import(tuple(paths), schema, id_field or GUESS, excluded, link_base, removes), passwords
+    if (name := flags.pop("name", None)) is not None:
+        check_id(name, "source's name")
+    return IndexRequest(
+        tuple(paths),
+        flags.pop("data_schema", None),
+        flags.pop("id_field", None) or "",
+        tuple(flags.pop("exclude", ())),
+        tuple(flags.pop("include", ())),
+        link_base,
+        tuple(flags.get("uri_map", ())),
+        flags.pop("include_hidden", None),
+        flags.pop("password_env", None),
+        flags.pop("prune", None),
+        flags.pop("every", None),
+        name or "",
+    )
+
+
+def take_passwords(flags: dict[str, Any]) -> list[str]:
+    return [*flags.pop("passwords", ()), *filter(None, [os.environ.get("CITEWELL_PASSWORD")])]
+
+
+def store_of_source(installation: "Installation", name: str, store_id: str) -> str:
+    """Without --store, a named source fills the store that it did before."""
+    from citewell.app.documents.sources import list_sources
+
+    if (
+        not name
+        or click.get_current_context().get_parameter_source("store_id") is not ParameterSource.DEFAULT
+    ):
+        return store_id
+    return next((own for own, source in list_sources(installation) if source.name == name), store_id)

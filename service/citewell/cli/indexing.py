@@ -1,53 +1,47 @@
 """Shows a run of the indexer: its progress, and then its report."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from citewell.app.documents.indexing import index_paths
+from citewell.app.documents.indexing import RunContext
 from citewell.app.installation import Installation
 from citewell.cli.embedding import embed_with_progress
-from citewell.cli.terminal import err, out, short_name, text, warn
-from citewell_indexer.connectors.files.importing import Import
-from citewell_indexer.connectors.files.roots import roots_of
-from citewell_indexer.connectors.files.walk import walk
-from citewell_indexer.domain.acl import AccessMap
+from citewell.cli.terminal import err, out, text, warn
+from citewell_indexer.connectors.files.connector import FilesConnector
 from citewell_indexer.errors import UnavailableError
-from citewell_indexer.ingest.locations import Locator
 from citewell_indexer.ingest.report import Outcome, Report
+from citewell_indexer.uris import short_name
 
 _SKIPPED_SHOWN = 20
 _LABELS = {Outcome.FAILED: ("Failed", "red"), Outcome.SKIPPED: ("Skipped", "dim")}
 
 
-def index_with_progress(
-    installation: Installation,
-    store_id: str,
-    request: Import,
-    passwords: Sequence[str],
-    access: AccessMap | None = None,
-) -> Report:
+@contextmanager
+def showing_progress(passwords: Sequence[str]) -> Iterator[RunContext]:
     if not err.is_terminal:
-        return index_paths(installation, store_id, request, warn, passwords=passwords, access=access)
+        yield RunContext(warn, passwords=passwords)
+        return
     from rich.progress import MofNCompleteColumn, Progress
 
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err, transient=True) as bar:
         task = bar.add_task("Indexing", total=None)
         total: int | None = None
 
-        def count() -> None:
+        def count(connector: FilesConnector) -> None:
             nonlocal total
-            locator = Locator.of(installation.settings, confined=False)
-            roots = roots_of(request.names)
-            total = sum(1 for root in roots for _ in walk(root, locator, request.excluded, lambda *_: None))
+            total = connector.count_files()
+
+        def start(connector: FilesConnector) -> None:
+            threading.Thread(target=count, args=[connector], daemon=True).start()  # Listing may take minutes.
 
         def show(report: Report) -> None:
             done = report.counts.total()
             # An archive or a list of records is one file and many documents.
             bar.update(task, completed=done, total=total and max(total, done + total - report.files))
 
-        threading.Thread(target=count, daemon=True).start()  # A large drive takes minutes just to list.
-        return index_paths(installation, store_id, request, warn, show, passwords, access)
+        yield RunContext(warn, show, passwords, start)
 
 
 def embed_or_warn(installation: Installation, store_id: str) -> None:
@@ -57,16 +51,15 @@ def embed_or_warn(installation: Installation, store_id: str) -> None:
         warn(f"The documents are found by keyword alone until they can be embedded. {error}")
 
 
-def print_report(store_id: str, report: Report, *, to_stderr: bool) -> None:
+def print_report(store_id: str, report: Report, *, to_stderr: bool, source: str = "") -> None:
     skipped = [entry for entry in report.entries if entry.outcome is Outcome.SKIPPED][:_SKIPPED_SHOWN]
     for entry in skipped + [entry for entry in report.entries if entry.outcome is not Outcome.SKIPPED]:
         label = text(*_LABELS.get(entry.outcome, ("Note", "yellow")))
         err.print(label + text(f" {short_name(entry.name)}: {entry.text}"))
     if more := report.counts[Outcome.SKIPPED] - len(skipped):
         err.print(f"Skipped {more:,} more files. `citewell index --json` lists them.")
-    (err if to_stderr else out).print(
-        f"Data store {store_id!r}: {str(report) or 'no files found'}.", soft_wrap=True
-    )
+    subject = f"Source {source!r}" if source else f"Data store {store_id!r}"
+    (err if to_stderr else out).print(f"{subject}: {str(report) or 'no files found'}.", soft_wrap=True)
 
 
 def report_json(store_id: str, report: Report) -> dict[str, Any]:

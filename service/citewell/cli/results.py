@@ -7,7 +7,8 @@ from citewell.answers.extract.snippets import Snippet
 from citewell.answers.summary.citations import marked_text
 from citewell.answers.summary.selection import Skipped
 from citewell.app.query.search import Result, SearchResults
-from citewell.cli.terminal import out, short_name, text
+from citewell.cli.terminal import out, text
+from citewell_indexer.uris import short_name
 
 
 def print_results(found: SearchResults) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from citewell.cli.index import take_source_options
+from citewell.cli.index import take_passwords, take_request
 from citewell.cli.options import TEXT, open_installation, settings_options, store_option
 
 
@@ -49,15 +49,18 @@ def search(
     extracts = 1 if as_json else 0
     summary = SummarySpec(include_citations=True)
     content = ContentSpec(snippet=True, answer_count=extracts, segment_count=extracts, summary=summary)
-    sources, passwords = take_source_options(paths, flags, prune=False) if paths else (None, [])
+    indexing = take_request(paths, flags) if paths else None
     succeeded = True
     with open_installation(flags, create=bool(paths)) as installation:
-        if sources:
-            from citewell.cli.indexing import embed_or_warn, index_with_progress, print_report
+        if indexing:
+            from citewell.app.documents.indexing import index_paths
+            from citewell.cli.indexing import embed_or_warn, print_report, showing_progress
 
-            report = index_with_progress(installation, store_id, sources, passwords)
+            with showing_progress(take_passwords(flags)) as context:
+                report = index_paths(installation, store_id, indexing, context)
             print_report(store_id, report, to_stderr=True)
-            embed_or_warn(installation, store_id)
+            if report.succeeded:
+                embed_or_warn(installation, store_id)
             succeeded = not report.failures
         installation.indexes.discard_if_damaged(get_data_store(installation, store_id))
         caller = acting_for(installation, command_caller(), user_id)

@@ -2,12 +2,22 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
 
-from citewell.cli.index import source_options, take_access_map, take_source_options
+from citewell.cli.index import (
+    password_option,
+    source_option,
+    source_options,
+    store_of_source,
+    take_access_map,
+    take_passwords,
+    take_request,
+)
 from citewell.cli.options import open_installation, settings_options, store_option
 from citewell.cli.siblings import Siblings
 from citewell.cli.signals import catch_stop
@@ -19,7 +29,9 @@ _PORT = click.IntRange(0, 65535)
 @click.command(short_help="Serve the search page, the APIs and MCP.")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @store_option
+@source_option
 @source_options
+@password_option
 @click.option("--host", default="127.0.0.1", help="The address to listen on. Any but loopback needs keys.")
 @click.option("--grpc-port", default=50051, type=_PORT, metavar="PORT", help="For gRPC. 0 picks a free port.")
 @click.option("--http-port", default=8080, type=_PORT, metavar="PORT", help="For the page, REST and MCP.")
@@ -42,20 +54,21 @@ def serve(
     siblings = click.get_current_context().with_resource(Siblings(workers - 1))
     from citewell.api.ports import free_ports
     from citewell.api.server import Server
-    from citewell.app.documents.indexing import index_paths
+    from citewell.app.documents.access_maps import get_access_map, indexed_paths
+    from citewell.app.documents.indexing import RunContext, save_sources, sync_paths
     from citewell.app.documents.watching import MapWatcher, Watcher
     from citewell.app.installation import Warn
     from citewell.app.query.models import load_models
     from citewell.cli import terminal
-    from citewell.cli.indexing import index_with_progress, print_report, report_json
+    from citewell.cli.indexing import print_report, report_json, showing_progress
     from citewell.cli.logs import start_logging
     from citewell.cli.process import memory_trimmer, tune_interpreter
     from citewell_indexer.ingest.report import Report
 
-    if (map_file := flags["acl"]) and not paths:
+    if flags["acl"] and not paths:
         raise click.UsageError("--acl needs the PATHs that it applies to.")
     access = take_access_map(paths, flags)
-    request, passwords = take_source_options(paths, flags, prune=True)
+    request, passwords = take_request(paths, flags), take_passwords(flags)
     told: set[object] = set()
 
     def tell(report: Report, *, always: bool = False) -> None:
@@ -77,21 +90,27 @@ def serve(
         server = Server(installation, host, *ports, shares_ports=workers > 1)
         if server.sends_keys_in_clear:
             warn("Keys cross the network unencrypted. Set CITEWELL_TLS_CERT and CITEWELL_TLS_KEY.")
-        if paths and as_json:
-            report = index_paths(installation, store_id, request, warn, passwords=passwords, access=access)
+        watchers: list[Watcher | MapWatcher] = []
+        if paths:
+            store_id = store_of_source(installation, request.name, store_id)
+            saved = save_sources(installation, store_id, request, warn, access)
+            request = replace(request, data_schema=saved.data_schema)
+            watchers.append(Watcher(installation, saved.store, request, passwords, tell))
+            if (access := get_access_map(installation, store_id)) and access.file:
+                roots = [*paths, *indexed_paths(installation, saved.store)]
+                watchers.append(MapWatcher(installation, store_id, Path(access.file), roots, access, warn))
+            quiet = nullcontext(RunContext(warn, passwords=passwords))
+            with quiet if as_json else showing_progress(passwords) as context:
+                report = sync_paths(installation, saved.store, request, context)
             tell(report, always=True)
-        elif paths:
-            tell(index_with_progress(installation, store_id, request, passwords, access), always=True)
         load_models(installation, warn)
         tune_interpreter()
         wait_for_stop = catch_stop()
         with server, ExitStack() as stack:
             stack.callback(siblings.dismiss)
             siblings.start(installation.settings, host, *ports)
-            if paths:
-                stack.enter_context(Watcher(installation, store_id, request, passwords, tell))
-            if access is not None:
-                stack.enter_context(MapWatcher(installation, store_id, map_file, paths, access, warn))
+            for watcher in watchers:
+                stack.enter_context(watcher)
             click.echo(f"Serving gRPC on {server.grpc_address} and HTTP on {server.http_url}")
             if terminal.err.is_terminal and not as_json:
                 terminal.err.print("Open that HTTP address in a browser to search. Ctrl-C stops the server.")

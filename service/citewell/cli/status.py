@@ -54,7 +54,8 @@ def _as_json(state: "Status") -> dict[str, Any]:
 def _print(states: list["Status"]) -> None:
     from rich.table import Table
 
-    from citewell.cli.terminal import out, short_name, text
+    from citewell.cli.terminal import out, text
+    from citewell_indexer.uris import short_name
 
     table = Table(
         "Store", "Documents", "Chunks", "To embed", "Failed", "Engine", "Embedder", box=None, pad_edge=False

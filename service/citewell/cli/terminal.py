@@ -2,12 +2,9 @@
 
 import re
 from functools import cache
-from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
-
-from citewell_indexer.uris import local_path
 
 # Without these, a document or a file name could send commands to the terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -23,11 +20,3 @@ def text(value: str, style: str = "") -> Text:
 @cache  # Each warning is said once.
 def warn(message: str) -> None:
     err.print(text("Warning: ", "yellow") + text(message))
-
-
-def short_name(uri: str) -> str:
-    """A local file by its path from here."""
-    if not uri.startswith("file://"):
-        return uri
-    path = local_path(uri)
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

@@ -5,9 +5,9 @@ import threading
 from dataclasses import replace
 
 import pytest
+from citewell_indexer.connectors.files.importing import item_of
 
 from citewell.app.admin.status import store_status
-from citewell_indexer.connectors.files.importing import item_of
 from citewell_indexer.domain.documents import Content, Submission
 from citewell_indexer.errors import CitewellError
 from citewell_indexer.ingest.locations import Locator

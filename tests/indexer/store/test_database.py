@@ -19,7 +19,7 @@ from citewell.app.documents.indexing import ensure_store
 from citewell_indexer.domain.stores import StoreConfig
 from citewell_indexer.errors import AlreadyExistsError, FailedPreconditionError
 from citewell_indexer.ingest.prepare import prepare
-from citewell_indexer.store import allowances, changes, chunks, data_stores, documents, sources, vectors
+from citewell_indexer.store import allowances, changes, chunks, containers, data_stores, documents, vectors
 from citewell_indexer.store.tables import metadata
 from tests.helpers.harness import install
 from tests.helpers.notes import note, put, store_of
@@ -97,7 +97,7 @@ def test_any_text_is_stored_and_looked_up_as_it_is(sql_installation, text):
         found = documents.get(connection, store, "d")
         assert (found.parsed_title, found.fields) == (text, {text: text})
         assert chunks.of_documents(connection, [found.key])[found.key][0].text == text
-        assert sources.count(connection, store, f"{text}/file") == 1
+        assert containers.count(connection, store, f"{text}/file") == 1
         assert documents.find(connection, store, text) is None
 
 
@@ -109,11 +109,13 @@ def test_sources_of_any_length_are_told_apart(sql_installation):
             documents.put(
                 connection, store, [prepare(replace(note(name, "x"), source=uri), store.config, len)]
             )
-            sources.remember_bundle(connection, store, uri, name)
-            sources.remember_link(connection, store, uri, [uri])
-        sources.replace_failures(connection, store, [], [sources.FailedFile(uri, uri, "", datetime.now(UTC))])
-        assert [sources.unchanged_bundle(connection, store, uri, stamp) for stamp in "ab"] == [None, 1]
-        assert sources.holds_any(connection, store, folder)
+            containers.remember_bundle(connection, store, uri, name)
+            containers.remember_link(connection, store, uri, [uri])
+        containers.replace_failures(
+            connection, store, [], [containers.FailedFile(uri, uri, "", datetime.now(UTC))]
+        )
+        assert [containers.unchanged_bundle(connection, store, uri, stamp) for stamp in "ab"] == [None, 1]
+        assert containers.holds_any(connection, store, folder)
 
 
 def test_ids_are_listed_by_code_point(sql_installation):

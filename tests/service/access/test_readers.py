@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citewell.app.admin.accounts import revoke_key, set_users
-from citewell.app.documents.indexing import index_paths
-from citewell_indexer.connectors.files.importing import Import
+from citewell.app.documents.indexing import RunContext, index_paths
+from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.domain.acl import AccessMap
 from tests.helpers.harness import branch, facet_counts, plain, readable_by, record, serving, store_name
 
@@ -159,7 +159,7 @@ def test_a_link_expires_and_one_made_without_keys_ends_with_the_first_key(tmp_pa
 
 def index_mapped(server, folder, reader, **options):
     access = AccessMap({folder.as_uri(): (reader,)})
-    index_paths(server.installation, "s", Import((str(folder),), **options), print, access=access)
+    index_paths(server.installation, "s", IndexRequest((str(folder),), **options), RunContext(print), access)
     return store_name("s")
 
 
@@ -195,7 +195,7 @@ def test_a_files_own_readers_outlast_an_edit_as_a_user_but_not_a_new_name(tmp_pa
         owner.documents.update_document(document=owner.documents.get_document(name=listed.name))
         assert [len(server.but(user=user).ids(store, "pay")) for user in "uv"] == [1, 0]
         (folder / "a.txt").rename(folder / "b.txt")
-        index_mapped(server, folder, "everyone", removes="gone")
+        index_mapped(server, folder, "everyone")
         assert len(server.but(user="v").ids(store, "pay")) == 1
 
 

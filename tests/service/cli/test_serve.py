@@ -10,13 +10,15 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from citewell.api.server import Server
-from citewell.app.documents.indexing import ensure_store, get_access_map, index_paths
+from citewell.app.documents.access_maps import get_access_map
+from citewell.app.documents.indexing import RunContext, ensure_store, index_paths
 from citewell.app.documents.watching import MapWatcher, Watcher
 from citewell.app.query.search import search_and_summarize
 from citewell_indexer.connectors.files.access_files import read_access_map
-from citewell_indexer.connectors.files.importing import Import
+from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.ingest.report import Outcome
 from tests.helpers.harness import EXAMPLES, Vertex, eventually, index, run, start, store_name
+from citewell.app.admin.data_stores import get_data_store
 
 QUESTION = "How much annual leave do I get?"
 
@@ -111,7 +113,9 @@ def test_a_busy_data_directory_among_the_paths_holds_up_no_pass(installation, tm
         (installation.settings.data_dir / "busy").write_text("As each search writes to the audit log.")
         return reports
 
-    with Watcher(installation, "s", Import((str(tmp_path),)), (), reports.append):
+    with Watcher(
+        installation, get_data_store(installation, "s"), IndexRequest((str(tmp_path),)), (), reports.append
+    ):
         assert eventually(write_and_look)[0].counts[Outcome.ADDED] == 1
 
 
@@ -142,7 +146,7 @@ def test_neither_a_bad_map_nor_an_older_one_is_applied(installation, tmp_path):
     def index_with(file, reader):
         write(file, reader)
         access = read_access_map(file, print)
-        index_paths(installation, "s", Import(roots), print, access=access)
+        index_paths(installation, "s", IndexRequest(roots), RunContext(print), access)
         return access
 
     def reader_after(looks=3):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ def read_access_map(path: Path, warn: _Warn, roots: Sequence[str] = ()) -> Acces
         doubtful += [(row.line, name) for name in names if _is_list(name) or _ENDS_IN_EVERYONE.search(name)]
         lines.append(Line(row.line, row.subject, frozenset(principals)))
     _warn_once(path, doubtful, "is read as one name. Put semicolons between readers.", warn)
-    return map_of(path, lines, roots, warn)
+    return replace(map_of(path, lines, roots, warn), file=str(path.absolute()))
 
 
 def read_memberships(path: Path, warn: _Warn, check_user: Callable[[str], None]) -> dict[str, list[str]]:

@@ -2,43 +2,57 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase, translate
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from citewell_indexer.connectors.files.roots import Root, uri_as_given
 from citewell_indexer.parsers import mime_type_of
 from citewell_indexer.uris import MEMBER, is_remote, local_path, uri_of
 
+# Each pattern as it was typed, with what it names below the root. An empty path is the root itself.
+Excluded = Mapping[str, Sequence[str]]
 
-class Exclusion(NamedTuple):
-    anywhere: re.Pattern[str]  # For a name, or a path below the root.
-    from_root: re.Pattern[str]  # For such a path only.
-    whole: bool  # Whether the root itself is left out.
 
-    def matches(self, name: str, path: str) -> bool:
-        return bool(self.anywhere.match(name) or self.anywhere.match(path) or self.from_root.match(path))
+class Exclusion:
+    def __init__(self, excluded: Excluded) -> None:
+        paths = [path for named in excluded.values() for path in named]
+        self._anywhere, self._from_root, self._whole = _anywhere(list(excluded)), _any_of(paths), "" in paths
 
-    def matches_member(self, archive: str, member: str) -> bool:
-        """An archive counts as a folder. `archive` is its path below the root, or empty if it is the root."""
-        steps = member.split("/")
-        paths = ("/".join(steps[:end]) for end in range(1, len(steps) + 1))
-        return any(
-            self.anywhere.match(path) or self.matches(name, f"{archive}/{path}".lstrip("/"))
-            for name, path in zip(steps, paths, strict=True)
+    def covers(self, path: str) -> bool:
+        """`path` is below the root. An archive counts as a folder."""
+        if self._whole or not path:
+            return self._whole
+        member = path.partition(MEMBER)[2]
+        return any(map(self._anywhere.match, _prefixes(member))) or any(
+            self._anywhere.match(prefix.rpartition("/")[2])
+            or self._anywhere.match(prefix)
+            or self._from_root.match(prefix)
+            for prefix in _prefixes(path.replace(MEMBER, "/").lstrip("/"))
         )
 
 
-def exclusion_for(root: Root, patterns: Sequence[str]) -> Exclusion:
-    patterns = [pattern.replace(MEMBER, "/") for pattern in patterns]
-    anywhere = _any_of([pattern.removeprefix("./").strip("/") for pattern in patterns])
-    rests = [rest for pattern in patterns for rest in _below(root, pattern)]
-    name = _steps(root.uri)[-1]
-    # A pattern such as tmp* is not meant for a folder that was asked for by name.
-    is_named = root.name.rstrip("/") in (pattern.rstrip("/") for pattern in patterns)
-    whole = "" in rests or is_named or bool(mime_type_of(name) and anywhere.match(name))
-    return Exclusion(anywhere, _any_of(rests), whole)
+def resolve(root: Root, patterns: Sequence[str]) -> Excluded:
+    """So that they mean the same from any working directory, and after the root has moved."""
+    name, excluded = _steps(root.uri)[-1], {}
+    for pattern in patterns:
+        paths = list(_below(root, pattern.replace(MEMBER, "/")))
+        # A pattern such as tmp* is not meant for a folder that was asked for by name.
+        if root.name.rstrip("/") == pattern.rstrip("/") or (
+            mime_type_of(name) and _anywhere([pattern]).match(name)
+        ):
+            paths.append("")
+        excluded[pattern] = sorted(set(paths))
+    return excluded
+
+
+def _prefixes(path: str) -> list[str]:
+    steps = path.split("/") if path else []
+    return ["/".join(steps[:end]) for end in range(1, len(steps) + 1)]
+
+
+def _anywhere(patterns: Sequence[str]) -> re.Pattern[str]:
+    return _any_of([pattern.replace(MEMBER, "/").removeprefix("./").strip("/") for pattern in patterns])
 
 
 def _below(root: Root, pattern: str) -> Iterator[str]:

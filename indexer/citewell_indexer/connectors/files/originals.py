@@ -12,10 +12,10 @@ from citewell_indexer.settings import Settings
 from citewell_indexer.uris import MEMBER
 
 
-def read_original(document: Document, settings: Settings) -> bytes:
+def read_original(document: Document, locator: Locator, settings: Settings) -> bytes:
     """Only the very bytes that were indexed: whatever has since taken their place has other readers."""
     in_archive = bool(document.source) and document.uri.startswith(document.source + MEMBER)
-    location = Locator.of(settings, confined=False).locate(document.source if in_archive else document.uri)
+    location = locator.locate(document.source if in_archive else document.uri)
     try:
         data = files.read(location, settings.max_file_mb * 10**6)
         if in_archive:

@@ -6,14 +6,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import partial
+from dataclasses import replace
+from functools import partial, reduce
 from typing import Any
 
 from citewell_indexer.connectors.files.columns import column_readers
-from citewell_indexer.domain.acl import EVERYONE, Acl
+from citewell_indexer.domain.acl import EVERYONE, Acl, both
 from citewell_indexer.domain.documents import Content, Submission
 from citewell_indexer.domain.schema import Fields
-from citewell_indexer.errors import InvalidArgumentError, UnreadableError, quoted
+from citewell_indexer.errors import InvalidArgumentError, UnknownReadersError, UnreadableError, quoted
 from citewell_indexer.ingest.checks import checked_fields
 from citewell_indexer.parsers.decoding import decode
 
@@ -85,20 +86,38 @@ def csv_rows(data: bytes, id_field: str, note: Callable[[str], None]) -> Iterato
 
 
 def custom_record(value: Any, id_field: str) -> Submission:
-    fields = checked_fields(value)
+    record = _identified(checked_fields(value), id_field)
+    fields, readers = without_acl(value, record.id)
+    return replace(record, fields=fields, readers=readers)
+
+
+def without_acl(fields: Fields, document_id: str = "") -> tuple[Fields, Acl | None]:
+    """The other fields, and the readers that acl_info names."""
+    if not (names := [name for name in ("acl_info", "aclInfo") if fields.get(name) is not None]):
+        return fields, None
+    others = {name: value for name, value in fields.items() if name not in names}
+    return others, reduce(both, (_acl_of(fields[name], document_id) for name in names))
+
+
+def _acl_of(value: Any, document_id: str) -> Acl:
+    try:
+        return read_acl(json.loads(value) if isinstance(value, str) else value)
+    except ValueError as error:
+        raise UnknownReadersError(f"Its acl_info cannot be used: {error}.", True, document_id) from error
+
+
+def _identified(fields: Fields, id_field: str) -> Submission:
     if id_field == GUESS:
         id_field = _field_named(_USUAL_IDS, fields) or AUTO
     if id_field == AUTO:
-        return Submission(
-            hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:32], None, fields
-        )
+        return Submission(hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:32])
     own = fields.get(_field_named([id_field], fields) or id_field)
     if isinstance(own, bool) or not isinstance(own, str | int):
         known = ", ".join(map(quoted, list(fields)[:12]))
         raise InvalidArgumentError(
             f"It has no id in the field {quoted(id_field)}. Name one of its fields as the id field: {known}."
         )
-    return Submission(str(own), None, fields)
+    return Submission(str(own))
 
 
 def document_record(value: Any) -> Submission:
@@ -116,7 +135,7 @@ def document_record(value: Any) -> Submission:
         _content(document["content"]) if "content" in document else None,
         None if fields is None else checked_fields(fields),
         fields_json,
-        read_acl(document["acl_info"]) if "acl_info" in document else None,
+        _acl_of(document["acl_info"], str(own)) if "acl_info" in document else None,
     )
 
 

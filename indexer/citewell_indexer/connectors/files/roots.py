@@ -30,16 +30,17 @@ class Root:
         return is_under(uri, self.uri) and not (self.pattern and not self.pattern.fullmatch(below))
 
 
-def root_of(name: str) -> Root:
+def root_of(name: str, uri: str = "") -> Root:
+    """`uri` is where it leads, if that is known."""
     if "://" not in name or "*" not in name:
-        return Root(name, uri_of(name), uri_as_given(name))
+        return Root(name, uri or uri_of(name), uri_as_given(name))
     folder = name[: name.index("*")].rpartition("/")[0]
     glob = name[len(folder) + 1 :]
     parts = (glob if is_remote(name) else unquote(glob)).replace("**/", "*").split("*")
     # Atomic groups keep a pattern with many stars from taking exponential time.
     middle = "".join(f"(?>.*?{re.escape(part)})" for part in parts[1:-1])
     pattern = re.compile(f"{re.escape(parts[0])}{middle}.*{re.escape(parts[-1])}")
-    return Root(folder, uri_of(folder), uri_as_given(folder), glob, pattern)
+    return Root(folder, uri or uri_of(folder), uri_as_given(folder), glob, pattern)
 
 
 def roots_of(names: Sequence[str]) -> list[Root]:

@@ -9,7 +9,8 @@ from citewell.api.services.operations import operation_message
 from citewell.api.wire import names
 from citewell.api.wire.documents import read_submission
 from citewell.app.documents import imports
-from citewell_indexer.connectors.files.importing import DataSchema, Import
+from citewell.app.documents.imports import Import
+from citewell_indexer.connectors.files.options import DataSchema
 from citewell_indexer.connectors.files.record_files import AUTO
 from citewell_indexer.domain.documents import Submission
 from citewell_indexer.errors import CitewellError, InvalidArgumentError, quoted

@@ -13,8 +13,8 @@ from citewell_indexer.domain.documents import Document
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import CitewellError
 from citewell_indexer.indexing.registry import is_whole
-from citewell_indexer.store import audit, data_stores, documents, operations, parse_tasks, sources, vectors
-from citewell_indexer.store.sources import FailedFile
+from citewell_indexer.store import audit, containers, data_stores, documents, operations, parse_tasks, vectors
+from citewell_indexer.store.containers import FailedFile
 
 _SEARCHES = ("Search", "SearchLite", "SearchWithEvidence")
 _PERIOD = timedelta(days=30)
@@ -48,7 +48,7 @@ def store_status(installation: Installation, store_id: str, limit: int) -> Statu
     with installation.database.read() as connection:
         store = data_stores.get(connection, store_id)
         embeds = store.space or installation.models.roles.embedder
-        failures, failure_count = sources.failed_files(connection, store, limit)
+        failures, failure_count = containers.failed_files(connection, store, limit)
         return Status(
             store,
             *documents.count(connection, store),

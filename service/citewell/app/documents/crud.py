@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from citewell.access.callers import Caller
 from citewell.app.access import readable_document, require_admin
 from citewell.app.admin.data_stores import get_data_store
 from citewell.app.admin.operations import new_operation
 from citewell.app.installation import Installation, Warn
-from citewell_indexer.connectors.files.importing import item_of
+from citewell_indexer.connectors.files.records import upsert_of
 from citewell_indexer.domain.documents import Chunk, ChunkKey, Document, Origin, Prepared, Submission
 from citewell_indexer.domain.operations import Operation, OperationKind
+from citewell_indexer.domain.sources import Deletion
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import (
     AlreadyExistsError,
@@ -28,7 +30,7 @@ from citewell_indexer.ingest.checks import check_readers, check_submission
 from citewell_indexer.ingest.locations import Locator
 from citewell_indexer.ingest.pool.worker import Task, job_for
 from citewell_indexer.parsers import mime_type_of
-from citewell_indexer.store import chunks, data_stores, documents, operations
+from citewell_indexer.store import chunks, data_stores, documents, operations, sources
 
 _MAX_FILE_NAME = 1000
 _PURGE_BATCH = 500
@@ -82,7 +84,7 @@ def update_document(
             documents.put(connection, store, [prepared])
         else:
             old = documents.get(connection, store, submission.id)
-            documents.relabel(connection, store, [replace(submission, source=old.source, origin=old.origin)])
+            documents.relabel(connection, store, [replace(submission, origin=old.origin)])
         return documents.get(connection, store, submission.id)
 
 
@@ -143,7 +145,9 @@ def list_documents(
 def delete_document(installation: Installation, store_id: str, document_id: str) -> None:
     with installation.database.write(store_id) as connection:
         store = data_stores.get(connection, store_id)
-        documents.remove(connection, store, [documents.get(connection, store, document_id).key])
+        document = documents.get(connection, store, document_id)
+        documents.remove(connection, store, [document.key])
+        sources.add_deletions(connection, store, _deletions([document]))
 
 
 def purge_documents(
@@ -163,6 +167,8 @@ def purge_documents(
                 )
             if force:
                 documents.remove(connection, store, [document.key for document in found])
+                if wanted is not None:  # To purge all is to start afresh.
+                    sources.add_deletions(connection, store, _deletions(found))
         samples += [document.id for document in found[: 0 if force else _PURGE_SAMPLES - len(samples)]]
         count, offset, last = count + len(found), offset + _PURGE_BATCH, found[-1].id if found else last
     operation = replace(
@@ -201,9 +207,14 @@ def get_chunk(
     return document, found[0]
 
 
+def _deletions(deleted: Sequence[Document]) -> list[Deletion]:
+    now = datetime.now(UTC)
+    return [Deletion(own.id, own.uri, own.source, own.content_hash, now) for own in deleted if own.source]
+
+
 def _prepare(installation: Installation, store: DataStore, submission: Submission, warn: Warn) -> Prepared:
     check_submission(store, submission)
-    item = item_of(submission.id, submission, Locator.of(installation.settings, confined=True))
+    item = upsert_of(submission.id, submission, Locator.of(installation.settings, confined=True))
     tokenizer, _ = installation.tokenizer(store.tokenizer, warn)
     job = replace(job_for(store, installation.settings), tokenizer=tokenizer)
     (result,) = installation.workers.run(job, [Task(item.submission, item.location)])

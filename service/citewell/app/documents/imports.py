@@ -5,18 +5,22 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal
 
 from citewell.app.admin.data_stores import get_data_store
 from citewell.app.admin.operations import new_operation
 from citewell.app.documents.embedding import embed_store
-from citewell.app.documents.indexing import check_schema_fits, syncing
+from citewell.app.documents.indexing import RunContext, check_schema_fits, syncing
 from citewell.app.installation import Installation, Warn
 from citewell.traffic.trace import fall_back
-from citewell_indexer.connectors.files.importing import Import, Importer, item_of
+from citewell_indexer.connectors.files import saving
+from citewell_indexer.connectors.files.connector import FilesConnector
+from citewell_indexer.connectors.files.options import DataSchema, Scopes
+from citewell_indexer.connectors.files.records import upsert_of
 from citewell_indexer.connectors.files.roots import roots_of
+from citewell_indexer.connectors.run import Mode, run
 from citewell_indexer.domain.documents import Submission
 from citewell_indexer.domain.operations import Failure, Operation, OperationKind
 from citewell_indexer.domain.stores import DataStore
@@ -29,6 +33,16 @@ _log = logging.getLogger(__name__)
 _MAX_FAILURE_SAMPLES = 100
 _EMBEDDING_SECONDS = 5.0  # After this an import returns, and the server embeds the rest.
 _SAVE_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Import:
+    """It is stored with its operation until it is done."""
+
+    names: tuple[str, ...]  # URLs, which may have * in them.
+    data_schema: DataSchema = "content"
+    id_field: str = ""
+    removes: Literal["nothing", "others"] = "nothing"
 
 
 def import_documents(
@@ -46,12 +60,12 @@ def import_documents(
     operation = new_operation(OperationKind.IMPORT_DOCUMENTS, store_id, api_version)
     locator = Locator.of(installation.settings, confined=True)
     positions = {_inline_name(index, submission): index for index, submission in enumerate(submissions)}
-    with syncing(installation, store, warn) as sync:
+    with syncing(installation, store, RunContext(warn)) as sync:
         for name, submission in zip(positions, submissions, strict=True):
             try:
                 if isinstance(submission, CitewellError):
                     raise submission
-                item = item_of(name, submission, locator)
+                item = upsert_of(name, submission, locator)
             except CitewellError as error:
                 sync.fail(name, "", error)
             else:
@@ -73,7 +87,7 @@ def _inline_name(index: int, submission: Submission | CitewellError) -> str:
 
 def begin_import(installation: Installation, store_id: str, request: Import, api_version: str) -> Operation:
     """Only records it. Any server then carries it out."""
-    check_schema_fits(get_data_store(installation, store_id), request)
+    check_schema_fits(get_data_store(installation, store_id), request.data_schema)
     locator = Locator.of(installation.settings, confined=True)
     for root in roots_of(request.names):
         locator.locate(root.name)
@@ -106,7 +120,10 @@ def _run(
     installation: Installation, store: DataStore, operation: Operation, stopping: threading.Event
 ) -> None:
     stored: dict[str, Any] = dict(operation.pending or {})
-    request = replace(Import(**stored), names=tuple(stored["names"]))
+    request = Import(tuple(stored["names"]), stored["data_schema"], stored["id_field"], stored["removes"])
+    roots = roots_of(request.names)
+    scopes = Scopes(saving.unsaved(roots, request.data_schema, request.id_field), request.data_schema)
+    locator = Locator.of(installation.settings, confined=True)
     saved_at = time.monotonic()
 
     def save(state: Operation) -> None:
@@ -123,8 +140,9 @@ def _run(
             saved_at = time.monotonic()
 
     try:
-        with syncing(installation, store, _log.warning, progress) as sync:
-            Importer(sync, request, Locator.of(installation.settings, confined=True)).run()
+        with syncing(installation, store, RunContext(_log.warning, progress)) as sync:
+            connector = FilesConnector(roots, scopes, locator, sync.job.max_file_bytes, sync.job.options)
+            run(sync, connector, Mode.FULL if request.removes == "others" else Mode.INCREMENTAL)
     except (CancelledError, UnavailableError):
         raise  # It is tried again, unless it was cancelled.
     except Exception as error:  # Trying again would only hold up the imports behind it.

@@ -11,7 +11,7 @@ from citewell.app.installation import Installation
 from citewell_indexer.domain.documents import Document
 from citewell_indexer.errors import PermissionDeniedError
 from citewell_indexer.parsers import extension_of
-from citewell_indexer.store import accounts, documents
+from citewell_indexer.store import accounts, documents, sources
 from citewell_indexer.store.accounts import Role
 
 _SECRET = "links"
@@ -27,6 +27,7 @@ def get_original(
     installation: Installation, caller: Caller, store_id: str, document_id: str, piece: slice = slice(None)
 ) -> tuple[Document, bytes, int]:
     """The document, that piece of its file, and the size of the whole."""
+    from citewell.app.documents.indexing import locator_for
     from citewell_indexer.connectors.files.originals import read_original
 
     with installation.database.read() as connection:
@@ -37,7 +38,9 @@ def get_original(
     if not document.mime_type:
         data = json.dumps(document.shown_fields, ensure_ascii=False, indent=2).encode()
     elif data is None:
-        data = read_original(document, installation.settings)
+        with installation.database.read() as connection:
+            locator = locator_for(installation, sources.of(connection, document.store))
+        data = read_original(document, locator, installation.settings)
     if piece.stop is not None and piece.stop < len(data):  # Or each piece would cost a reading of the whole.
         with installation.downloads_lock:
             installation.downloads[document.key] = data

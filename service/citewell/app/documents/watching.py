@@ -4,18 +4,19 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 import watchfiles
 
 from citewell.app.admin.data_stores import get_data_store
-from citewell.app.documents.indexing import get_access_map, index_paths, set_access_map
+from citewell.app.documents.access_maps import get_access_map, set_access_map
+from citewell.app.documents.indexing import RunContext, sync_paths
 from citewell.app.installation import Installation, Warn
 from citewell_indexer.connectors.files.access_files import read_access_map
-from citewell_indexer.connectors.files.importing import Import
+from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.domain.acl import AccessMap
+from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import (
     CancelledError,
     CitewellError,
@@ -53,30 +54,22 @@ class Watcher(_Background):
     def __init__(
         self,
         installation: Installation,
-        store_id: str,
-        request: Import,
+        store: DataStore,
+        request: IndexRequest,
         passwords: Sequence[str],
         on_report: Callable[[Report], None],
     ) -> None:
-        self._installation, self._store_id, self._passwords = installation, store_id, passwords
-        self._request = replace(request, removes="gone")
-        self._on_report = on_report
+        """The sources must be saved. Each pass takes their options as they are then."""
+        self._installation, self._store = installation, store
+        self._request = IndexRequest(request.paths, request.data_schema)
+        self._context, self._on_report = RunContext(_log.warning, self._check, passwords), on_report
         super().__init__("watcher", self._run)
 
     def _run(self) -> None:
         for _ in self._changes():
             began = time.monotonic()
             try:
-                self._on_report(
-                    index_paths(
-                        self._installation,
-                        self._store_id,
-                        self._request,
-                        _log.warning,
-                        self._check,
-                        self._passwords,
-                    )
-                )
+                self._on_report(sync_paths(self._installation, self._store, self._request, self._context))
             except CancelledError:
                 return
             except Exception as error:  # Whatever it was may pass.
@@ -90,7 +83,7 @@ class Watcher(_Background):
 
     def _changes(self) -> Iterator[None]:
         """Yields once the watch is in place, on each change, and every few minutes in any case."""
-        paths = [local_path(name).resolve() for name in self._request.names if not is_remote(name)]
+        paths = [local_path(name).resolve() for name in self._request.paths if not is_remote(name)]
         # An editor saves a file by putting a new one in its place, which only its folder sees.
         folders = {path if path.is_dir() else path.parent for path in paths}
         data_dir = self._installation.settings.data_dir.resolve()

@@ -49,7 +49,7 @@ def test_a_sidecar_gives_link_title_and_fields_without_parsing_again(drive):
     assert drive.find("fruit") == ["Orchard"]
 
     sidecar.write_text("{")
-    assert drive.index(removes="gone") == "1 failed"
+    assert drive.index() == "1 failed"
     assert "a b.txt.metadata.json" in drive.report.failures[0].text
     sidecar.unlink()
     assert drive.index() == "1 updated"
@@ -76,7 +76,7 @@ def test_pruning_keeps_to_the_given_paths(drive):
         (drive.path / name).unlink()
     drive.write("hr/z.zip", zipped(z="Text."))
     assert drive.index("hr") == "3 unchanged"
-    assert drive.index("hr", removes="gone", excluded=("OLD/",)) == "2 unchanged, 3 removed"
+    assert drive.index("hr", excluded=("OLD/",)) == "2 unchanged, 3 removed"
     assert drive.find("text") == ["b", "d", "e", "z"]
 
 
@@ -84,10 +84,10 @@ def test_pruning_is_refused_for_a_source_that_is_empty_or_gone(drive):
     drive.write("share/a.txt", "Text.")
     drive.index("share")
     (drive.path / "share/a.txt").unlink()
-    assert drive.index("share", removes="gone") == "1 failed"
+    assert drive.index("share") == "1 failed"
     assert "is empty" in drive.report.failures[0].text
     shutil.rmtree(drive.path / "share")
-    assert drive.index("share", removes="gone") == "2 failed"
+    assert drive.index("share") == "2 failed"
     assert drive.find("text") == ["a"]
 
 
@@ -95,7 +95,7 @@ def test_a_file_that_breaks_keeps_its_last_version_and_is_listed_until_it_is_men
     drive.write("a.txt", "Apples.")
     drive.index()
     drive.write("a.txt", bytes(range(256)) * 8)
-    assert drive.index(removes="gone") == "1 failed"
+    assert drive.index() == "1 failed"
     assert drive.find("apples") == ["a"]
     (failure,) = store_status(drive.installation, "default", 10).failures
     assert failure.name.endswith("/a.txt")
@@ -138,10 +138,7 @@ def test_a_remote_source_is_read_through_fsspec_and_its_password_is_not_kept(dri
         assert drive.index(f"ftp://reader:secret@127.0.0.1:{port}/docs") == "2 added"
         assert drive.documents()["c"].link == f"ftp://reader@127.0.0.1:{port}/docs/sub/c.md"
         (drive.path / "docs/sub/c.md").unlink()
-        assert (
-            drive.index(f"ftp://reader:secret@127.0.0.1:{port}/docs/", removes="gone")
-            == "1 unchanged, 1 removed"
-        )
+        assert drive.index(f"ftp://reader:secret@127.0.0.1:{port}/docs/") == "1 unchanged, 1 removed"
     finally:
         stop.set()
         thread.join()

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from citewell.app.admin.status import store_status
-from citewell.app.documents.indexing import index_paths
-from citewell_indexer.connectors.files.importing import Import
+from citewell.app.documents.indexing import RunContext, index_paths
+from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.errors import CancelledError
 from tests.helpers.drive import lines, zipped
 
@@ -31,7 +31,7 @@ def point(link, target):
 )
 def test_a_removal_that_was_cut_short_is_made_up_for(drive, schema, name, before, after):
     drive.write(name, before)
-    drive.index(data_schema=schema, removes="gone")
+    drive.index(data_schema=schema)
     drive.write(name, after)
     drive.write("z" + name, lines({"id": "z", "title": "z"}) if schema == "custom" else zipped(z="Z."))
 
@@ -39,10 +39,10 @@ def test_a_removal_that_was_cut_short_is_made_up_for(drive, schema, name, before
         if report.files == 2:
             raise CancelledError("Stopped.")
 
-    request = Import((str(drive.path),), schema, removes="gone")
+    request = IndexRequest((str(drive.path),), schema)
     with pytest.raises(CancelledError):
-        index_paths(drive.installation, "default", request, print, stop_at_the_second_file)
-    assert drive.index(data_schema=schema, removes="gone") == "1 added, 1 unchanged, 1 removed"
+        index_paths(drive.installation, "default", request, RunContext(print, stop_at_the_second_file))
+    assert drive.index(data_schema=schema) == "1 added, 1 unchanged, 1 removed"
     assert sorted(drive.documents()) == ["a", "z"]
 
 
@@ -51,18 +51,18 @@ def test_a_file_that_cannot_be_read_does_not_make_a_source_reachable(drive, left
     fill(drive, "a.txt")
     drive.index()
     (drive.path / "a.txt").rename(drive.path / left)
-    assert drive.index(removes="gone") == "1 skipped, 1 failed"
+    assert drive.index() == "1 skipped, 1 failed"
     assert "Nothing was removed" in drive.report.failures[0].text
 
 
 def test_the_wrong_data_schema_removes_nothing(drive):
     drive.write("r.jsonl", lines(A))
     drive.index(data_schema="custom")
-    assert drive.index(data_schema="csv", removes="gone") == "1 skipped, 1 failed"
+    assert drive.index(data_schema="csv") == "1 skipped, 1 failed"
     assert "data schema csv" in drive.report.failures[0].text
-    assert drive.index("r.jsonl", data_schema="csv", removes="gone") == "1 failed"
+    assert drive.index("r.jsonl", data_schema="csv") == "1 failed"
     drive.write("s.csv", "id,title\nb,b\n")
-    assert drive.index(data_schema="csv", removes="gone") == "1 added, 1 skipped"
+    assert drive.index(data_schema="csv") == "1 added, 1 skipped"
 
 
 @pytest.mark.parametrize("removes", ["gone", "others"])
@@ -86,12 +86,12 @@ def test_what_lies_under_a_skipped_link_is_spared(drive, tmp_path, pattern, skip
     source = drive.path.as_uri() + pattern
     drive.index(source)
     point(drive.path / "hr", (drive.path / "hr").rename(tmp_path / "moved"))
-    assert drive.index(source, removes="gone") == f"1 unchanged{skipped}"
+    assert drive.index(source) == f"1 unchanged{skipped}"
     assert "are kept" in drive.report.entries[-1].text
     shutil.rmtree(tmp_path / "moved")
-    assert drive.index(source, removes="gone") == f"1 unchanged{skipped}, 1 failed"
+    assert drive.index(source) == f"1 unchanged{skipped}, 1 failed"
     (drive.path / "hr").unlink()
-    assert drive.index(source, removes="gone") == "1 unchanged, 1 removed"
+    assert drive.index(source) == "1 unchanged, 1 removed"
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_an_emptied_export_fails_on_every_run_and_keeps_its_documents(drive, sch
     drive.write(name, full)
     drive.index(data_schema=schema)
     drive.write(name, empty)
-    assert [drive.index(data_schema=schema, removes="gone") for _ in range(2)] == ["1 failed"] * 2
+    assert [drive.index(data_schema=schema) for _ in range(2)] == ["1 failed"] * 2
     assert list(drive.documents()) == ["a"]
 
 
@@ -123,10 +123,10 @@ def test_a_link_that_moves_on_takes_its_documents_along(drive, given):
     assert drive.index(given) == "1 added"
     assert "--prune" in drive.report.entries[0].text
     point(drive.path / "latest", "failed")
-    drive.index(given, removes="gone")
+    drive.index(given)
     assert "Nothing was removed" in drive.report.failures[-1].text
     point(drive.path / "latest", "wed")
-    assert drive.index(given, removes="gone") == "1 added, 2 removed"
+    assert drive.index(given) == "1 added, 2 removed"
     assert drive.find("text") == ["a", "b"]
     assert store_status(drive.installation, "default", 10).failure_count == 0
 
@@ -137,7 +137,7 @@ def test_a_former_target_that_another_link_leads_to_is_kept(drive):
         point(drive.path / name, "mon")
         drive.index(name)
     point(drive.path / "latest", "tue")
-    assert drive.index("latest", removes="gone") == "1 added"
+    assert drive.index("latest") == "1 added"
 
 
 def test_a_mistyped_path_leaves_the_status_and_a_lost_one_stays(drive):

@@ -72,10 +72,10 @@ def test_a_bad_line_fails_alone_and_spares_its_file_from_pruning(drive):
         "r.jsonl",
         lines({"_id": "a", "title": "A"}, "", '{"_id": "b",', {"title": "C"}, "[1]", '{"_id":"n","x":NaN}'),
     )
-    assert drive.index(data_schema="custom", id_field="_id", removes="gone") == "1 unchanged, 4 failed"
+    assert drive.index(data_schema="custom", id_field="_id") == "1 unchanged, 4 failed"
     assert [failure.name.rpartition(" ")[2] for failure in drive.report.failures] == ["3", "4", "5", "6"]
     drive.write("r.jsonl", lines({"_id": "a", "title": "A"}))
-    assert drive.index(data_schema="custom", id_field="_id", removes="gone") == "1 unchanged, 1 removed"
+    assert drive.index(data_schema="custom", id_field="_id") == "1 unchanged, 1 removed"
 
 
 def test_the_last_record_with_an_id_wins_on_every_run_and_is_reported(drive):

@@ -7,8 +7,8 @@ import pytest
 from fpdf import FPDF
 from sqlalchemy import update
 
-from citewell.app.documents.indexing import index_paths
-from citewell_indexer.connectors.files.importing import Import
+from citewell.app.documents.indexing import RunContext, index_paths
+from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.store.tables import documents
 from tests.helpers.drive import packed
 
@@ -31,8 +31,8 @@ def mail_with(name, data):
 
 
 def index_with(drive, *passwords):
-    request = Import((str(drive.path),))
-    return str(index_paths(drive.installation, "default", request, print, passwords=passwords))
+    request = IndexRequest((str(drive.path),))
+    return str(index_paths(drive.installation, "default", request, RunContext(print, passwords=passwords)))
 
 
 @pytest.mark.parametrize("in_archive", [False, True])
@@ -117,7 +117,7 @@ def test_an_excluded_path_may_include_the_root(drive, monkeypatch, pattern):
 def test_a_pattern_does_not_match_the_folders_above_the_root(drive):
     drive.write("docs/a.txt", "Text.")
     assert drive.index("docs", excluded=("*drive*", "drive", "doc*", "*/*")) == "1 added"
-    assert drive.index("docs", excluded=(str(drive.path),), removes="gone") == "1 skipped, 1 failed"
+    assert drive.index("docs", excluded=(str(drive.path),)) == "1 skipped, 1 failed"
 
 
 @pytest.mark.slow
@@ -125,9 +125,9 @@ def test_a_pattern_does_not_match_the_folders_above_the_root(drive):
 @pytest.mark.parametrize("pattern", ["*.log", "hr", "hr/old", "e.zip/hr", "{root}/e.zip!/hr/old"])
 def test_patterns_apply_inside_archives(drive, given, pattern):
     drive.write("e.zip", packed({"a.txt": "Text.", "hr/old/in.zip": packed({"b.log": "Text."})}))
-    assert drive.index(given, removes="gone") == "2 added"
+    assert drive.index(given) == "2 added"
     excluded = (pattern.format(root=drive.path),)
-    assert drive.index(given, removes="gone", excluded=excluded) == "1 unchanged, 1 removed"
+    assert drive.index(given, excluded=excluded) == "1 unchanged, 1 removed"
 
 
 def test_links_start_from_the_folder_that_holds_all_the_paths(drive):

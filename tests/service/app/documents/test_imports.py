@@ -8,9 +8,8 @@ from google.api_core import exceptions
 from google.cloud import discoveryengine_v1alpha
 
 from citewell.app.admin.operations import cancel_operation
-from citewell.app.documents.imports import begin_import
+from citewell.app.documents.imports import Import, begin_import
 from citewell.app.documents.indexing import ensure_store
-from citewell_indexer.connectors.files.importing import Import
 from tests.helpers.harness import branch, eventually, install, serving, store_name
 
 pytestmark = pytest.mark.slow

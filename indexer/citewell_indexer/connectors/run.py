@@ -1,0 +1,203 @@
+"""Applies a connector's changes to a store."""
+
+import hashlib
+from datetime import UTC, datetime
+from enum import Enum, auto
+
+from citewell_indexer.connectors.claims import Claims
+from citewell_indexer.connectors.moves import Moves
+from citewell_indexer.connectors.protocol import (
+    Bundle,
+    Change,
+    Connector,
+    Delete,
+    Failure,
+    Keep,
+    Listing,
+    Note,
+    Skip,
+)
+from citewell_indexer.connectors.pruning import Pruner, remove
+from citewell_indexer.errors import (
+    InvalidArgumentError,
+    PermissionDeniedError,
+    UnknownReadersError,
+    UnreadableError,
+)
+from citewell_indexer.ingest.report import Outcome
+from citewell_indexer.ingest.sync import Sync, Upsert
+from citewell_indexer.parsers import parser_versions
+from citewell_indexer.store import access_maps, containers, departures, documents
+from citewell_indexer.store.containers import Stored
+
+
+class Mode(Enum):
+    MIRROR = auto()  # For saved sources. What has gone is removed, unless that is most of a source.
+    CONFIRMED_MIRROR = auto()  # The same, however much it is.
+    # ImportDocuments has these two, in which a later document always replaces one with its id.
+    INCREMENTAL = auto()
+    FULL = auto()  # Every other document of the store is removed.
+
+
+def run(sync: Sync, connector: Connector, mode: Mode) -> None:
+    _Run(sync, mode).apply(connector)
+
+
+class _Run:
+    def __init__(self, sync: Sync, mode: Mode) -> None:
+        self._sync, self._mode = sync, mode
+        with sync.database.read() as connection:
+            # Keys only rise, so this tells what came in during the run, whatever the clock does.
+            self._last_key = documents.last_key(connection, sync.store) or 0
+            has_past = bool(self._last_key) or departures.any_in(connection, sync.store)
+        self._watches_moves = sync.store.config.has_access_map and has_past
+        overwrites = mode in (Mode.INCREMENTAL, Mode.FULL)
+        self._claims = sync.guard = Claims(sync, overwrites=overwrites, watches_moves=self._watches_moves)
+        self._listings: list[Listing] = []
+        self._failures: list[Failure] = []
+        self._bundles: dict[str, str] = {}  # The stamps of those that were read.
+
+    def apply(self, connector: Connector) -> None:
+        sync = self._sync
+        for change in connector.changes():
+            sync.report.files += isinstance(change, Upsert | Bundle | Failure | Skip)
+            self._apply(change)
+        sync.flush()
+        # A record may have moved from one root to the next, so nothing is removed until all are read.
+        pruner = Pruner(sync, self._listings, self._last_key)
+        moves = self._find_moves(pruner)
+        self._claims.settle(pruner, moves)
+        self._mark_out_of_date()
+        if self._mode is Mode.FULL:
+            pruner.remove_others(self._doubt())
+        elif self._mode is not Mode.INCREMENTAL:
+            pruner.mirror(confirmed=self._mode is Mode.CONFIRMED_MIRROR)
+        if moves:
+            moves.finish()
+        self._remember_bundles()
+        self._save_failures()
+
+    def _apply(self, change: Change) -> None:
+        sync = self._sync
+        match change:
+            case Upsert(submission=new):
+                if not sync.add(change):
+                    self._keep(
+                        Failure(change.name, new.source, InvalidArgumentError(), new.id, new.origin.stamp)
+                    )
+                    if new.readers is not None:  # They cannot be applied, so the old version must go.
+                        self._apply(Delete(new.source, new.id))
+            case Bundle():
+                self._read_bundle(change)
+            case Failure():
+                sync.fail(change.name, change.source, change.error)
+                self._keep(change)
+                error = change.error
+                if isinstance(error, UnknownReadersError) and (
+                    error.has_acl or sync.store.config.acl_enabled
+                ):
+                    self._apply(Delete(change.source, change.document_id))
+            case Delete(source, document_id):
+                remove(sync, [document.key for document in self._stored(source, document_id)])
+            case Keep(source):
+                sync.seen.keep(source)
+            case Skip(name, reason):
+                sync.skip(name, reason)
+            case Note(source, text):
+                sync.note(source, text, source)
+            case Listing():
+                self._listings.append(change)
+
+    def _keep(self, failure: Failure) -> None:
+        self._sync.seen.keep(failure.source, failure.document_id)
+        self._failures.append(failure._replace(error=InvalidArgumentError()))  # Without its traceback.
+
+    def _read_bundle(self, bundle: Bundle) -> None:
+        sync = self._sync
+        inputs = bundle.stamp, self._mode is Mode.INCREMENTAL, sync.job.tools, parser_versions()
+        stamp = hashlib.sha256(repr(inputs).encode()).hexdigest()
+        with sync.database.read() as connection:
+            count = containers.unchanged_bundle(connection, sync.store, bundle.source, stamp)
+        if count is not None and bundle.stamp:
+            sync.seen.keep(bundle.source)
+            sync.seen.recognise(bundle.source)
+            sync.report.counts[Outcome.UNCHANGED] += count
+            return
+        with sync.database.write(sync.store.id) as connection:
+            containers.remember_bundle(connection, sync.store, bundle.source, None)
+        self._bundles[bundle.source] = stamp
+        try:
+            change = None
+            for change in bundle.changes():
+                if isinstance(change, Upsert) and change.location:  # Its stamp does not cover that file.
+                    self._bundles.pop(bundle.source, None)
+                self._apply(change)
+            if change is None and self._stored(bundle.source, ""):  # An export that failed may leave it so.
+                raise UnreadableError(
+                    "It holds no files, so those that it held before are kept. Pack it again, or delete it."
+                )
+            if change is None:
+                sync.skip(bundle.source, "It holds no files.")
+        except (InvalidArgumentError, PermissionDeniedError) as error:
+            self._apply(Failure(bundle.source, bundle.source, error, stamp=bundle.file_stamp))
+
+    def _find_moves(self, pruner: Pruner) -> Moves | None:
+        sync = self._sync
+        with sync.database.read() as connection:
+            access = access_maps.of(connection, sync.store) if self._watches_moves else None
+        if access is None:
+            return None
+        moves = Moves(sync, access, self._listings, self._last_key)
+        if next(sync.seen.deferred(), None):
+            moves.match_names(pruner.gone(), sync.seen.deferred())
+        return moves
+
+    def _stored(self, source: str, document_id: str) -> list[Stored]:
+        with self._sync.database.read() as connection:
+            return containers.stored_from(connection, self._sync.store, source, document_id)
+
+    def _mark_out_of_date(self) -> None:
+        """The versions that stay only because their successors could not be read."""
+        sync = self._sync
+        for source, document_id, stamp in {
+            (own.source, own.document_id, own.stamp) for own in self._failures
+        }:
+            for document in self._stored(source, document_id) if stamp is not None else ():
+                is_same = bool(stamp) and document.stamp == stamp
+                if not is_same and sync.seen.giver_of(document.id) is None:
+                    sync.mark_out_of_date(document.key)
+        sync.flush()
+
+    def _doubt(self) -> str:
+        """What could not be read may be a document that the store has from another source."""
+        if any(not failure.document_id for failure in self._failures):
+            return "could not be read whole"
+        return "" if self._sync.report.succeeded else "gave no documents"
+
+    def _remember_bundles(self) -> None:
+        sync = self._sync
+        given = sync.seen.counts() if self._bundles else {}
+        for source in self._bundles.keys() - sync.troubled:
+            with sync.database.write(sync.store.id) as connection:
+                # Skipping it would spare those that it no longer gives, should they be removed later.
+                is_whole = containers.count(connection, sync.store, source) == given.get(source, 0)
+                if is_whole or self._mode is Mode.INCREMENTAL:
+                    containers.remember_bundle(connection, sync.store, source, self._bundles[source])
+
+    def _save_failures(self) -> None:
+        sync, now = self._sync, datetime.now(UTC)
+        with sync.database.write(sync.store.id) as connection:
+            # Nobody names a mistyped path again, so its failure belongs to no source and lasts for one run.
+            typos = {
+                listing.name
+                for listing in self._listings
+                if listing.doubt and not containers.holds_any(connection, sync.store, listing.roots[0])
+            }
+            failed = [
+                containers.FailedFile(
+                    "" if entry.name in typos else entry.source, entry.name, entry.text, now
+                )
+                for entry in sync.report.failures
+            ]
+            roots = [root for listing in self._listings for root in listing.roots]
+            containers.replace_failures(connection, sync.store, roots, failed)

@@ -1,0 +1,139 @@
+"""What a store remembers of the containers of its documents: files, archives and lists of records."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Row, Table, and_, delete, func, insert, literal, or_, select
+
+from citewell_indexer.domain.documents import Origin
+from citewell_indexer.domain.stores import DataStore
+from citewell_indexer.store.tables import bundles, documents, failures, links, start_of
+
+
+class FailedFile(NamedTuple):
+    source: str  # Empty if it is to be forgotten by the next run, whatever that reads.
+    name: str  # The source, or a member or line of it.
+    cause: str
+    time: datetime
+
+
+class Stored(NamedTuple):
+    """A document, without its fields."""
+
+    key: int
+    id: str
+    source: str
+    uri: str
+    content_hash: str
+    stamp: str
+
+
+_STORED = select(*(documents.c[name] for name in Stored._fields[:-1]), documents.c.origin)
+
+
+def stored(
+    connection: Connection, store: DataStore, root: str | None, keys: range, limit: int
+) -> list[Stored]:
+    """The documents from under `root`, or from anywhere, in order of key."""
+    query = _STORED.where(*_under(documents, store, root), documents.c.key.between(keys.start, keys.stop - 1))
+    return list(map(_stored, connection.execute(query.order_by(documents.c.key).limit(limit))))
+
+
+def stored_from(connection: Connection, store: DataStore, source: str, document_id: str = "") -> list[Stored]:
+    """The one with the id, or else all."""
+    query = _STORED.where(*_from(documents, store, source))
+    return list(map(_stored, connection.execute(query.filter_by(id=document_id) if document_id else query)))
+
+
+def count_under(connection: Connection, store: DataStore, root: str) -> int:
+    return connection.scalar(select(func.count()).where(*_under(documents, store, root))) or 0
+
+
+def holds_any(connection: Connection, store: DataStore, root: str | None) -> bool:
+    query = select(documents.c.key).where(*_under(documents, store, root)).limit(1)
+    return connection.scalar(query) is not None
+
+
+def count(connection: Connection, store: DataStore, source: str) -> int:
+    query = select(func.count()).where(*_from(documents, store, source))
+    return connection.scalar(query) or 0
+
+
+def unchanged_bundle(connection: Connection, store: DataStore, source: str, stamp: str) -> int | None:
+    """How many documents it gave, if it had this stamp and they are all still there."""
+    query = select(bundles.c.documents).where(*_from(bundles, store, source), bundles.c.stamp == stamp)
+    given: int | None = connection.scalar(query)
+    return given if given is not None and given == count(connection, store, source) else None
+
+
+def remember_bundle(connection: Connection, store: DataStore, source: str, stamp: str | None) -> None:
+    """With no stamp, it is forgotten."""
+    connection.execute(delete(bundles).where(*_from(bundles, store, source)))
+    if stamp is not None:
+        given = count(connection, store, source)
+        connection.execute(
+            insert(bundles).values(store=store.key, source=source, stamp=stamp, documents=given)
+        )
+
+
+def link_targets(connection: Connection, store: DataStore) -> dict[str, list[str]]:
+    """The URIs that each path with a link in it has led to, the latest last."""
+    query = select(links.c.path, links.c.targets).where(links.c.store == store.key)
+    return {path: targets.split("\n") for path, targets in connection.execute(query)}
+
+
+def remember_link(connection: Connection, store: DataStore, link: str, targets: Sequence[str]) -> None:
+    connection.execute(delete(links).where(links.c.store == store.key, links.c.path == link))
+    if targets:
+        connection.execute(insert(links).values(store=store.key, path=link, targets="\n".join(targets)))
+
+
+def forget_failures(connection: Connection, store: DataStore, roots: Sequence[str]) -> None:
+    for root in roots:
+        connection.execute(delete(failures).where(*_under(failures, store, root)))
+
+
+def replace_failures(
+    connection: Connection, store: DataStore, roots: Sequence[str], new: Sequence[FailedFile]
+) -> None:
+    forget_failures(connection, store, roots)
+    connection.execute(delete(failures).where(failures.c.store == store.key, failures.c.source == ""))
+    if new:
+        connection.execute(insert(failures), [{"store": store.key, **failed._asdict()} for failed in new])
+
+
+def failed_files(
+    connection: Connection, store: DataStore, limit: int, root: str | None = None
+) -> tuple[list[FailedFile], int]:
+    """The first few, and how many there are."""
+    own = and_(*_under(failures, store, root))
+    query = select(*(failures.c[name] for name in FailedFile._fields)).where(own).order_by(failures.c.key)
+    total = connection.scalar(select(func.count()).where(own)) or 0
+    return [FailedFile(*row) for row in connection.execute(query.limit(limit))], total
+
+
+def _stored(row: Row[*tuple[Any, ...]]) -> Stored:
+    return Stored(row.key, row.id, row.source, row.uri, row.content_hash, Origin(*row.origin or ()).stamp)
+
+
+def _from(table: Table, store: DataStore, source: str) -> list[ColumnElement[bool]]:
+    wanted = literal(source, table.c.source.type)
+    return [
+        table.c.store == store.key,
+        start_of(table.c.source) == start_of(wanted),
+        table.c.source == wanted,
+    ]
+
+
+def _under(table: Table, store: DataStore, root: str | None) -> list[ColumnElement[bool]]:
+    if root is None:
+        return [table.c.store == store.key]
+    # A range, which the index serves. 0 is the character after the slash.
+    source, folder = table.c.source, root.rstrip("/")
+    low, high = (literal(text, source.type) for text in (folder, f"{folder}0"))
+    return [
+        table.c.store == store.key,
+        start_of(source).between(start_of(low), start_of(high)),
+        or_(source == root, and_(source >= f"{folder}/", source < high)),
+    ]

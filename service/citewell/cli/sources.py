@@ -1,0 +1,267 @@
+"""`citewell sources`."""
+
+import json
+import re
+import sys
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from citewell.cli.index import password_option, source_options, take_access_map, take_passwords, take_request
+from citewell.cli.options import open_installation, settings_options, store_option
+
+if TYPE_CHECKING:
+    from citewell.app.documents.sources import SourceState
+
+_UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
+
+
+def _seconds(_: click.Context, __: click.Parameter, text: str | None) -> int | None:
+    if text is None or text == "off":
+        return None if text is None else 0
+    if not (match := re.fullmatch(r"([1-9][0-9]{0,5})([dhms])", text)):
+        raise click.BadParameter("Use a time such as 30m, 1h or 7d, or off.")
+    return int(match[1]) * _UNITS[match[2]]
+
+
+_every_option = click.option(
+    "--every", metavar="TIME", callback=_seconds, help="How often a server syncs it: 30m, 1h, 7d, or off."
+)
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@click.group()
+def sources() -> None:
+    """List, change and sync the places that stores are filled from.
+
+    `citewell index PATH` saves a source too.
+    """
+
+
+@sources.command()
+@click.argument("name")
+@click.argument("location")
+@click.option("--type", "kind", type=click.Choice(["files"]), default="files", help="The kind of source.")
+@store_option
+@_every_option
+@source_options
+@settings_options
+def add(location: str, kind: str, store_id: str, **flags: Any) -> None:
+    """Check a folder, file or bucket, and save it. `sync` then reads it."""
+    from citewell.app.documents.sources import add_source
+    from citewell.cli.terminal import warn
+
+    access, request = take_access_map([location], flags), take_request([location], flags)
+    with open_installation(flags) as installation:
+        add_source(installation, store_id, request, warn, access)
+    click.echo(f"Saved {request.name}. `citewell sources sync {request.name}` reads it now.")
+
+
+@sources.command("set")
+@click.argument("name")
+@click.option("--location", metavar="PATH", help="Where it is from now on. Its documents keep their ids.")
+@click.option("--include", multiple=True, metavar="PATTERN", help="Undo the --exclude of this pattern.")
+@_every_option
+@source_options
+@settings_options
+def change(location: str | None, **flags: Any) -> None:
+    """Change a source. A new --exclude and --acl act at once, and the rest at the next sync."""
+    from citewell.app.documents.sources import change_source, get_source
+    from citewell.cli.terminal import warn
+
+    paths, acl = [location] if location else [], {"acl": flags.pop("acl")}
+    request = take_request(paths, flags)
+    with open_installation(flags, create=False) as installation:
+        access = take_access_map(paths or [get_source(installation, request.name)[1].location], acl)
+        removed = change_source(installation, request, warn, access)
+    click.echo(f"Changed {request.name}." + f" {removed:,} removed." * bool(removed))
+
+
+@sources.command("list")
+@_json_option
+@settings_options
+def list_all(as_json: bool, **flags: Any) -> None:
+    """List the sources."""
+    from rich.table import Table
+
+    from citewell.app.documents.sources import source_states
+    from citewell.cli.terminal import out, text
+    from citewell_indexer.uris import short_name
+
+    with open_installation(flags, create=False) as installation:
+        states = source_states(installation)
+    if as_json:
+        click.echo(json.dumps(list(map(_as_json, states)), indent=2, ensure_ascii=False))
+        return
+    table = Table("Name", "Store", "Location", "Documents", "Every", "Last run", box=None, pad_edge=False)
+    table.columns[2].overflow = "fold"
+    for state in states:
+        source = state.source
+        cells = short_name(source.location), f"{state.documents:,}", _period(source.every), _last_run(state)
+        table.add_row(source.name, state.store.id, *map(text, cells))
+    if not out.is_terminal:
+        out.width = 400  # Or it would be 80, and fold the paths.
+    out.print(table if states else "There are no sources. Run `citewell index PATH`.")
+
+
+@sources.command()
+@click.argument("name")
+@_json_option
+@settings_options
+def show(name: str, as_json: bool, **flags: Any) -> None:
+    """Show a source's options, its failures, what was deleted from it, and what is held closed."""
+    from citewell.app.documents.sources import source_states
+    from citewell.cli.terminal import out, text
+    from citewell_indexer.uris import short_name
+
+    with open_installation(flags, create=False) as installation:
+        (state,) = source_states(installation, name)
+    described = _as_json(state)
+    if as_json:
+        click.echo(json.dumps(described, indent=2, ensure_ascii=False))
+        return
+    rows = [
+        ("Location", short_name(state.source.location)),
+        ("Store", f"{state.store.id}, {state.documents:,} documents"),
+        ("Removes", "what has gone" if state.mirrors else "nothing (--no-prune)"),
+        ("Every", _period(state.source.every)),
+        ("Last run", _last_run(state)),
+        *(
+            (f"--{option.replace('_', '-')}", str(value))
+            for option, values in described["options"].items()
+            for value in (values if isinstance(values, list) else [values])
+        ),
+        *(("Failed", f"{short_name(failure.name)}: {failure.cause}") for failure in state.failures),
+        *(("Deleted", f"{own.id}  {short_name(own.uri or own.source)}") for own in state.deletions),
+        *(("Held", f"{short_name(uri)}: only {_readers(readers)}") for uri, readers in state.holds),
+    ]
+    for label, value in rows:
+        if value:
+            out.print(text(f"{label:<17}", "dim") + text(value), soft_wrap=True)
+
+
+@sources.command()
+@click.argument("name", required=False)
+@click.option("--prune", is_flag=True, help="Remove what has gone, even if that is most of a source.")
+@password_option
+@_json_option
+@settings_options
+def sync(name: str | None, prune: bool, as_json: bool, **flags: Any) -> None:
+    """Sync one source now, or all. Exits with 1 if anything failed."""
+    from citewell.app.documents.sources import get_source, list_sources, sync_source
+    from citewell.cli.indexing import embed_or_warn, print_report, report_json, showing_progress
+    from citewell.cli.terminal import err, text
+    from citewell_indexer.errors import CitewellError
+
+    passwords, reports, failed = take_passwords(flags), [], False
+    with open_installation(flags, create=False) as installation:
+        if name:
+            get_source(installation, name)  # To tell if it is missing.
+        chosen = [pair for pair in list_sources(installation) if name in (None, pair[1].name)]
+        for store_id, source in chosen:
+            try:
+                with showing_progress(passwords) as context:
+                    report = sync_source(installation, source.name, context, prune=prune)
+            except CitewellError as error:
+                failed = True
+                err.print(text("Failed", "red") + text(f" {source.name}: {error}"))
+                continue
+            failed |= bool(report.failures)
+            reports.append({"source": source.name, **report_json(store_id, report)})
+            if not as_json:
+                print_report(store_id, report, to_stderr=False, source=source.name)
+        if as_json:
+            click.echo(json.dumps(reports, indent=2, ensure_ascii=False))
+        elif not chosen:
+            click.echo("There are no sources. Run `citewell index PATH`.")
+        for store_id in dict.fromkeys(store_id for store_id, _ in chosen):
+            embed_or_warn(installation, store_id)
+    sys.exit(failed)
+
+
+@sources.command()
+@click.argument("name")
+@click.option("--keep-documents", is_flag=True, help="Only forget the source and its options.")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@settings_options
+def remove(name: str, keep_documents: bool, yes: bool, **flags: Any) -> None:
+    """Remove a source and its documents."""
+    from citewell.app.documents.sources import remove_source, source_states
+    from citewell.cli.terminal import warn
+
+    with open_installation(flags, create=False) as installation:
+        (state,) = source_states(installation, name)
+        if not (yes or keep_documents):
+            click.confirm(f"Remove {name} and its {state.documents:,} documents?", abort=True)
+        removed = remove_source(installation, name, warn, keep_documents=keep_documents)
+    click.echo(f"Removed {name} and {removed:,} documents.")
+
+
+@sources.command()
+@click.argument("name")
+@click.argument("documents", nargs=-1, metavar="[ID_OR_PATH]...")
+@settings_options
+def undelete(name: str, documents: Sequence[str], **flags: Any) -> None:
+    """Let the next sync bring back documents that were deleted through the API: these, or all."""
+    from citewell.app.documents.sources import undelete_documents
+
+    with open_installation(flags, create=False) as installation:
+        count = undelete_documents(installation, name, documents)
+    click.echo(f"{count:,} will be back after `citewell sources sync {name}`.")
+
+
+@sources.command()
+@click.argument("name")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@settings_options
+def release(name: str, paths: Sequence[str], **flags: Any) -> None:
+    """Open what stayed closed after a move to those whom the map names: these paths, or all."""
+    from citewell.app.documents.sources import release_holds
+
+    with open_installation(flags, create=False) as installation:
+        count = release_holds(installation, name, paths)
+    click.echo(f"{count:,} documents now follow the map.")
+
+
+def _as_json(state: "SourceState") -> dict[str, Any]:
+    source, run = state.source, state.source.last_run
+    shown = ("data_schema", "id_field", "link_base", "uri_map", "include_hidden", "password_env")
+    options = {name: source.options[name] for name in shown}
+    options |= {"exclude": list(source.options["excluded"]), "acl": state.map_file}
+    return {
+        "name": source.name,
+        "type": source.type,
+        "store": state.store.id,
+        "location": source.location,
+        "documents": state.documents,
+        "prune": state.mirrors,
+        "every_seconds": source.every,
+        "options": {name: value for name, value in options.items() if value},
+        "last_run": run
+        and {"time": datetime.fromtimestamp(run.time, UTC).isoformat(), **run.counts, "error": run.error},
+        "failures": [{"file": failure.name, "cause": failure.cause} for failure in state.failures],
+        "deleted": [
+            {"id": own.id, "file": own.uri or own.source, "time": own.time.isoformat()}
+            for own in state.deletions
+        ],
+        "held": [{"path": uri, "readers": readers} for uri, readers in state.holds],
+    }
+
+
+def _period(seconds: int | None) -> str:
+    return next(
+        (f"{seconds // size}{unit}" for unit, size in _UNITS.items() if seconds and seconds % size == 0), ""
+    )
+
+
+def _last_run(state: "SourceState") -> str:
+    if (run := state.source.last_run) is None:
+        return "never"
+    counts = ", ".join(f"{count:,} {outcome}" for outcome, count in run.counts.items() if count)
+    return f"{datetime.fromtimestamp(run.time):%Y-%m-%d %H:%M}, {run.error or counts or 'no files found'}"
+
+
+def _readers(readers: Sequence[Sequence[str]]) -> str:
+    return " and also ".join(" or ".join(entry) or "admins" for entry in readers)
