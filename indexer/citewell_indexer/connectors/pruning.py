@@ -57,17 +57,16 @@ class Pruner:
         """Unless `confirmed`, a listing that lacks most of its documents removes only the excluded ones."""
         read = self._sync.seen.counts()
         for listing in self._listings:
-            excluded, gone, in_doubt = [], [], False
+            excluded, gone = [], []
             for document in self._unseen(listing):
                 # A record with no id of its own is known by its content, so an edit gives it another.
                 was_edited = document.source in read and document.content_hash.startswith(document.id)
                 if listing.excludes(document.source) or listing.excludes(document.uri):
                     excluded.append(document.key)
                 elif listing.mirrors(document.source) or (was_edited and len(document.id) >= 32):
-                    in_doubt |= bool(listing.doubt)
                     gone += [document.key] * self.is_gone(document.id, document.source)
             remove(self._sync, excluded)
-            if in_doubt:
+            if listing.doubt and listing.mirrors(listing.roots[0]) and self._holds_any(listing):
                 self._refuse(listing, listing.doubt)
             elif confirmed or self._is_plausible(listing, len(gone)):
                 remove(self._sync, gone)
@@ -95,6 +94,12 @@ class Pruner:
                 is_there = self._sync.seen.is_there(document.id, document.source)
                 if not (is_there or is_repeat) and listing.covers(document.source):
                     yield document
+
+    def _holds_any(self, listing: Listing) -> bool:
+        documents = (
+            document for root in listing.roots for document in stored(self._sync, root, self._last_key)
+        )
+        return any(listing.covers(document.source) for document in documents)
 
     def _is_plausible(self, listing: Listing, lost: int) -> bool:
         if lost < _SIZEABLE_LOSS:

@@ -6,14 +6,13 @@ from citewell.access.callers import OPERATOR
 from citewell.answers.spec import ContentSpec
 from citewell.app.documents import imports
 from citewell.app.documents.embedding import change_embedder, embed_store, remove_unused_vectors
-from citewell.app.documents.indexing import index_paths
+from citewell.app.documents.indexing import RunContext, index_paths
 from citewell.app.query.search import SearchParams, search_and_summarize
 from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.store import vectors
 from tests.helpers.calls import holding
 from tests.helpers.harness import install, plain, run, serving
-from citewell.app.documents.indexing import RunContext
 
 PUPPY = "bringing a puppy to work"
 DOGS = "Dogs are welcome in the office if they are kept on a lead."

@@ -10,6 +10,7 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from citewell.api.server import Server
+from citewell.app.admin.data_stores import get_data_store
 from citewell.app.documents.access_maps import get_access_map
 from citewell.app.documents.indexing import RunContext, ensure_store, index_paths
 from citewell.app.documents.watching import MapWatcher, Watcher
@@ -18,7 +19,6 @@ from citewell_indexer.connectors.files.access_files import read_access_map
 from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.ingest.report import Outcome
 from tests.helpers.harness import EXAMPLES, Vertex, eventually, index, run, start, store_name
-from citewell.app.admin.data_stores import get_data_store
 
 QUESTION = "How much annual leave do I get?"
 

@@ -2,13 +2,13 @@
 
 import json
 import re
+from functools import partial
+from http.server import SimpleHTTPRequestHandler
 
 import pytest
 
 from tests.helpers.harness import Vertex, branch, eventually, run, start, store_name
 from tests.helpers.loopback import Loopback
-from functools import partial
-from http.server import SimpleHTTPRequestHandler
 
 STORE = store_name("default")
 

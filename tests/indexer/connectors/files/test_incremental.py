@@ -75,8 +75,8 @@ def test_pruning_keeps_to_the_given_paths(drive):
     for name in ("hr/a.txt", "hr2/d.txt", "HR_/e.txt"):
         (drive.path / name).unlink()
     drive.write("hr/z.zip", zipped(z="Text."))
-    assert drive.index("hr") == "3 unchanged"
-    assert drive.index("hr", excluded=("OLD/",)) == "2 unchanged, 3 removed"
+    assert drive.index("hr", prune=False) == "3 unchanged"
+    assert drive.index("hr", prune=True, excluded=("OLD/",)) == "2 unchanged, 3 removed"
     assert drive.find("text") == ["b", "d", "e", "z"]
 
 

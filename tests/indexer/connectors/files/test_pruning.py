@@ -2,9 +2,14 @@ import shutil
 
 import pytest
 
+from citewell.app.admin.data_stores import get_data_store
 from citewell.app.admin.status import store_status
-from citewell.app.documents.indexing import RunContext, index_paths
-from citewell_indexer.connectors.files.saving import IndexRequest
+from citewell.app.documents.indexing import RunContext, index_paths, locator_for, syncing
+from citewell_indexer.connectors.files.connector import FilesConnector
+from citewell_indexer.connectors.files.options import Scopes
+from citewell_indexer.connectors.files.roots import roots_of
+from citewell_indexer.connectors.files.saving import IndexRequest, unsaved
+from citewell_indexer.connectors.run import Mode, run
 from citewell_indexer.errors import CancelledError
 from tests.helpers.drive import lines, zipped
 
@@ -14,6 +19,15 @@ A, GONE = {"id": "a", "title": "a"}, {"id": "gone", "title": "gone"}
 def fill(drive, *names):
     for name in names:
         drive.write(name, "Text.")
+
+
+def import_all(drive):
+    roots, store = roots_of([str(drive.path)]), get_data_store(drive.installation, "default")
+    scopes, locator = Scopes(unsaved(roots, "content", ""), "content"), locator_for(drive.installation, ())
+    with syncing(drive.installation, store, RunContext(print)) as sync:
+        run(sync, FilesConnector(roots, scopes, locator, 1000), Mode.FULL)
+    drive.report = sync.report
+    return str(sync.report)
 
 
 def point(link, target):
@@ -65,19 +79,22 @@ def test_the_wrong_data_schema_removes_nothing(drive):
     assert drive.index(data_schema="csv") == "1 added, 1 skipped"
 
 
-@pytest.mark.parametrize("removes", ["gone", "others"])
-def test_a_subfolder_that_is_suddenly_empty_is_spared_unless_it_held_little(drive, removes):
+@pytest.mark.parametrize("by", ["index", "a full import"])
+def test_a_subfolder_that_is_suddenly_empty_is_spared_unless_it_held_little(drive, by):
+    def prune():
+        return drive.index() if by == "index" else import_all(drive)
+
     fill(drive, "a.txt", "share/b.txt", "share/c.txt", "share/deep/d.txt", "few/e.txt", "few/f.txt")
     drive.index()
     for name in ("share", "few"):
         shutil.rmtree(drive.path / name)
         (drive.path / name).mkdir()
-    assert drive.index(removes=removes) == "1 unchanged, 2 removed, 1 failed"
+    assert prune() == "1 unchanged, 2 removed, 1 failed"
     (failure,) = drive.report.failures
     assert failure.name.endswith("/share")
     assert "remove the folder" in failure.text
     (drive.path / "share").rmdir()
-    assert drive.index(removes=removes) == "1 unchanged, 3 removed"
+    assert prune() == "1 unchanged, 3 removed"
 
 
 @pytest.mark.parametrize(("pattern", "skipped"), [("", ", 1 skipped"), ("/*.txt", "")])
@@ -120,10 +137,9 @@ def test_a_link_that_moves_on_takes_its_documents_along(drive, given):
     point(drive.path / "latest", "mon")
     drive.index(given)
     point(drive.path / "latest", "tue")
-    assert drive.index(given) == "1 added"
-    assert "--prune" in drive.report.entries[0].text
+    assert drive.index(given, prune=False) == "1 added"
     point(drive.path / "latest", "failed")
-    drive.index(given)
+    drive.index(given, prune=True)
     assert "Nothing was removed" in drive.report.failures[-1].text
     point(drive.path / "latest", "wed")
     assert drive.index(given) == "1 added, 2 removed"
@@ -144,7 +160,7 @@ def test_a_mistyped_path_leaves_the_status_and_a_lost_one_stays(drive):
     fill(drive, "docs/a.txt", "share/b.txt")
     drive.index("share")
     shutil.rmtree(drive.path / "share")
-    assert drive.index("docs", "dosc", "share") == "1 added, 2 failed"
+    assert drive.index("docs", "dosc", "share") == "1 added, 3 failed"
     drive.index("docs")
-    (failure,) = store_status(drive.installation, "default", 10).failures
-    assert failure.name.endswith("/share")
+    failures = store_status(drive.installation, "default", 10).failures
+    assert {failure.name for failure in failures} == {(drive.path / "share").as_uri()}

@@ -113,7 +113,7 @@ def test_a_schema_that_does_not_fit_is_refused_with_the_one_that_does(drive):
         drive.index(data_schema="document")
     drive.index(data_schema="custom")
     with pytest.raises(InvalidArgumentError, match="holds records"):
-        drive.index()
+        drive.index(data_schema="content")
 
 
 def records(drive):

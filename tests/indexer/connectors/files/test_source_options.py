@@ -9,6 +9,7 @@ from sqlalchemy import update
 
 from citewell.app.documents.indexing import RunContext, index_paths
 from citewell_indexer.connectors.files.saving import IndexRequest
+from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.store.tables import documents
 from tests.helpers.drive import packed
 
@@ -117,7 +118,9 @@ def test_an_excluded_path_may_include_the_root(drive, monkeypatch, pattern):
 def test_a_pattern_does_not_match_the_folders_above_the_root(drive):
     drive.write("docs/a.txt", "Text.")
     assert drive.index("docs", excluded=("*drive*", "drive", "doc*", "*/*")) == "1 added"
-    assert drive.index("docs", excluded=(str(drive.path),)) == "1 skipped, 1 failed"
+    with pytest.raises(InvalidArgumentError, match="leaves nothing to index"):
+        drive.index("docs", excluded=(str(drive.path),))
+    assert drive.index("docs") == "1 unchanged"
 
 
 @pytest.mark.slow
