@@ -57,7 +57,7 @@ class Run:
         count = self.options.passages
         home, seconds = self.store(count)
         with ExitStack() as stack:
-            (node,) = stack.enter_context(opensearch_nodes(heap="1g", generation=False))
+            (node,) = stack.enter_context(opensearch_nodes(heap="1g", short_lived=False))
             theirs = opensearch.index_passages(node.url, self.passages)
             self.add("Keyword indexing", count / seconds, count / theirs, "passages/s", at_least=0.8)
             bare = stack.enter_context(floor.client(self.folder / "floor", self.passages()))

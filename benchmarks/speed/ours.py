@@ -112,8 +112,8 @@ def serving(home: Path, *options, profile: str = "keyword"):
 
 def _search(call, request, _channel, query):
     request.query = query
-    reply, completion = call(request)
-    if warning := dict(completion.trailing_metadata()).get("citewell-warning"):
+    reply, outcome = call(request)
+    if warning := dict(outcome.trailing_metadata()).get("citewell-warning"):
         raise DegradedError(warning)
     return len(reply.results)
 

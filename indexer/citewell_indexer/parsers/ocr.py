@@ -13,7 +13,7 @@ from citewell_indexer.errors import MissingToolError
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-REMEDY = 'Install the ocr extra (pip install "citewell[ocr]"), and index the file again.'
+REMEDY = 'Install the ocr extra (pip install ".[ocr]" in Citewell\'s folder), and index the file again.'
 LONGEST_SIDE = 2000  # Pixels: 170 to the inch on A4. Time and memory grow with the area.
 _SHORTEST_SIDE = 736  # The engine enlarges a picture to this, which would make a thin strip enormous.
 _LEGIBLE = 0.75  # The confidence below which a line is noise, or in a script that the model does not know.

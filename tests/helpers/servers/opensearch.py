@@ -37,10 +37,10 @@ def distribution():
 
 
 @contextmanager
-def opensearch_nodes(count=1, *, heap="512m", generation=True):
+def opensearch_nodes(count=1, *, heap="512m", short_lived=True):
     """Yields the nodes of a new cluster, once it has formed. Three outlive the loss of any one.
 
-    `generation` gives up Java's optimising compiler for a quicker start. Turn it off to measure speed.
+    `short_lived` gives up Java's optimising compiler for a quicker start. Turn it off to measure speed.
     """
     if not distribution():
         raise RuntimeError("OpenSearch was not found. Put it on the PATH, or set SERVERS_PREFIX.")
@@ -49,7 +49,7 @@ def opensearch_nodes(count=1, *, heap="512m", generation=True):
         folder.chmod(0o755)
         ports = free_ports(2 * count)
         peers = {f"node-{n}": port for n, port in enumerate(ports[count:])}
-        java = [f"-Xms{heap}", f"-Xmx{heap}", *["-XX:TieredStopAtLevel=1"] * generation]
+        java = [f"-Xms{heap}", f"-Xmx{heap}", *["-XX:TieredStopAtLevel=1"] * short_lived]
         nodes = [Node(folder / name, port, peers, java) for name, port in zip(peers, ports, strict=False)]
         for node in nodes:
             stack.callback(node.kill)

@@ -225,7 +225,7 @@ def test_pages_that_are_images_are_noted(without_ocr):
     write(pdf, ["Scanned on Monday"])
     (note,) = read(pdf).notes
     assert "pages 2, 4-5." in note
-    assert 'pip install "citewell[ocr]"' in note
+    assert 'pip install ".[ocr]"' in note
 
 
 def test_a_scan_is_an_error(without_ocr):

@@ -43,8 +43,8 @@ def test_serve_agrees_with_search_and_finds_what_a_batch_job_adds(tmp_path):
             assert vertex.search(store, "zeppelin", {"search_result_mode": "CHUNKS"}).total_size == 1
         finally:
             process.terminate()
-        completion = process.communicate()[0]
-    assert sys.platform == "win32" or (process.returncode, completion) == (0, "Stopped.\n")
+        last_words = process.communicate()[0]
+    assert sys.platform == "win32" or (process.returncode, last_words) == (0, "Stopped.\n")
 
 
 def test_a_call_under_way_outlives_the_shutdown(installation, monkeypatch):
