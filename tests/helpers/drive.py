@@ -11,7 +11,9 @@ from citewell.app.query.search import SearchParams, search_and_summarize
 from citewell_indexer.connectors.files.access_files import read_access_map
 from citewell_indexer.domain.acl import may_read
 from citewell_indexer.domain.controls import Target
-from tests.helpers.harness import index, readable_by
+from tests.helpers.harness import index, pdf, readable_by
+
+OLD_FARE = "A ferry ticket costs 12 euros."
 
 
 class Drive:
@@ -55,6 +57,17 @@ class Drive:
             self.installation, SearchParams(Target(self.store_id), query, ContentSpec(), OPERATOR), print
         )
         return sorted(result.hit.document.title for result in found.results)
+
+
+def with_out_of_date_fares(installation, folder, store_id):
+    """A store with "Fares", whose file has changed and cannot be read, and "Refunds", which is current."""
+    drive = Drive(installation, folder, store_id)
+    drive.write("Fares.pdf", pdf(OLD_FARE)["content"]["raw_bytes"])
+    drive.write("Refunds.txt", "A ferry ticket can be refunded.")
+    drive.index()
+    drive.write("Fares.pdf", "No PDF.")
+    assert drive.index() == "1 unchanged, 1 failed"
+    return drive
 
 
 def zipped(**members):

@@ -153,6 +153,13 @@ def count(connection: Connection, store: DataStore) -> tuple[int, int]:
     return number, int(chunk_count or 0)
 
 
+def count_out_of_date(connection: Connection, store: DataStore) -> int:
+    return (
+        connection.scalar(select(func.count()).where(documents.c.store == store.key, documents.c.out_of_date))
+        or 0
+    )
+
+
 def keys_after(connection: Connection, store: DataStore, key: int, limit: int) -> list[int]:
     query = select(documents.c.key).where(documents.c.store == store.key, documents.c.key > key)
     return list(connection.scalars(query.order_by(documents.c.key).limit(limit)))

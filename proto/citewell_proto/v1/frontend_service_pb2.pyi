@@ -141,7 +141,7 @@ class GetPassageRequest(_message.Message):
     def __init__(self, name: _Optional[str] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., context: _Optional[int] = ...) -> None: ...
 
 class Passage(_message.Message):
-    __slots__ = ("before", "text", "after", "page", "headings", "title", "link", "document_length", "heading_spans", "struct_data")
+    __slots__ = ("before", "text", "after", "page", "headings", "title", "link", "document_length", "heading_spans", "struct_data", "out_of_date")
     class Span(_message.Message):
         __slots__ = ("start", "end")
         START_FIELD_NUMBER: _ClassVar[int]
@@ -159,6 +159,7 @@ class Passage(_message.Message):
     DOCUMENT_LENGTH_FIELD_NUMBER: _ClassVar[int]
     HEADING_SPANS_FIELD_NUMBER: _ClassVar[int]
     STRUCT_DATA_FIELD_NUMBER: _ClassVar[int]
+    OUT_OF_DATE_FIELD_NUMBER: _ClassVar[int]
     before: str
     text: str
     after: str
@@ -169,7 +170,8 @@ class Passage(_message.Message):
     document_length: int
     heading_spans: _containers.RepeatedCompositeFieldContainer[Passage.Span]
     struct_data: _struct_pb2.Struct
-    def __init__(self, before: _Optional[str] = ..., text: _Optional[str] = ..., after: _Optional[str] = ..., page: _Optional[int] = ..., headings: _Optional[_Iterable[str]] = ..., title: _Optional[str] = ..., link: _Optional[str] = ..., document_length: _Optional[int] = ..., heading_spans: _Optional[_Iterable[_Union[Passage.Span, _Mapping]]] = ..., struct_data: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ...) -> None: ...
+    out_of_date: bool
+    def __init__(self, before: _Optional[str] = ..., text: _Optional[str] = ..., after: _Optional[str] = ..., page: _Optional[int] = ..., headings: _Optional[_Iterable[str]] = ..., title: _Optional[str] = ..., link: _Optional[str] = ..., document_length: _Optional[int] = ..., heading_spans: _Optional[_Iterable[_Union[Passage.Span, _Mapping]]] = ..., struct_data: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., out_of_date: _Optional[bool] = ...) -> None: ...
 
 class GetOriginalRequest(_message.Message):
     __slots__ = ("name", "offset", "length")
@@ -226,7 +228,7 @@ class GetStoreStatusRequest(_message.Message):
     def __init__(self, name: _Optional[str] = ...) -> None: ...
 
 class StoreStatus(_message.Message):
-    __slots__ = ("document_count", "chunk_count", "embedding_backlog", "importing", "failure_count", "failures", "partly_read")
+    __slots__ = ("document_count", "chunk_count", "embedding_backlog", "importing", "failure_count", "failures", "partly_read", "out_of_date_count")
     class Problem(_message.Message):
         __slots__ = ("file", "cause")
         FILE_FIELD_NUMBER: _ClassVar[int]
@@ -241,6 +243,7 @@ class StoreStatus(_message.Message):
     FAILURE_COUNT_FIELD_NUMBER: _ClassVar[int]
     FAILURES_FIELD_NUMBER: _ClassVar[int]
     PARTLY_READ_FIELD_NUMBER: _ClassVar[int]
+    OUT_OF_DATE_COUNT_FIELD_NUMBER: _ClassVar[int]
     document_count: int
     chunk_count: int
     embedding_backlog: int
@@ -248,7 +251,8 @@ class StoreStatus(_message.Message):
     failure_count: int
     failures: _containers.RepeatedCompositeFieldContainer[StoreStatus.Problem]
     partly_read: _containers.RepeatedCompositeFieldContainer[StoreStatus.Problem]
-    def __init__(self, document_count: _Optional[int] = ..., chunk_count: _Optional[int] = ..., embedding_backlog: _Optional[int] = ..., importing: _Optional[bool] = ..., failure_count: _Optional[int] = ..., failures: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., partly_read: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ...) -> None: ...
+    out_of_date_count: int
+    def __init__(self, document_count: _Optional[int] = ..., chunk_count: _Optional[int] = ..., embedding_backlog: _Optional[int] = ..., importing: _Optional[bool] = ..., failure_count: _Optional[int] = ..., failures: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., partly_read: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., out_of_date_count: _Optional[int] = ...) -> None: ...
 
 class ListMissedQueriesRequest(_message.Message):
     __slots__ = ("parent", "page_size")

@@ -37,7 +37,8 @@ def _heading(number: int, result: Result) -> Text:
     document = result.hit.document
     page = f", page {result.snippet.page}" if result.snippet and result.snippet.page else ""
     link = short_name(document.link)
-    return text(f"[{number}] {document.title or document.id}", "cyan") + text(f"  {link}{page}", "dim")
+    title = text(f"[{number}] {document.title or document.id}", "cyan")
+    return title + text(" (out of date)" * document.out_of_date, "yellow") + text(f"  {link}{page}", "dim")
 
 
 def _snippet(snippet: Snippet) -> Text:

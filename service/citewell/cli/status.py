@@ -46,6 +46,7 @@ def _as_json(state: "Status") -> dict[str, Any]:
         "embedding_backlog": state.backlog,
         "importing": state.importing,
         "failed": state.failure_count,
+        "out_of_date": state.out_of_date,
         "failures": [{"file": f.name, "cause": f.cause, "time": f.time.isoformat()} for f in state.failures],
         "partly_read": [{"file": file, "cause": cause} for file, cause in state.gaps],
     }
@@ -83,3 +84,6 @@ def _print(states: list["Status"]) -> None:
                 out.print(text(label, colour) + text(line), soft_wrap=True)
         if more := state.failure_count - len(state.failures):
             out.print(f"{more:,} more failed in {state.store.id}. --json lists them.")
+        if count := state.out_of_date:
+            line = f" in {state.store.id}: {count:,} document{'s' * (count > 1)}. Mend the files that failed."
+            out.print(text("Out of date", "yellow") + text(line), soft_wrap=True)

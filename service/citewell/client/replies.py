@@ -47,6 +47,7 @@ def passage(reply: pb.Passage) -> Passage:
         headings=tuple(reply.headings),
         title=reply.title,
         link=reply.link,
+        out_of_date=reply.out_of_date,
     )
 
 
@@ -59,6 +60,7 @@ def status(reply: pb.StoreStatus) -> Status:
         failure_count=reply.failure_count,
         failures=_problems(reply.failures),
         partly_read=_problems(reply.partly_read),
+        out_of_date_count=reply.out_of_date_count,
     )
 
 
@@ -88,6 +90,7 @@ def _result(message: SearchResponse.SearchResult) -> Result:
         ),
         fields=_plain(fields),
         chunk=chunk,
+        out_of_date=derived.get("out_of_date", False),
     )
 
 

@@ -33,6 +33,7 @@ class Result:
     answers: tuple[Answer, ...]
     fields: Mapping[str, Any]
     chunk: Chunk | None  # Only in a search for chunks.
+    out_of_date: bool = False  # Its file has changed, and the new version cannot be read.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +90,7 @@ class Passage:
     headings: tuple[str, ...]  # Outermost first.
     title: str
     link: str
+    out_of_date: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,3 +116,4 @@ class Status:
     failure_count: int
     failures: tuple[Problem, ...]  # The first 1,000.
     partly_read: tuple[Problem, ...]  # The first 1,000.
+    out_of_date_count: int = 0

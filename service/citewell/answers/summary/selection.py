@@ -74,6 +74,8 @@ def choose_sources(sources: Sequence[Source], form: Form, spec: SummarySpec) -> 
     """One that is too weak to be used loses its text, and keeps its number."""
     if not sources:
         return Skipped((SkipReason.NO_RELEVANT_CONTENT,), _NO_RESULTS, _NO_RESULTS)
+    if not any(source.hit.chunks for source in sources):
+        return NOTHING_TO_SAY
     if not spec.ignore_low_relevant_content:
         matched = any(source.passages for source in sources)
         return [source if matched else Source(source.hit, _opening(source.hit)) for source in sources]

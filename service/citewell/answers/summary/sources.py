@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from citewell.answers.extract.hits import AnyHit, ExternalDocument, ExternalHit
@@ -39,6 +39,13 @@ class Source:
         """For a source that is known to come from a search of a store."""
         assert isinstance(self.hit, Hit)
         return self.hit
+
+
+def source_of(hit: Hit, passages: Sequence[Passage]) -> Source:
+    """One that is out of date loses its text, and keeps its number."""
+    if hit.document.out_of_date:
+        return Source(replace(hit, chunks=(), similarities={}), ())
+    return Source(hit, passages)
 
 
 class ExternalText(NamedTuple):

@@ -78,6 +78,7 @@ class Place(BaseModel):
     start: int = Field(description="Where the text starts in the document.")
     page: int | None = Field(description="The page on which it starts, if the format has pages.")
     fields: dict[str, Any] = Field(description="The document's metadata, but for long values.")
+    out_of_date: bool = Field(description="If so, the file has since changed. Do not answer from this text.")
 
 
 class Results(BaseModel):
@@ -185,4 +186,5 @@ def _place(document: Document, text: str, start: int, page: int | None) -> Place
         text=text,
         start=start,
         page=page,
+        out_of_date=document.out_of_date,
     )

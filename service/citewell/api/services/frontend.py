@@ -81,6 +81,7 @@ def get_passage(call: Call, request: pb.GetPassageRequest) -> pb.Passage:
         document_length=excerpt.document_length,
         heading_spans=[span._asdict() for span in excerpt.heading_spans],
         struct_data=excerpt.document.shown_fields,
+        out_of_date=excerpt.document.out_of_date,
     )
 
 
@@ -124,6 +125,7 @@ def get_store_status(call: Call, request: pb.GetStoreStatusRequest) -> pb.StoreS
         failure_count=status.failure_count,
         failures=[{"file": failure.name, "cause": failure.cause} for failure in status.failures],
         partly_read=[{"file": file, "cause": cause} for file, cause in status.gaps],
+        out_of_date_count=status.out_of_date,
     )
 
 

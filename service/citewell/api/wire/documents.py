@@ -40,6 +40,7 @@ def write_document(message: pb.Document, name: Name, document: Document, fields:
     """Fill in what a search result and a stored document share."""
     message.name = name.of(document)
     message.id = document.id
+    _mark_out_of_date(message, document)
     if fields is not None:
         message.struct_data.SetInParent()
         message.struct_data.update(fields)
@@ -69,11 +70,17 @@ def write_chunk(message: pb.Chunk, name: Name, document: Document, chunk: Chunk)
     message.name = f"{name.of(document)}/chunks/{chunk.id}"
     message.id = chunk.id
     message.content = chunk.content
+    _mark_out_of_date(message, document)
     metadata = message.document_metadata
     metadata.uri, metadata.title, metadata.mime_type = document.link, document.title, document.mime_type
     metadata.struct_data.update(document.shown_fields or {})
     if chunk.pages:
         message.page_span.page_start, message.page_span.page_end = chunk.pages
+
+
+def _mark_out_of_date(message: pb.Document | pb.Chunk, document: Document) -> None:
+    if document.out_of_date:
+        message.derived_struct_data["out_of_date"] = True
 
 
 def _read_readers(message: pb.Document.AclInfo) -> Acl:

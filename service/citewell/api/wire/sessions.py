@@ -7,7 +7,9 @@ from citewell_indexer.store.sessions import Session, Turn
 from citewell_proto.v1 import session_service_pb2 as pb
 from citewell_proto.v1.answer_pb2 import Answer
 
-_WITHDRAWN = "This answer drew on a document that has since been removed or closed to you. Ask again."
+_WITHDRAWN = (
+    "This answer drew on a document that has since been changed, removed or closed to you. Ask again."
+)
 
 
 def query_id(session_name: str, turn: Turn) -> str:

@@ -32,6 +32,7 @@ class Status:
     failure_count: int
     failures: list[FailedFile]
     partly_read: list[Document]
+    out_of_date: int  # Documents.
 
     @property
     def gaps(self) -> list[tuple[str, str]]:
@@ -57,6 +58,7 @@ def store_status(installation: Installation, store_id: str, limit: int) -> Statu
             failure_count,
             failures,
             documents.with_gaps(connection, store, limit),
+            documents.count_out_of_date(connection, store),
         )
 
 

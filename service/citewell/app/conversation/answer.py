@@ -84,11 +84,12 @@ def _gather(
     search, own = request.search, request.own_sources
     if own is None:
         found = find(installation, search, warn)
+        current = [source for source in found.sources if not source.stored.document.out_of_date]
         if isinstance(found.summary, Skipped):
-            return found.searched, found.sources, found.summary
+            return found.searched, current, found.summary
         asked = [*search.earlier, search.query]
         web = web_sources(installation, search.caller, asked, warn) if request.web_search else []
-        return found.searched, web + found.sources, None
+        return found.searched, web + current, None
     check_query(search.query)
     if len(own) > _MAX_OWN_SOURCES or sum(len(source.text) for source in own) > _MAX_OWN_LENGTH:
         raise InvalidArgumentError(

@@ -66,12 +66,12 @@ def remove_expired(installation: Installation) -> None:
 def get_session(
     installation: Installation, caller: Caller, target: Target, session_id: str, *, replies: bool = False
 ) -> tuple[Session, list[Turn]]:
-    """An answer that draws on a document that is now gone or closed comes back empty."""
+    """An answer that draws on a document that is now gone, closed or out of date comes back empty."""
     with installation.database.read() as connection:
         session = _get(connection, caller, target, session_id)
         turns = sessions.turns_of(connection, session, replies=replies)
         shown = {(store_id, document_id) for turn in turns for store_id, document_id in turn.sources}
-        closed = {source for source in shown if not _is_readable(connection, caller, *source)}
+        closed = {source for source in shown if not _may_be_quoted(connection, caller, *source)}
     return session, [
         turn if closed.isdisjoint(map(tuple, turn.sources)) else Turn(turn.number, turn.question, "")
         for turn in turns
@@ -168,12 +168,11 @@ def _get(connection: Connection, caller: Caller, target: Target, session_id: str
     raise NotFoundError(f"You have no session {quoted(session_id)} with {target}. Start one with sessions/-.")
 
 
-def _is_readable(connection: Connection, caller: Caller, store_id: str, document_id: str) -> bool:
+def _may_be_quoted(connection: Connection, caller: Caller, store_id: str, document_id: str) -> bool:
     try:
-        readable_document(connection, caller, store_id, document_id)
+        return not readable_document(connection, caller, store_id, document_id).out_of_date
     except NotFoundError:
         return False
-    return True
 
 
 def _checked(session: Session) -> Session:

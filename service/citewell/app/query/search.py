@@ -18,7 +18,7 @@ from citewell.answers.forms import form_of, subject
 from citewell.answers.generate.protocol import CompletionInfo
 from citewell.answers.spec import ContentSpec
 from citewell.answers.summary.selection import Skipped, Summary, choose_sources, screen, summary_of
-from citewell.answers.summary.sources import ExternalText, Source, hit_of
+from citewell.answers.summary.sources import ExternalText, Source, hit_of, source_of
 from citewell.app.admin.engines import what_to_search
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.embedding import embed_query
@@ -48,6 +48,7 @@ _CHUNKS_READ = 3  # Of each document. The chunk with the best BM25 does not alwa
 _CHUNKS_READ_FIRST = 8  # Of the top result, when answers are wanted.
 _ATTEMPTS = 3
 CATCHING_UP = "The index is catching up with recent writes, so results may be missing. Search again soon."
+OUT_OF_DATE = "A result is out of date: its file has changed and cannot be read. No answer is taken from it."
 
 
 class Spelling(Enum):
@@ -94,7 +95,7 @@ class SearchResults:
     def sources(self) -> list[Source]:
         """For a summary."""
         count = self.content.summary.result_count if self.content.summary else 0
-        return [Source(result.hit, result.passages) for result in self.results[:count]]
+        return [source_of(result.hit, result.passages) for result in self.results[:count]]
 
 
 def search_and_summarize(installation: Installation, request: SearchParams, warn: Warn) -> SearchResults:
@@ -222,6 +223,8 @@ def _present(
     warn: Warn,
 ) -> SearchResults:
     spec, hits = request.content, page.hits
+    if any(hit.document.out_of_date for hit in hits):
+        warn(OUT_OF_DATE)
     matchers = {store_id: Matcher(query) for store_id, query in page.queries.items()}
     summary: Summary | Skipped | None = None
     if spec.summary:
@@ -256,7 +259,7 @@ def _present(
                 make_snippet(matcher, found, hit.document.language, bool(hit.similarities))
                 if spec.snippet
                 else None,
-                tuple(choose_answers(found, spec.answer_count)),
+                tuple(choose_answers(source_of(hit, found).passages, spec.answer_count)),
                 tuple(replace(s, neighbours=around[ChunkKey(key, s.chunk.ordinal)]) for s in chosen),
                 around[ChunkKey(key, hit.chunks[0].ordinal)] if spec.chunk_results else Neighbours(),
                 found,

@@ -6,6 +6,7 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
+from tests.helpers.drive import with_out_of_date_fares
 from tests.helpers.harness import EXAMPLES, LOCATION, branch, content, markdown, plain, record
 from tests.helpers.page_checks import LOOKS, address_of, assert_usable
 
@@ -225,3 +226,16 @@ def test_the_files_are_served_with_their_policy_and_nothing_else_is(site):
     assert requests.get(first.url, headers={"if-none-match": first.headers["etag"]}).status_code == 304
     assert "default-src 'none'" in requests.get(site.url).headers["content-security-policy"]
     assert requests.get(f"{site.url}/static/..%2Ffiles.py").status_code == 404
+
+
+def test_a_document_that_is_out_of_date_is_marked_and_not_answered_from(visit, fresh, tmp_path):
+    with_out_of_date_fares(fresh.installation, tmp_path / "drive", "default")
+    page = visit(fresh, "?q=What does a ferry ticket cost?")
+    expect(page.locator("#results h3:has(.flag)")).to_have_text(["Faresout of date"])
+    expect(page.locator("#results h3")).to_have_count(2)
+    expect(page.locator("#answer")).to_contain_text("A result is out of date")
+    expect(page.locator("#answer")).not_to_contain_text("12 euros")
+    page.locator("#results").get_by_role("link", name="Fares").click()
+    expect(page.locator("#source .note")).to_contain_text("This text is out of date")
+    assert_usable(page)
+    expect(visit(fresh, "?view=status").locator("#stores")).to_contain_text("1 document out of date")

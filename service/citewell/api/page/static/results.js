@@ -104,7 +104,14 @@ function advice(state) {
 }
 
 function result({ id, document }, evidence) {
-  const { title, link, author, date, snippets: [snippet] = [] } = document.derivedStructData ?? {};
+  const {
+    title,
+    link,
+    author,
+    date,
+    out_of_date,
+    snippets: [snippet] = [],
+  } = document.derivedStructData ?? {};
   const source = { source: shortName(evidence.document), evidence: evidence.end ? [evidence] : [] };
   const fields = shortFields(document.structData, title);
   const labels = dotted(fields.slice(0, MOST_FIELDS).map(([name, value]) => `${name}: ${value}`));
@@ -115,7 +122,12 @@ function result({ id, document }, evidence) {
   return el(
     "li",
     {},
-    el("h3", { dir: "auto" }, sourceLink(source, {}, title || id)),
+    el(
+      "h3",
+      { dir: "auto" },
+      sourceLink(source, {}, title || id),
+      out_of_date && el("span", { class: "flag" }, "out of date"),
+    ),
     el(
       "p",
       { class: "quiet" },

@@ -7,6 +7,7 @@ import { go, inPlace, linkTo } from "./state.js";
 const [CONTEXT, MOST_CONTEXT] = [1200, 100_000];
 const CHANGED = "This document has changed since the search, so nothing is highlighted. Search again.";
 const UNCHECKED = "The answer is in another language than this source, so this is only the likeliest place.";
+const OUT_OF_DATE = "This text is out of date: its file has changed, and the new version cannot be read.";
 const pane = byId("source");
 const covering = matchMedia("(max-width: 899px)"); // The pane then lies over the page.
 let shown, fetching, renewal;
@@ -125,7 +126,13 @@ async function load(state, wanted) {
     frame(
       title || "Untitled",
       [el("p", { class: "quiet" }, dotted([section, page && `Page ${page}`])), link],
-      notes([hasChanged && CHANGED, evidence.some((own) => own.unchecked) && UNCHECKED].filter(Boolean)),
+      notes(
+        [
+          passage.outOfDate && OUT_OF_DATE,
+          hasChanged && CHANGED,
+          evidence.some((own) => own.unchecked) && UNCHECKED,
+        ].filter(Boolean),
+      ),
       fields.length > 0 && el("dl", {}, fields),
       offset > 0 && more("Show earlier text"),
       !documentLength && el("p", {}, "This document has no text."),

@@ -51,6 +51,7 @@ function card(store, status) {
     failureCount,
     failures = [],
     partlyRead = [],
+    outOfDateCount = 0,
   } = status;
   const title = el(
     "h3",
@@ -78,6 +79,12 @@ function card(store, status) {
         el("progress", { max: chunkCount, value: embedded }),
       ),
     !importing && !embeddingBacklog && el("p", { class: "good" }, "Indexing has finished"),
+    outOfDateCount > 0 &&
+      el(
+        "p",
+        { class: "note" },
+        `${counted(outOfDateCount, "document")} out of date. Mend the files that failed.`,
+      ),
     files(`failed-${store.id}`, `${counted(failureCount, "file")} failed`, failures),
     files(`partly-${store.id}`, `${counted(partlyRead.length, "file")} partly read`, partlyRead),
   );
