@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from citewell.answers.extract.hits import AnyHit, ExternalDocument
 from citewell.answers.extract.passages import Passage
-from citewell_indexer.domain.documents import Document
+from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Document
 from citewell_indexer.text.analysis import text_stems
 from citewell_indexer.text.stopwords import is_stopword
 from citewell_indexer.text.words import fold, words
@@ -60,7 +60,7 @@ def focused(hits: Sequence[AnyHit], passages: list[list[Passage]], focus: str) -
     """Of each hit. Those that lack the focus give way, if any has it: they answer the earlier question."""
 
     def has_focus(passage: Passage, document: Document | ExternalDocument) -> bool:
-        text = " ".join([document.title, *passage.chunk.headings, passage.text])
+        text = " ".join([document.title[:MAX_HEADING_LENGTH], *passage.chunk.headings, passage.text])
         return not _stems(focus, document.language).isdisjoint(_stems(text, document.language))
 
     if not focus:

@@ -107,6 +107,11 @@ class Ticket:
     def has_worked(self) -> bool:
         return self._worked is not None
 
+    @property
+    def slot_seconds(self) -> float:
+        """How long it has had its slot without a break."""
+        return 0.0 if self._since is None else time.monotonic() - self._since
+
     def take_slot(self, pause: Callable[[], float]) -> None:
         self.queue.take(pause, is_first=not self.has_worked)
         self._since = time.monotonic()

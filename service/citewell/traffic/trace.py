@@ -5,11 +5,11 @@ Outside a server there is no such call, so nothing waits, expires or is recorded
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
 from citewell.traffic.queues import Queue, Ticket
 from citewell_indexer.errors import (
@@ -18,6 +18,7 @@ from citewell_indexer.errors import (
     DeadlineExceededError,
 )
 
+T = TypeVar("T")
 # These are the values of a metric's label, so they are a promise.
 Stage = Literal[
     "auth",
@@ -39,6 +40,7 @@ Stage = Literal[
 Skippable = Literal["index", "embed", "vectors", "classify", "read", "web", "llm", "check", "rank"]
 
 _POLL_SECONDS = 0.2  # How soon a call that waits notices that its caller has gone.
+_TURN_SECONDS = 0.2  # How long a call keeps a slot that others wait for. Most need no longer.
 _LEAST_SHARE = 0.25  # Of a call's time, to start with.
 _EARLY_SECONDS = 0.1  # A caller's clock starts before ours, so it hangs up a little before our deadline.
 
@@ -117,6 +119,20 @@ def proceed() -> None:
             trace.refused_by = ticket.queue.name
             raise ticket.queue.too_busy()
     check_wanted()
+
+
+def take_turns() -> None:
+    """Between the steps of long work. Like a stage, it may wait for a slot or stop the call."""
+    ticket = trace.ticket if (trace := current.get()) else None
+    if ticket and ticket.queue.depth and ticket.slot_seconds >= _TURN_SECONDS:
+        ticket.give_way()
+    proceed()
+
+
+def in_turns(steps: Iterable[T]) -> Iterator[T]:
+    for step in steps:
+        take_turns()
+        yield step
 
 
 def give_way() -> None:

@@ -1,7 +1,7 @@
 """The judge: quotations first, then the model where it knows the language, and word overlap elsewhere."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from citewell.answers.verify import Premise, Verdict
 from citewell.answers.verify.entailment import Entails, by_entailment
@@ -10,6 +10,10 @@ from citewell.answers.verify.languages import ClaimLanguage
 from citewell.answers.verify.markup import plain, without_lead_in
 from citewell.answers.verify.overlap import FAILED, by_overlap
 from citewell.answers.verify.statements import Source, Statement
+from citewell.traffic.trace import in_turns, take_turns
+
+# What the model reads for one request, in characters: about 25,000 tokens. Even a short pass has its cost.
+_BUDGET, _LEAST_PASS = 100_000, 100
 
 
 class SupportJudge:
@@ -19,6 +23,11 @@ class SupportJudge:
         """`model_for` gives the one model, or None if it cannot serve a language. Quotations never ask."""
         self._model_for = cache(model_for)
         self._source = cache(Source)
+        self._characters_read = 0
+
+    @property
+    def is_spent(self) -> bool:
+        return self._characters_read >= _BUDGET
 
     def __call__(self, claim: str, premises: Sequence[Premise], /) -> list[Verdict]:
         text = plain(claim)
@@ -27,7 +36,7 @@ class SupportJudge:
         verdicts: list[Verdict] = []
         candidates: dict[int, tuple[Evidence, Evidence]] = {}
         model = None
-        for n, premise in enumerate(premises):
+        for n, premise in enumerate(in_turns(premises)):
             source = self._source(premise._replace(sentences=tuple(premise.sentences)))
             own = statement(source.language)
             if places := quoted(text, own, source) or quoted(said, own, source):
@@ -42,5 +51,10 @@ class SupportJudge:
                     verdict = verdict._replace(score=verdict.score * FAILED / 2)
                     model, candidates[n] = entails, (cover, wide)
                 verdicts.append(verdict)
-        read = by_entailment(model, candidates) if model else {}
+        read = by_entailment(partial(self._read, model), candidates) if model else {}
         return [read.get(n, verdict) for n, verdict in enumerate(verdicts)]
+
+    def _read(self, model: Entails, texts: Sequence[str], claim: str) -> list[float]:
+        take_turns()
+        self._characters_read += sum(max(len(text) + len(claim), _LEAST_PASS) for text in texts)
+        return model(texts, claim)

@@ -91,7 +91,10 @@ def _gather(
         web = web_sources(installation, search.caller, asked, warn) if request.web_search else []
         return found.searched, web + current, None
     check_query(search.query)
-    if len(own) > _MAX_OWN_SOURCES or sum(len(source.text) for source in own) > _MAX_OWN_LENGTH:
+    if (
+        len(own) > _MAX_OWN_SOURCES
+        or sum(len(source.title) + len(source.text) for source in own) > _MAX_OWN_LENGTH
+    ):
         raise InvalidArgumentError(
             f"search_result_list is too large. Keep to {_MAX_OWN_SOURCES} results, and "
             f"{_MAX_OWN_LENGTH:,} characters in all."

@@ -26,6 +26,7 @@ from citewell_indexer.errors import InvalidArgumentError, NotFoundError, quoted
 
 NO_STORE = "assistant"
 _SPEC = SummarySpec()
+_MAX_MESSAGES = 10_000
 _NOT_FOUND = "Nothing was found that answers this. Try other words."
 _NO_LLM = (
     "There is no LLM here, so an answer needs sources. Name a data store as the model, or search the web."
@@ -57,6 +58,8 @@ def list_models(installation: Installation) -> dict[str, str]:
 
 def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) -> Reply:
     """Returns when the searches are done."""
+    if len(request.messages) > _MAX_MESSAGES:
+        raise InvalidArgumentError(f"messages has more than {_MAX_MESSAGES:,} entries. Leave out the oldest.")
     # The question of a long message, such as one with a pasted text, is most often at its end.
     asked = [text_of(own)[-MAX_QUERY_LENGTH:] for own in request.messages if own["role"] == "user"]
     if not asked:

@@ -1,21 +1,27 @@
 """Checks a caller's text against the caller's facts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from citewell.answers.generate.context import whole
 from citewell.answers.generate.stream import split
 from citewell.answers.summary.sources import ExternalText, Source, hit_of
+from citewell.answers.verify import Premise
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.models import judge
 from citewell.app.query.summary import token_counter
-from citewell.traffic.trace import fall_back
+from citewell.search.unindexed import KeywordScorer
+from citewell.traffic.trace import fall_back, in_turns
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.text.language import detect_language
 from citewell_indexer.text.spans import Span
 
 _MAX_TOKENS, _MAX_FACTS, _MAX_FACT_LENGTH = 4096, 200, 10_000
 _CHARACTERS_PER_TOKEN = 12  # More than any text has.
+# The characters of facts that one call compares with its claims. Even a short fact has its cost.
+_BUDGET, _LEAST_FACT = 20_000_000, 1_000
+_FEWEST_FACTS = 4  # For each claim, whatever the budget.
 
 
 class Checked(NamedTuple):
@@ -32,16 +38,17 @@ def check_grounding(
     warn: Warn,
 ) -> list[Checked]:
     _check(installation, candidate, facts, threshold)
-    excerpts = [whole(Source(hit_of(fact), ())) for fact in facts]
-    shown = [at for at, excerpt in enumerate(excerpts) if excerpt.lines]
-    premises, verdicts_on = [excerpts[at].premise for at in shown], judge(installation, warn)
+    pieces = list(split([candidate], detect_language(candidate), indented_code=False))
+    excerpts = [whole(Source(hit_of(fact), ())) for fact in in_turns(facts)]
+    premises = {at: excerpt.premise for at, excerpt in enumerate(excerpts) if excerpt.lines}
+    facts_for = _shortlist(premises, sum(piece.is_statement for piece in pieces), warn)
+    verdicts_on = judge(installation, warn)
     claims = []
-    for piece in split([candidate], detect_language(candidate), indented_code=False):
-        verdicts = (
-            dict(zip(shown, verdicts_on(piece.text, premises), strict=True))
-            if piece.is_statement and shown
-            else {}
-        )
+    for piece in pieces:
+        verdicts = {}
+        if piece.is_statement and (compared := facts_for(piece.text)):
+            found = verdicts_on(piece.text, [premises[at] for at in compared])
+            verdicts = dict(zip(compared, found, strict=True))
         checked = {at: verdict for at, verdict in verdicts.items() if verdict.checked}
         evidence = [
             (at, support.text)
@@ -60,6 +67,27 @@ def check_grounding(
     if all(claim.score is None for claim in claims):
         warn("Nothing was checked: answer_candidate has only headings, questions, lead-ins or code.")
     return claims
+
+
+def _shortlist(premises: Mapping[int, Premise], claims: int, warn: Warn) -> Callable[[str], list[int]]:
+    """The facts to compare with a claim: all of them, or the likeliest that its part of the budget covers."""
+    texts = {at: " ".join([premise.topic, *premise.sentences]) for at, premise in premises.items()}
+    costs = {at: max(len(text), _LEAST_FACT) for at, text in texts.items()}
+    if len(texts) <= _FEWEST_FACTS or claims * sum(costs.values()) <= _BUDGET:
+        return lambda _: list(texts)
+    message = (
+        "Each claim was compared only with the facts that have most of its words. Check fewer at a time."
+    )
+    fall_back("check", warn, message)
+    scorer = KeywordScorer(list(texts.values()))
+
+    def likeliest(claim: str) -> list[int]:
+        scores = dict(zip(texts, scorer.scores(claim), strict=True))
+        ranked = sorted(texts, key=lambda at: (claim not in texts[at], -scores[at]))
+        covered = sum(claims * spent <= _BUDGET for spent in accumulate(costs[at] for at in ranked))
+        return sorted(ranked[: max(covered, _FEWEST_FACTS)])
+
+    return likeliest
 
 
 def _check(

@@ -17,6 +17,11 @@ from citewell_indexer.errors import UnavailableError
 from citewell_indexer.models.profiles import understands
 
 _MODEL_SECONDS = 0.5  # About the most that the model takes over a claim. It cannot be interrupted.
+_OUT_OF_TIME = "Citations were checked by word overlap alone, to meet the deadline."
+_OVER_BUDGET = (
+    "The last claims were checked by word overlap alone, since the model had read all that one call may. "
+    "Check a long text in parts."
+)
 
 
 def read_hits(
@@ -104,12 +109,13 @@ def judge(installation: Installation, warn: Warn) -> Judge:
 
     def no_time_for(language: str) -> None:
         if models.roles.checker and understands(models.roles.checker, language):
-            fall_back("check", warn, "Citations were checked by word overlap alone, to meet the deadline.")
+            fall_back("check", warn, _OVER_BUDGET if thorough.is_spent else _OUT_OF_TIME)
 
     thorough, hasty = SupportJudge(model_for), SupportJudge(no_time_for)
 
     def verdicts(claim: str, premises: Sequence[Premise], /) -> list[Verdict]:
         with stage("check"):
-            return (thorough if time_left() > _MODEL_SECONDS else hasty)(claim, premises)
+            can_read = time_left() > _MODEL_SECONDS and not thorough.is_spent
+            return (thorough if can_read else hasty)(claim, premises)
 
     return verdicts

@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 
 from citewell.app.installation import Installation, Warn
-from citewell.search.unindexed import keyword_scores
-from citewell.traffic.trace import fall_back, stage
+from citewell.search.unindexed import KeywordScorer
+from citewell.traffic.trace import fall_back, in_turns, stage
+from citewell_indexer.cores import usable_cores
 from citewell_indexer.errors import UnavailableError
 
-_BATCH = 16  # Texts between two looks at whether the caller still waits.
+_BATCH = 2 * usable_cores()  # Texts between two chances for another call to have the slot.
 
 
 def score_texts(installation: Installation, query: str, texts: Sequence[str], warn: Warn) -> list[float]:
@@ -21,7 +22,7 @@ def score_texts(installation: Installation, query: str, texts: Sequence[str], wa
             if not isinstance(ranker, CrossEncoder):
                 raise UnavailableError(f"CITEWELL_RANKER is {name}. Name a cross-encoder.")
             logits: list[float] = []
-            for start in range(0, len(texts), _BATCH):
+            for start in in_turns(range(0, len(texts), _BATCH)):
                 with stage("rank"):
                     logits += ranker.score(query, texts[start : start + _BATCH])
             # Scores are rounded, so a plain sigmoid would make ties of all the good ones and all the bad.
@@ -29,4 +30,4 @@ def score_texts(installation: Installation, query: str, texts: Sequence[str], wa
         except UnavailableError as error:
             fall_back("rank", warn, f"Records are ranked by keyword alone. {error}")
     with stage("rank"):
-        return keyword_scores(query, texts)
+        return KeywordScorer(texts).scores(query)

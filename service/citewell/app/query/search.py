@@ -34,7 +34,7 @@ from citewell.search.request import Selection
 from citewell.search.retrieve import Hit
 from citewell.search.spelling import correct
 from citewell.search.views import View
-from citewell.traffic.trace import fall_back, proceed, stage
+from citewell.traffic.trace import fall_back, in_turns, proceed, stage
 from citewell_indexer.domain.controls import Control, Target
 from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.domain.stores import DataStore
@@ -272,9 +272,9 @@ def external_sources(
     installation: Installation, question: Question, texts: Sequence[ExternalText], warn: Warn
 ) -> list[Source]:
     """Texts that are in no store, scored as results are."""
-    hits = list(map(hit_of, texts))
+    hits = list(map(hit_of, in_turns(texts)))
     matcher = Matcher(parse_unindexed(subject(question.text), {hit.document.language for hit in hits}))
-    passages = [score_sentences(matcher, hit) for hit in hits]
+    passages = [score_sentences(matcher, hit) for hit in in_turns(hits)]
     return list(map(Source, hits, read_for(installation, question, hits, passages, warn)))
 
 
