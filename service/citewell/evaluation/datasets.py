@@ -1,20 +1,26 @@
-"""Reads evaluation sets: BEIR folders, SQuAD files, queries, claims and cited answers, gzipped or not."""
+"""Reads evaluation sets: BEIR folders, SQuAD files, conversations, queries, claims and cited answers."""
 
 import csv
-import gzip
 import json
-import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from citewell_indexer.errors import InvalidArgumentError, UnreadableError
-from citewell_indexer.parsers.decoding import decode
+from citewell.evaluation.files import (
+    find_file,
+    has_file,
+    read_by_id,
+    read_lines,
+    read_text,
+    reading,
+    string,
+    strings,
+    suffix_of,
+)
+from citewell.evaluation.handbooks import QUESTIONS, Handbook, read_handbook
+from citewell_indexer.errors import InvalidArgumentError
 
-T = TypeVar("T")
 _COLUMNS = ("queryid", "corpusid", "score")
 
 
@@ -43,6 +49,18 @@ class RetrievalSet:
 class QuestionSet:
     articles: list[Text]
     questions: list[Question]
+
+
+class Turn(NamedTuple):
+    history: tuple[str, ...]  # The user's earlier questions.
+    question: str
+    passages: frozenset[str]  # The ids of those that answer it.
+
+
+@dataclass(frozen=True)
+class ConversationSet:
+    passages: dict[str, Text]
+    turns: list[Turn]
 
 
 @dataclass(frozen=True)
@@ -76,25 +94,29 @@ class CitationSet:
 
 def read_set(
     path: Path, field: str = "text", corpus: Path | None = None
-) -> RetrievalSet | QuestionSet | QuerySet | ClaimSet | CitationSet:
+) -> RetrievalSet | QuestionSet | Handbook | ConversationSet | QuerySet | ClaimSet | CitationSet:
     """`corpus` is the BEIR folder with the documents that a file of claims names."""
     if path.is_dir():
-        return _read_beir(path)
-    fields = next(iter(_lines(path, set)), set()) if _suffix(path) == ".jsonl" else set()
+        if has_file(path, QUESTIONS):
+            return read_handbook(path)
+        return _read_conversations(path) if has_file(path, "turns.jsonl") else _read_beir(path)
+    fields = next(iter(read_lines(path, set)), set()) if suffix_of(path) == ".jsonl" else set()
     if {"sources", "claims"} <= fields:
         return _read_citations(path)
     if {"claim", "doc_id"} <= fields and field not in fields:
         return _read_claims(path, corpus)
-    return _read_squad(path) if _suffix(path) == ".json" else read_queries(path, field)
+    if "question" in fields and field not in fields:
+        return read_handbook(path)
+    return _read_squad(path) if suffix_of(path) == ".json" else read_queries(path, field)
 
 
 def read_queries(path: Path, field: str = "text") -> QuerySet:
     groups: defaultdict[str, list[str]] = defaultdict(list)
-    if _suffix(path) == ".jsonl":
-        for label, query in _lines(path, lambda row: (_label(row), _string(row, field))):
+    if suffix_of(path) == ".jsonl":
+        for label, query in read_lines(path, lambda row: (_label(row), string(row, field))):
             groups[label].append(query)
-    elif _suffix(path) == ".txt":
-        groups[""] = [line.strip() for line in _text(path).split("\n") if line.strip()]
+    elif suffix_of(path) == ".txt":
+        groups[""] = [line.strip() for line in read_text(path).split("\n") if line.strip()]
     else:
         raise InvalidArgumentError(
             f"{path} is not a BEIR folder, a SQuAD .json file, or queries in .jsonl or .txt."
@@ -109,17 +131,17 @@ def _read_claims(path: Path, corpus: Path | None) -> ClaimSet:
         raise InvalidArgumentError(
             f"{path} has claims about documents. Name their BEIR folder with --corpus."
         )
-    documents = _by_id(_find(corpus, "corpus.jsonl"), _document)
+    documents = read_by_id(find_file(corpus, "corpus.jsonl"), _document)
 
     def labelled(row: Any) -> Labelled:
-        if (key := _string(row, "doc_id").strip()) not in documents:
+        if (key := string(row, "doc_id").strip()) not in documents:
             raise InvalidArgumentError(
                 f"{path} names the document {key!r}, which {corpus} lacks. Name its own folder with --corpus."
             )
-        supported = _string(row, "label").strip().upper() in ("SUPPORT", "SUPPORTS", "SUPPORTED")
-        return Labelled(_string(row, "claim"), documents[key], supported)
+        supported = string(row, "label").strip().upper() in ("SUPPORT", "SUPPORTS", "SUPPORTED")
+        return Labelled(string(row, "claim"), documents[key], supported)
 
-    claims = _lines(path, labelled)
+    claims = read_lines(path, labelled)
     if len({claim.supported for claim in claims}) < 2:
         raise InvalidArgumentError(
             f"{path} needs claims with the label SUPPORT and claims with another. Add some."
@@ -132,7 +154,7 @@ def _read_citations(path: Path) -> CitationSet:
         sources = tuple(map(_document, row["sources"]))
         return [_cited(claim, sources) for claim in row["claims"]]
 
-    if not (claims := [claim for own in _lines(path, answer) for claim in own]):
+    if not (claims := [claim for own in read_lines(path, answer) for claim in own]):
         raise InvalidArgumentError(f"{path} has no claims. Put them in each line's claims.")
     return CitationSet(claims)
 
@@ -147,22 +169,22 @@ def _cited(row: Any, sources: tuple[Text, ...]) -> Cited:
     if not cited:
         raise ValueError("a claim cites no source")
     return Cited(
-        _string(row, "claim"), sources, cited, fault, places(row.get("right", ())) if fault else cited
+        string(row, "claim"), sources, cited, fault, places(row.get("right", ())) if fault else cited
     )
 
 
 def _document(row: Any) -> Text:
-    return Text(str(row.get("title") or ""), _string(row, "text"))
+    return Text(str(row.get("title") or ""), string(row, "text"))
 
 
 def _read_beir(folder: Path) -> RetrievalSet:
-    corpus = _by_id(_find(folder, "corpus.jsonl"), _document)
-    queries = _by_id(_find(folder, "queries.jsonl"), lambda row: _string(row, "text"))
-    judgements = _find(folder, "qrels.tsv", "qrels/test.tsv")
+    corpus = read_by_id(find_file(folder, "corpus.jsonl"), _document)
+    queries = read_by_id(find_file(folder, "queries.jsonl"), lambda row: string(row, "text"))
+    judgements = find_file(folder, "qrels.tsv", "qrels/test.tsv")
     grades: defaultdict[str, dict[str, int]] = defaultdict(dict)
     rows = [
         (n, row)
-        for n, row in enumerate(csv.reader(_text(judgements).split("\n"), "excel-tab"), 1)
+        for n, row in enumerate(csv.reader(read_text(judgements).split("\n"), "excel-tab"), 1)
         if any(map(str.strip, row))
     ]
     columns = [0, 1, 2]
@@ -171,7 +193,7 @@ def _read_beir(folder: Path) -> RetrievalSet:
     elif rows and len(rows[0][1]) >= 3 and not any(c.isdigit() for c in rows[0][1][2]):
         rows = rows[1:]  # A header in other words.
     for number, row in rows:
-        with _reading(
+        with reading(
             f"Line {number} of {judgements}", "a query's id, a document's id and a grade, with tabs between"
         ):
             if len(row) <= max(columns):
@@ -194,35 +216,37 @@ def _read_beir(folder: Path) -> RetrievalSet:
     return RetrievalSet(corpus, [Judged(queries[query], graded) for query, graded in grades.items()])
 
 
+def _read_conversations(folder: Path) -> ConversationSet:
+    passages = read_by_id(find_file(folder, "passages.jsonl"), _document)
+
+    def turn(row: Any) -> Turn:
+        if not (right := frozenset(key.strip() for key in strings(row["passages"], "passages"))):
+            raise ValueError("it names no passage")
+        if unknown := right - passages.keys():
+            raise ValueError(f"there is no passage {min(unknown)!r}")
+        return Turn(strings(row["history"], "history"), string(row, "question"), right)
+
+    path = find_file(folder, "turns.jsonl")
+    if not (turns := read_lines(path, turn, "a history, a question and the _ids of its passages")):
+        raise InvalidArgumentError(f"{path} has no turns. Put one on each line.")
+    return ConversationSet(passages, turns)
+
+
 def _read_squad(path: Path) -> QuestionSet:
     articles, questions = [], []
-    with _reading(str(path), "SQuAD's layout: data, paragraphs, context, qas, question, answers"):
-        for article in json.loads(_text(path))["data"]:
+    with reading(str(path), "SQuAD's layout: data, paragraphs, context, qas, question, answers"):
+        for article in json.loads(read_text(path))["data"]:
             paragraphs = article["paragraphs"]
             title = str(article.get("title") or "").replace("_", " ")
             articles.append(Text(title, "\n\n".join(paragraph["context"] for paragraph in paragraphs)))
             for asked in (asked for paragraph in paragraphs for asked in paragraph["qas"]):
                 impossible = str(asked.get("is_impossible")).lower() in ("true", "1")
-                golds = () if impossible else (_string(answer, "text") for answer in asked["answers"])
+                golds = () if impossible else (string(answer, "text") for answer in asked["answers"])
                 # Any text holds an empty answer, so it would always count as found.
-                questions.append(Question(_string(asked, "question"), tuple(filter(str.strip, golds))))
+                questions.append(Question(string(asked, "question"), tuple(filter(str.strip, golds))))
     if not questions:
         raise InvalidArgumentError(f"{path} has no questions. Put them in each paragraph's qas.")
     return QuestionSet(articles, questions)
-
-
-def _by_id(path: Path, convert: Callable[[Any], T]) -> dict[str, T]:
-    found: dict[str, T] = {}
-    for key, value in _lines(path, lambda row: (_string(row, "_id").strip(), convert(row))):
-        if found.setdefault(key, value) != value:
-            raise InvalidArgumentError(f"{path} has two rows with the _id {key!r}. Give each its own.")
-    return found
-
-
-def _string(row: Any, field: str) -> str:
-    if not isinstance(row[field], str | int | float):
-        raise ValueError(f"its {field!r} is {json.dumps(row[field])[:40]}, which is not text")
-    return str(row[field])
 
 
 def _label(row: Any) -> str:
@@ -237,43 +261,3 @@ def _grade(text: str) -> int:
     if not float(text).is_integer():
         raise ValueError(f"the grade {text} is not a whole number")
     return int(float(text))
-
-
-def _find(folder: Path, *names: str) -> Path:
-    for path in (folder / f"{name}{suffix}" for name in names for suffix in ("", ".gz")):
-        if path.is_file():
-            return path
-    raise InvalidArgumentError(
-        f"{folder} has no {names[0]}. A BEIR folder has corpus.jsonl, queries.jsonl and qrels.tsv."
-    )
-
-
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def _text(path: Path) -> str:
-    try:
-        data = path.read_bytes()
-        return decode(gzip.decompress(data) if path.suffix.lower() == ".gz" else data)
-    except (OSError, EOFError, zlib.error, UnreadableError) as error:
-        raise InvalidArgumentError(f"{path} cannot be read: {error}") from error
-
-
-def _lines(path: Path, convert: Callable[[Any], T]) -> list[T]:
-    found = []
-    for number, line in enumerate(_text(path).split("\n"), 1):
-        if line.strip():
-            with _reading(f"Line {number} of {path}", "one JSON object on each line"):
-                found.append(convert(json.loads(line)))
-    return found
-
-
-@contextmanager
-def _reading(place: str, expected: str) -> Iterator[None]:
-    try:
-        yield
-    except KeyError as error:
-        raise InvalidArgumentError(f"{place} has no {error}. Add it.") from error
-    except (AttributeError, OverflowError, TypeError, ValueError) as error:
-        raise InvalidArgumentError(f"{place} cannot be used ({error}). It needs {expected}.") from error

@@ -5,6 +5,7 @@ import random
 import statistics
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from citewell.access.callers import OPERATOR
@@ -12,23 +13,34 @@ from citewell.answers.intents import Intent
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary.selection import Skipped
 from citewell.app.documents.imports import import_documents
-from citewell.app.documents.indexing import ensure_store
+from citewell.app.documents.indexing import RunContext, ensure_store, index_paths
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.models import classifier
 from citewell.app.query.search import SearchParams, SearchResults, search_and_summarize
 from citewell.evaluation.datasets import QuerySet, QuestionSet, RetrievalSet, Text
+from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.domain.documents import Content, Submission
+from citewell_indexer.domain.stores import Chunking
 from citewell_indexer.errors import InvalidArgumentError
+from citewell_indexer.uris import short_name
 
 T = TypeVar("T")
 _ANSWERING = ContentSpec(answer_count=1, summary=SummarySpec(ignore_low_relevant_content=True))
+
+
+class Miss(NamedTuple):
+    question: str
+    history: Sequence[str]
+    faults: Sequence[str]
+    answer: str
 
 
 class Figure(NamedTuple):
     measure: str
     value: float
     cases: int
+    misses: Sequence[Miss] = ()
 
 
 @dataclass(frozen=True)
@@ -39,10 +51,11 @@ class Run:
     warn: Warn
     embed: Callable[[str], None]  # Given a store's id, returns once its backlog is done.
     track: Callable[[Sequence[Any]], Iterable[Any]]  # Shows progress through a list.
+    chunk_size: int = Chunking.size
 
     def load(self, texts: Sequence[Text]) -> None:
         """A document's id is its place in the list, since a set's own ids may not be valid here."""
-        ensure_store(self.installation, self.store_id, self.warn)
+        ensure_store(self.installation, self.store_id, self.warn, chunk_size=self.chunk_size)
         submissions = [
             Submission(str(n), Content("text/plain", text.encode(errors="replace")), {"title": title})
             for n, (title, text) in enumerate(texts)
@@ -54,12 +67,21 @@ class Run:
             )
         self.embed(self.store_id)
 
-    def ask(self, query: str, content: ContentSpec, limit: int) -> SearchResults:
-        return search_and_summarize(
-            self.installation,
-            SearchParams(Target(self.store_id), query, content, OPERATOR, limit=limit, timeout=math.inf),
-            self.warn,
+    def load_folder(self, folder: Path) -> None:
+        """As `citewell index` does."""
+        ensure_store(self.installation, self.store_id, self.warn, chunk_size=self.chunk_size)
+        request = IndexRequest((str(folder),), prune=True)
+        report = index_paths(self.installation, self.store_id, request, RunContext(self.warn))
+        for failure in report.failures:
+            self.warn(f"{short_name(failure.name)} cannot be indexed. {failure.text}")
+        self.embed(self.store_id)
+
+    def ask(self, query: str, content: ContentSpec, limit: int, earlier: Sequence[str] = ()) -> SearchResults:
+        """With `earlier`, as the next turn of a session, though none is saved."""
+        request = SearchParams(
+            Target(self.store_id), query, content, OPERATOR, limit=limit, timeout=math.inf, earlier=earlier
         )
+        return search_and_summarize(self.installation, request, self.warn)
 
     def each(self, items: Sequence[T]) -> Iterable[T]:
         return self.track(random.Random(0).sample(items, min(len(items), self.sample or len(items))))

@@ -197,12 +197,13 @@ def ensure_store(
     *,
     content_required: bool = True,
     acl_enabled: bool = False,
+    chunk_size: int = Chunking.size,
 ) -> DataStore:
     """The store with this id, created with chunking if it is missing."""
     with suppress(NotFoundError):
         return get_data_store(installation, store_id)
     with suppress(AlreadyExistsError):  # Another process got there first.
-        config = StoreConfig(store_id, content_required, Chunking(), acl_enabled=acl_enabled)
+        config = StoreConfig(store_id, content_required, Chunking(chunk_size), acl_enabled=acl_enabled)
         create_data_store(installation, store_id, config, "", warn)
     return get_data_store(installation, store_id)
 
