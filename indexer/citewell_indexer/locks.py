@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from citewell_indexer.errors import UnavailableError
+from citewell_indexer.privacy import make_private
 
 
 @contextmanager
@@ -14,6 +15,7 @@ def file_lock(path: Path, timeout: float) -> Iterator[None]:
     """It ends with its holder. Raises TimeoutError."""
     lock = FileLock(path, timeout=timeout)
     try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
         lock.acquire()
     except TimeoutError:
         raise
@@ -22,6 +24,7 @@ def file_lock(path: Path, timeout: float) -> Iterator[None]:
             f"The lock file {path.name} cannot be written: {error.strerror}. Check its disk and permissions."
         ) from error
     try:
+        make_private(path)
         yield
     finally:
         lock.release()

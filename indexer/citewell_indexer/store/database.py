@@ -27,7 +27,7 @@ class Database:
         # One cache for the latest revision, so that a write drops all that was read before it.
         self._reads_at = lru_cache(1)(lambda revision: lru_cache(_MOST_CACHED)(self._run_read))
         try:
-            self._migrate(create)
+            self.is_new = self._migrate(create) is None
         except BaseException:
             self.close()
             raise
@@ -71,14 +71,15 @@ class Database:
             connection.exec_driver_sql(begin)
             yield connection
 
-    def _migrate(self, create: bool) -> None:
+    def _migrate(self, create: bool) -> str | None:
+        """Returns the format that it had, if any."""
         with self._backend.opening():
             with self.read() as connection:
                 versioned = inspect(connection).has_table("alembic_version")
                 query = "SELECT version_num FROM alembic_version"
-                current = connection.exec_driver_sql(query).scalar() if versioned else None
+                current: str | None = connection.exec_driver_sql(query).scalar() if versioned else None
             if current == HEAD:
-                return
+                return current
             if not (current or create):
                 raise NotFoundError(
                     f"{self.label} holds nothing of Citewell's. Check that it is the right one, or run "
@@ -97,6 +98,7 @@ class Database:
             with self.write() as connection:
                 config.attributes["connection"] = connection
                 command.upgrade(config, HEAD)
+            return current
 
 
 def open_file(path: Path) -> Database:

@@ -3,13 +3,14 @@
 import sqlite3
 import threading
 from collections.abc import Hashable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from pydantic_core import from_json
-from sqlalchemy import URL, create_engine, event
+from sqlalchemy import URL, StaticPool, create_engine, event
 
 from citewell_indexer.locks import file_lock
+from citewell_indexer.privacy import create_private_file
 from citewell_indexer.store.backend import LOCK_SECONDS, to_json
 
 _WAL_BYTES = 64 << 20  # It grows past this during a long read, such as a backup, and shrinks afterwards.
@@ -60,7 +61,52 @@ class Sqlite:
     def opening(self) -> Iterator[None]:
         # SQLite does not wait for a lock while it switches a new file to WAL, so first runs take turns.
         with file_lock(self._path.with_suffix(".lock"), float("inf")):
+            create_private_file(self._path)  # SQLite gives its other files the same mode.
             yield
+
+
+class UnnamedSqlite:
+    """A database in a file that has no name, and so ends with its process. For one thread."""
+
+    remedy = "Check that the data directory has room for a copy of it."
+    begin_read = "BEGIN"
+
+    def __init__(self, label: str, folder: Path) -> None:
+        self.label = label
+        self.connection = sqlite3.connect("", isolation_level=None)
+        self._keep_temporary_files_in(str(folder.resolve()))  # /tmp may be small, or in memory.
+        self.engine = create_engine(
+            "sqlite://",
+            creator=lambda: self.connection,
+            poolclass=StaticPool,
+            json_serializer=to_json,
+            json_deserializer=from_json,
+            hide_parameters=True,
+        )
+
+    def begin_write(self, scope: str) -> str:
+        return "BEGIN"
+
+    def lock(self, name: str, timeout: float) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def revision(self) -> None:
+        return None
+
+    def close(self) -> None:
+        self._keep_temporary_files_in("")
+        self.engine.dispose()
+        self.connection.close()
+
+    def opening(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    @staticmethod
+    def _keep_temporary_files_in(folder: str) -> None:
+        """It holds for the whole process."""
+        literal = folder.replace("'", "''")
+        with closing(sqlite3.connect(":memory:")) as connection:
+            connection.execute(f"PRAGMA temp_store_directory = '{literal}'")
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

@@ -10,11 +10,12 @@ from cachetools import LRUCache
 from citewell.access.audit_log import AuditLog
 from citewell.access.rates import RateLimiter
 from citewell_indexer.domain.stores import DataStore
-from citewell_indexer.errors import FailedPreconditionError, UnavailableError
+from citewell_indexer.errors import UnavailableError
 from citewell_indexer.indexing.registry import Indexes
 from citewell_indexer.models.registry import ModelRegistry
 from citewell_indexer.models.tokens import BYTES, CountTokens
 from citewell_indexer.settings import Settings
+from citewell_indexer.store.data_directory import prepare_data_directory
 from citewell_indexer.store.database import open_database
 
 if TYPE_CHECKING:  # Most commands need none of these, and they are slow to import.
@@ -29,13 +30,7 @@ _MOST_DOWNLOADS = 3
 class Installation:
     def __init__(self, settings: Settings, *, create: bool = True) -> None:
         self.settings = settings
-        try:
-            (settings.data_dir / "indexes").mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise FailedPreconditionError(
-                f"The data directory {settings.data_dir} cannot be used: {error.strerror}. "
-                "Name a writable folder with --data-dir or CITEWELL_DATA_DIR."
-            ) from error
+        prepare_data_directory(settings.data_dir)
         self.database = open_database(settings, create=create)
         self.indexes = Indexes(self.database, settings)
         self.was_ready = False  # Whether every index has been whole at some time.

@@ -4,10 +4,12 @@ import io
 import logging
 import os
 import sys
+from typing import Any
 
 import click
 
 from citewell.cli.accounts import audit, keys, users
+from citewell.cli.escapes import LogFormatter, one_line
 from citewell.cli.evaluate import evaluate
 from citewell.cli.index import index
 from citewell.cli.maintenance import backup, reindex, restore
@@ -21,7 +23,17 @@ from citewell.cli.worker import worker
 from citewell_indexer.errors import CitewellError
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except click.ClickException as error:  # It may quote an argument, such as a name from a glob.
+            if not isinstance(error, click.exceptions.NoArgsIsHelpError):
+                error.message = one_line(error.message)
+            raise
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="citewell")
 def citewell() -> None:
     """Search your documents, and get answers that can be checked against their source.
@@ -41,7 +53,9 @@ for _command in (*_EVERYDAY, reindex, backup, restore, worker):
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # Its failures reach the user as our own messages.
-    logging.basicConfig(format="%(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(LogFormatter())
+    logging.basicConfig(handlers=[handler])
     logging.getLogger("citewell_indexer").setLevel(logging.INFO)  # For news of downloads.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -50,4 +64,4 @@ def main() -> None:
     try:
         citewell(prog_name="citewell")
     except CitewellError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(one_line(f"Error: {error}"))

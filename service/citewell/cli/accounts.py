@@ -86,7 +86,7 @@ def set_user(user_id: str, groups: Sequence[str], daily_searches: int | None, **
     """Put USER in these groups and no others. --daily-searches alone leaves the groups as they are."""
     from citewell.app.admin import accounts
 
-    with open_installation(flags) as installation:
+    with open_installation(flags, create=False) as installation:
         keeps_groups = daily_searches is not None and not groups
         accounts.set_users(installation, {user_id: None if keeps_groups else groups}, daily_searches)
 
@@ -103,7 +103,7 @@ def import_users(file: Path, prune: bool, **flags: Any) -> None:
     from citewell_indexer.connectors.files.access_files import read_memberships
 
     groups = read_memberships(file, warn, check_user_id)
-    with open_installation(flags) as installation:
+    with open_installation(flags, create=False) as installation:
         accounts.set_users(installation, groups, prune=prune)
     click.echo(f"Set the groups of {len(groups):,} {'user' if len(groups) == 1 else 'users'}.")
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.options import EXISTING_PATH, open_installation, settings_options
+from citewell.cli.options import EXISTING_PATH, settings_options
 
 if TYPE_CHECKING:
     from citewell.app.installation import Installation
@@ -156,11 +156,13 @@ def _live(flags: dict[str, Any], store_id: str) -> Iterator["Installation"]:
 def _workbench(flags: dict[str, Any]) -> Iterator["Installation"]:
     """Never the configured database. A configured OpenSearch is used, and left as it was found."""
     from citewell.app.admin.data_stores import delete_data_store, list_data_stores
+    from citewell.app.installation import Installation
+    from citewell_indexer.settings import load_settings
 
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
-        open_installation(
-            flags | {"data_dir": flags["data_dir"] or Path(scratch), "database_url": ""}
+        Installation(
+            load_settings(**flags | {"data_dir": flags["data_dir"] or Path(scratch), "database_url": ""})
         ) as own,
     ):
         try:

@@ -1,7 +1,6 @@
 """`citewell index`, and the options with which `serve` indexes too."""
 
 import gc
-import json
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
+from citewell.cli.escapes import json_text
 from citewell.cli.options import (
     EXISTING_FILE,
     open_installation,
@@ -107,7 +107,7 @@ def index(paths: Sequence[str], store_id: str, no_wait: bool, as_json: bool, **f
         with showing_progress(passwords) as context:
             report = index_paths(installation, store_id, request, context, access)
         if as_json:
-            click.echo(json.dumps(report_json(store_id, report), indent=2, ensure_ascii=False))
+            click.echo(json_text(report_json(store_id, report)))
         else:
             print_report(store_id, report, to_stderr=False)
         if report.succeeded and not no_wait:

@@ -2,8 +2,10 @@
 
 import json
 import logging
+import sys
 from datetime import UTC, datetime
 
+from citewell.cli.escapes import LogFormatter, one_line
 from citewell.traffic.trace import current
 from citewell_indexer.settings import Settings
 
@@ -17,7 +19,13 @@ def start_logging(settings: Settings) -> None:
         logging.captureWarnings(True)
 
 
-class _Text(logging.Formatter):
+def notify(settings: Settings, message: str) -> None:
+    """For what is said before the log has started, and must not break a log of JSON lines."""
+    record = logging.LogRecord("citewell", logging.WARNING, "", 0, message, (), None)
+    print(_Json().format(record) if settings.log_format == "json" else one_line(message), file=sys.stderr)
+
+
+class _Text(LogFormatter):
     def formatMessage(self, record: logging.LogRecord) -> str:
         trace = current.get()
         return super().formatMessage(record) + (f" (request {trace.id})" if trace else "")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from citewell.cli.escapes import one_line
 from citewell.cli.options import EXISTING_PATH, open_installation, settings_options, store_option
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def backup(file: Path, **flags: Any) -> None:
 
     with open_installation(flags, create=False) as installation, _progress("Copying") as update:
         stores = back_up(installation, file, lambda rows: update(advance=rows))
-    click.echo(f"Backed up {_named(stores)} to {click.format_filename(file)}.")
+    click.echo(one_line(f"Backed up {_named(stores)} to {click.format_filename(file)}."))
 
 
 @click.command(short_help="Fill an empty installation from a backup.")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from citewell.cli.escapes import one_line
 from citewell.cli.options import profile_option
 
 
@@ -28,4 +29,4 @@ def pull(target: Path | None, profile: str | None) -> None:
     for model, size in registry.pull(load_settings(profile=profile), target):
         click.echo(f"{model} ({size / 1e6:,.0f} MB)")
     if target:
-        click.echo(f"Copy {target} to the other machine, and set CITEWELL_MODELS_DIR to it there.")
+        click.echo(one_line(f"Copy {target} to the other machine, and set CITEWELL_MODELS_DIR to it there."))

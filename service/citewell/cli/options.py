@@ -44,7 +44,9 @@ settings_options = with_options(
 
 
 def open_installation(flags: dict[str, Any], *, create: bool = True) -> "Installation":
+    """Says so if it creates one, since the command may have been run in the wrong directory."""
     from citewell.app.installation import Installation
+    from citewell.cli.logs import notify
     from citewell_indexer.errors import NotFoundError
     from citewell_indexer.settings import load_settings
     from citewell_indexer.store.database import FILE_NAME
@@ -52,7 +54,13 @@ def open_installation(flags: dict[str, Any], *, create: bool = True) -> "Install
     settings = load_settings(**flags)
     if not (create or settings.database_url or (settings.data_dir / FILE_NAME).exists()):
         raise NotFoundError(
-            f"Nothing has been indexed in {settings.data_dir}. Run `citewell index PATH` first, "
-            "or name another --data-dir."
+            f"There is no installation in {settings.data_dir.resolve()}. Name yours with --data-dir, or run "
+            "`citewell index PATH` to make one."
         )
-    return Installation(settings, create=create)
+    installation = Installation(settings, create=create)
+    if installation.database.is_new:
+        place = (
+            "the database of CITEWELL_DATABASE_URL" if settings.database_url else settings.data_dir.resolve()
+        )
+        notify(settings, f"Created a new installation in {place}.")
+    return installation

@@ -1,5 +1,7 @@
 """Shows a search in the terminal."""
 
+import re
+
 from rich.padding import Padding
 from rich.text import Text
 
@@ -13,7 +15,7 @@ from citewell_indexer.uris import short_name
 
 def print_results(found: SearchResults) -> None:
     if found.corrected_query:
-        out.print(text(f"Showing results for: {found.corrected_query}\n", "dim"), soft_wrap=True)
+        out.print(text(f"Showing results for: {found.corrected_query}", "dim"), end="\n\n", soft_wrap=True)
     if isinstance(found.summary, Skipped):
         out.print(text(found.summary.text))
     elif found.summary:
@@ -44,7 +46,6 @@ def _heading(number: int, result: Result) -> Text:
 def _snippet(snippet: Snippet) -> Text:
     """Where there is no colour, asterisks mark the matches."""
     mark = "" if out.is_terminal else "**"
-    runs = (
-        text(f"{mark}{run}{mark}", "bold yellow") if marked else text(run) for run, marked in snippet.pieces()
-    )
+    pieces = ((re.sub(r"\s+", " ", run), marked) for run, marked in snippet.pieces())
+    runs = (text(f"{mark}{run}{mark}", "bold yellow") if marked else text(run) for run, marked in pieces)
     return Text.assemble(*runs)

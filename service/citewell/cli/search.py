@@ -1,5 +1,6 @@
 """`citewell search`."""
 
+import json
 import math
 import sys
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from typing import Any
 
 import click
 
+from citewell.cli.escapes import json_text
 from citewell.cli.index import take_passwords, take_request
 from citewell.cli.options import TEXT, open_installation, settings_options, store_option
 
@@ -78,7 +80,7 @@ def search(
     if as_json:
         from citewell.api.wire.search_response import search_json
 
-        click.echo(search_json(store_id, found))
+        click.echo(json_text(json.loads(search_json(store_id, found))))
     else:
         print_results(found)
     sys.exit(0 if succeeded else 1)

@@ -1,6 +1,5 @@
 """`citewell sources`."""
 
-import json
 import re
 import sys
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from citewell.cli.escapes import json_text
 from citewell.cli.index import password_option, source_options, take_access_map, take_passwords, take_request
 from citewell.cli.options import open_installation, settings_options, store_option
 
@@ -93,7 +93,7 @@ def list_all(as_json: bool, **flags: Any) -> None:
     with open_installation(flags, create=False) as installation:
         states = source_states(installation)
     if as_json:
-        click.echo(json.dumps(list(map(_as_json, states)), indent=2, ensure_ascii=False))
+        click.echo(json_text(list(map(_as_json, states))))
         return
     table = Table("Name", "Store", "Location", "Documents", "Every", "Last run", box=None, pad_edge=False)
     table.columns[2].overflow = "fold"
@@ -120,7 +120,7 @@ def show(name: str, as_json: bool, **flags: Any) -> None:
         (state,) = source_states(installation, name)
     described = _as_json(state)
     if as_json:
-        click.echo(json.dumps(described, indent=2, ensure_ascii=False))
+        click.echo(json_text(described))
         return
     rows = [
         ("Location", short_name(state.source.location)),
@@ -173,7 +173,7 @@ def sync(name: str | None, prune: bool, as_json: bool, **flags: Any) -> None:
             if not as_json:
                 print_report(store_id, report, to_stderr=False, source=source.name)
         if as_json:
-            click.echo(json.dumps(reports, indent=2, ensure_ascii=False))
+            click.echo(json_text(reports))
         elif not chosen:
             click.echo("There are no sources. Run `citewell index PATH`.")
         for store_id in dict.fromkeys(store_id for store_id, _ in chosen):

@@ -1,10 +1,10 @@
 """`citewell status`."""
 
-import json
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from citewell.cli.escapes import json_text
 from citewell.cli.options import open_installation, settings_options
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def status(store_id: str | None, as_json: bool, **flags: Any) -> None:
         states = [store_status(installation, own, 10_000 if as_json else 20) for own in ids]
     if as_json:
         described = {"stores": list(map(_as_json, states)), "worker_processes": slots}
-        click.echo(json.dumps(described, indent=2, ensure_ascii=False))
+        click.echo(json_text(described))
     else:
         _print(states)
         if slots:

@@ -22,6 +22,7 @@ from citewell_indexer.engines.embedded.stems import with_language
 from citewell_indexer.engines.protocol import Batch, Cursor, Entry
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.locks import file_lock
+from citewell_indexer.privacy import make_tree_private
 
 _log = logging.getLogger(__name__)
 _WRITER_HEAP_BYTES = 64_000_000
@@ -74,6 +75,7 @@ class EmbeddedEngine:
         try:
             self._write("chunks", removed, chain.from_iterable(map(_chunk_rows, added, labels)), cursor)
             self._write("documents", removed, map(_document_row, added, labels), cursor)
+            make_tree_private(self._folder)  # tantivy takes no mode for its files.
         except (ValueError, OSError) as error:
             raise UnavailableError(
                 f"The search index could not be written: {error}. Check the data directory's disk."

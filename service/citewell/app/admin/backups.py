@@ -2,13 +2,13 @@
 
 import os
 import sqlite3
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from citewell.app.admin.accounts import record_command
 from citewell.app.admin.data_stores import list_data_stores
+from citewell.app.admin.drafts import draft_of, remove_abandoned_drafts
 from citewell.app.installation import Installation
 from citewell_indexer.domain.stores import DataStore, EngineKind
 from citewell_indexer.errors import (
@@ -18,7 +18,8 @@ from citewell_indexer.errors import (
     UnavailableError,
 )
 from citewell_indexer.store import copying, data_stores
-from citewell_indexer.store.database import open_file
+from citewell_indexer.store.database import Database, open_file
+from citewell_indexer.store.sqlite import UnnamedSqlite
 
 Progress = Callable[[int], None]  # So many more rows are copied.
 
@@ -27,7 +28,7 @@ def back_up(installation: Installation, path: Path, progress: Progress = lambda 
     """Everything as it was at one moment, while writes go on. The file appears only once it is whole."""
     if os.path.lexists(path):
         raise AlreadyExistsError(f"{path} exists already. Name a new file.")
-    with _beside(path) as draft:
+    with _writing_in(path.parent), draft_of(path) as draft:
         with (
             closing(open_file(draft)) as backup,
             installation.database.read() as source,
@@ -37,7 +38,6 @@ def back_up(installation: Installation, path: Path, progress: Progress = lambda 
             stores = data_stores.page(target)
         with closing(sqlite3.connect(draft)) as whole:
             whole.execute("PRAGMA journal_mode = DELETE")  # One file, which can be read from read-only media.
-        draft.chmod(0o600)
         draft.rename(path)
     record_command(installation, "Backup", "", str(path))
     return stores
@@ -46,14 +46,11 @@ def back_up(installation: Installation, path: Path, progress: Progress = lambda 
 def restore(installation: Installation, path: Path, progress: Progress = lambda _: None) -> list[DataStore]:
     """All or nothing, into an empty database. `path` may also be a citewell.db, even one that is in use."""
     _check_empty(installation)
+    remove_abandoned_drafts(folder := installation.settings.data_dir)
     # A copy is read, since one from an earlier version has to be migrated.
-    with _beside(installation.settings.data_dir / path.name) as draft:
-        _take_copy(path, draft)
-        with (
-            closing(open_file(draft)) as backup,
-            backup.read() as source,
-            installation.database.write() as target,
-        ):
+    with _writing_in(folder), closing(UnnamedSqlite(f"The database {path.name}", folder)) as copy:
+        _take_copy(path, copy.connection)
+        with Database(copy).read() as source, installation.database.write() as target:
             _check_empty(installation)
             copying.copy(source, target, installation.indexes.configured, progress)
     record_command(installation, "Restore", "", str(path))
@@ -70,12 +67,9 @@ def _check_empty(installation: Installation) -> None:
             )
 
 
-def _take_copy(path: Path, draft: Path) -> None:
+def _take_copy(path: Path, target: sqlite3.Connection) -> None:
     try:
-        with (
-            closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as source,
-            closing(sqlite3.connect(draft)) as target,
-        ):
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as source:
             source.execute("SELECT 1 FROM alembic_version, data_stores LIMIT 1")
             source.backup(target)
             (verdict,) = target.execute("PRAGMA quick_check(1)").fetchone()
@@ -91,13 +85,11 @@ def _take_copy(path: Path, draft: Path) -> None:
 
 
 @contextmanager
-def _beside(path: Path) -> Iterator[Path]:
-    """A name like it, in a private folder on the same disk."""
+def _writing_in(folder: Path) -> Iterator[None]:
     try:
-        with tempfile.TemporaryDirectory(prefix=".citewell-", dir=path.parent) as folder:
-            yield Path(folder, path.name).with_suffix(".db")
+        yield
     except (OSError, sqlite3.Error) as error:
         cause = getattr(error, "strerror", None) or error
         raise UnavailableError(
-            f"{path.parent} cannot be written: {cause}. Check that it exists, and has room for the database."
+            f"{folder} cannot be written: {cause}. Check that it exists, and has room for the database."
         ) from error

@@ -1,6 +1,10 @@
 """A backup goes from either database to either."""
 
+import os
+import signal
 import sqlite3
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -10,7 +14,7 @@ import pytest
 from citewell.app.admin.backups import back_up, restore
 from citewell_indexer.errors import CitewellError, FailedPreconditionError, InvalidArgumentError
 from tests.helpers import upgrade_sample
-from tests.helpers.harness import install, markdown, readable_by, run
+from tests.helpers.harness import eventually, install, markdown, readable_by, run
 from tests.helpers.notes import find, put
 from tests.helpers.servers.postgresql import new_database
 
@@ -87,7 +91,7 @@ def test_nothing_is_overwritten_and_a_bad_file_changes_nothing(sql_installation,
     with pytest.raises(FailedPreconditionError, match="not empty"):
         restore(sql_installation, good)
     assert find(sql_installation, "apple") == (["a"], 1, [])
-    assert good.read_bytes() == data and not list(tmp_path.rglob(".citewell-*"))
+    assert good.read_bytes() == data and not list(tmp_path.rglob("*unfinished*"))
 
 
 def _interrupt(_):
@@ -98,3 +102,50 @@ def test_a_database_that_was_never_used_is_not_backed_up(postgresql, tmp_path):
     done = run("backup", "all.db", cwd=tmp_path, status=1, CITEWELL_DATABASE_URL=new_database(postgresql))
     assert "holds nothing of Citewell's" in done.stderr
     assert not (tmp_path / "all.db").exists()
+
+
+_KILLED_MIDWAY = """
+import os, signal, sys
+from pathlib import Path
+from citewell.app.admin import backups
+from citewell.app.installation import Installation
+from citewell_indexer.settings import Settings
+
+action, data_dir, file = sys.argv[1:]
+installation = Installation(Settings(data_dir=data_dir, profile="keyword"))
+getattr(backups, action)(installation, Path(file), lambda _: os.killpg(0, signal.SIGKILL))
+"""
+
+
+def kill_midway(*arguments):
+    done = subprocess.run([sys.executable, "-c", _KILLED_MIDWAY, *arguments], start_new_session=True)
+    assert done.returncode == -signal.SIGKILL
+
+
+def test_a_killed_backup_or_restore_leaves_no_copy(tmp_path):
+    (shelf := tmp_path / "shelf").mkdir()
+    with install(tmp_path / "old", database_url="") as old:
+        put(old, "a", "apple " * 500_000)  # More than SQLite keeps in memory.
+    kill_midway("back_up", tmp_path / "old", shelf / "all.db")
+    eventually(lambda: not os.listdir(shelf))
+    kill_midway("restore", tmp_path / "new", tmp_path / "old" / "citewell.db")
+    files = [path for path in (tmp_path / "new").rglob("*") if path.is_file()]
+    assert files
+    assert not [path for path in files if b"apple" in path.read_bytes()]
+
+
+def test_the_next_backup_removes_what_was_abandoned_and_nothing_else(installation, tmp_path):
+    (shelf := tmp_path / "shelf").mkdir()
+    for name in "monday.db.x.unfinished-citewell-backup", ".citewell-ab12cd34", ".citewell-mine":
+        (shelf / name).mkdir()
+        (shelf / name / "monday.db").write_text("apple")
+    put(installation, "a", "apple")
+
+    def back_up_meanwhile(_):
+        if not (shelf / "other.db").exists():
+            (draft,) = shelf.glob("tuesday.db.*")
+            assert draft.stat().st_mode & 0o077 == 0
+            back_up(installation, shelf / "other.db")
+
+    back_up(installation, shelf / "tuesday.db", back_up_meanwhile)
+    assert sorted(os.listdir(shelf)) == [".citewell-mine", "other.db", "tuesday.db"]
