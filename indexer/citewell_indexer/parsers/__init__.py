@@ -7,6 +7,7 @@ from citewell_indexer.errors import UnreadableError, quoted
 from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed
 
 ZIP = "application/zip"
+WITH_HIDDEN = "+hidden"  # Ends the version of a text that has what its file hides.
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
 
@@ -54,6 +55,11 @@ _FORMATS = (
 _BY_EXTENSION = {extension: form.mime_type for form in _FORMATS for extension in form.extensions}
 _BY_TYPE = {name: form.module for form in _FORMATS for name in (form.mime_type, *form.aliases)}
 
+# Raise a parser's number with any change to the text that it gives. The others are still at 0.
+_VERSIONS = {"markdown": 1}
+_HOLD_OTHERS = ("archive", "mail", "outlook")
+_MAY_HIDE = ("old_slides", "sheets", "slides", *_HOLD_OTHERS)
+
 
 def mime_type_of(file_name: str) -> str | None:
     """The type that a file's extension stands for, if there is a parser for it."""
@@ -71,7 +77,9 @@ def extension_of(mime_type: str, preferred: str = "") -> str:
 
 def parser_version(mime_type: str, options: Options) -> str:
     """Differs whenever the same bytes may give another text, so that such files are read again."""
-    return ""
+    module = _module_of(mime_type)
+    number = sum(_VERSIONS.values()) if module in _HOLD_OTHERS else _VERSIONS.get(module, 0)
+    return f"{number or ''}{WITH_HIDDEN if options.include_hidden and module in _MAY_HIDE else ''}"
 
 
 def parser_versions() -> list[str]:
@@ -81,11 +89,14 @@ def parser_versions() -> list[str]:
 
 def parse(data: bytes, mime_type: str, options: Options = DEFAULTS) -> Parsed:
     """Raises UnreadableError if the type has no parser, or the data is not of that type."""
-    module = _BY_TYPE.get(mime_type.partition(";")[0].strip().lower())
-    if module is None:
+    if not (module := _module_of(mime_type)):
         raise UnreadableError(
             f"There is no parser for the mime_type {quoted(mime_type)}. Use the type of a format that "
             "Citewell reads, such as text/plain, text/html or application/pdf."
         )
     parsed: Parsed = import_module(f"{__name__}.{module}").parse(data, options)
     return parsed
+
+
+def _module_of(mime_type: str) -> str:
+    return _BY_TYPE.get(mime_type.partition(";")[0].strip().lower(), "")

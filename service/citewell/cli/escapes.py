@@ -7,7 +7,7 @@ from typing import Any
 
 _BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202d\u202e]")  # With the direction overrides.
-# Right-to-left text may have embeddings and isolates, and reads well without. An open one would turn the line.
+# Right-to-left text reads well without its embeddings and isolates, and an open one would turn the line.
 _EMBEDDING = re.compile(r"[\u202a-\u202c\u2066-\u2069]")
 _RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 

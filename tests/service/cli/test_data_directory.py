@@ -95,7 +95,7 @@ def test_a_change_of_rights_in_the_wrong_directory_is_refused(tmp_path, command)
     (tmp_path / "users.csv").write_text("user,groups\nann,hr\n")
     done = run(*command.split(), cwd=tmp_path, status=1)
     assert f"There is no installation in {tmp_path / 'citewell-data'}." in done.stderr
-    assert os.listdir(tmp_path) == ["users.csv"]
+    assert list(tmp_path.iterdir()) == [tmp_path / "users.csv"]
 
 
 @pytest.mark.parametrize(

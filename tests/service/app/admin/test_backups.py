@@ -1,6 +1,5 @@
 """A backup goes from either database to either."""
 
-import os
 import signal
 import sqlite3
 import subprocess
@@ -127,7 +126,7 @@ def test_a_killed_backup_or_restore_leaves_no_copy(tmp_path):
     with install(tmp_path / "old", database_url="") as old:
         put(old, "a", "apple " * 500_000)  # More than SQLite keeps in memory.
     kill_midway("back_up", tmp_path / "old", shelf / "all.db")
-    eventually(lambda: not os.listdir(shelf))
+    eventually(lambda: not any(shelf.iterdir()))
     kill_midway("restore", tmp_path / "new", tmp_path / "old" / "citewell.db")
     files = [path for path in (tmp_path / "new").rglob("*") if path.is_file()]
     assert files
@@ -148,4 +147,4 @@ def test_the_next_backup_removes_what_was_abandoned_and_nothing_else(installatio
             back_up(installation, shelf / "other.db")
 
     back_up(installation, shelf / "tuesday.db", back_up_meanwhile)
-    assert sorted(os.listdir(shelf)) == [".citewell-mine", "other.db", "tuesday.db"]
+    assert sorted(path.name for path in shelf.iterdir()) == [".citewell-mine", "other.db", "tuesday.db"]
