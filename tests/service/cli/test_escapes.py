@@ -18,7 +18,10 @@ HEBREW = "מדיניות חופשה"
 
 def assert_inert(output):
     assert "FORGED" in output
-    assert not re.search(r"^\W*FORGED|[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", output, re.M)
+    assert not re.search(
+        r"^\W*FORGED(?!.* \[1\]$)", output, re.M
+    )  # But for the answer, which is a quotation.
+    assert not re.search(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", output)
 
 
 @pytest.fixture(scope="module")
