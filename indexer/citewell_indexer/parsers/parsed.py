@@ -23,6 +23,13 @@ class Options:
 DEFAULTS = Options()
 
 
+def hidden_note(parts: Iterable[str]) -> list[str]:
+    """Says what was left out, if anything was."""
+    listed = "; ".join(parts)
+    remedy = "To have it indexed, unhide it or use --include-hidden."
+    return [f"What is hidden was left out: {listed}. {remedy}"] if listed else []
+
+
 @dataclass(frozen=True)
 class Parsed:
     """One text, and blocks in order that cover all of it but the white space between them."""

@@ -14,6 +14,7 @@ from pptx.opc.packuri import PackURI
 
 from citewell_indexer.errors import UnreadableError
 from citewell_indexer.parsers import slides
+from citewell_indexer.parsers.parsed import DEFAULTS, Options
 
 DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/"
 TITLE_AND_CONTENT, BLANK = 1, 6
@@ -34,10 +35,10 @@ def add_box(shapes, text, left=0, top=0):
     return box
 
 
-def parse(deck):
+def parse(deck, options=DEFAULTS):
     file = io.BytesIO()
     deck.save(file)
-    return slides.parse(file.getvalue())
+    return slides.parse(file.getvalue(), options)
 
 
 def test_structure(outline, deck):
@@ -132,3 +133,18 @@ def test_other_files_are_refused():
     for data in (b"", b"junk", other.getvalue()):
         with pytest.raises(UnreadableError, match="not a presentation"):
             slides.parse(data)
+
+
+def test_hidden_slides_and_shapes_are_left_out_unless_asked_for(deck):
+    hidden, shown = add_slide(deck), add_slide(deck)
+    add_box(hidden.shapes, "Layoffs")
+    hidden.notes_slide.notes_text_frame.text = "Not yet."
+    hidden._element.set("show", "0")
+    group = shown.shapes.add_group_shape()
+    add_box(group.shapes, "Growth")
+    add_box(group.shapes, "Margin", top=200)._element[0][0].set("hidden", "1")
+    parsed = parse(deck)
+    assert (parsed.text, parsed.blocks[0].page) == ("Growth", 2)
+    assert parsed.notes[0].startswith("What is hidden was left out: slide 1; shapes on slide 2.")
+    whole = parse(deck, Options(include_hidden=True))
+    assert (whole.text.split("\n\n"), whole.notes) == (["Layoffs", "Not yet.", "Growth", "Margin"], ())

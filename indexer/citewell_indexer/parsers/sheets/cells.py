@@ -1,7 +1,7 @@
 """A sheet's values as rows of text."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, time, timedelta
 
 from python_calamine import CalamineSheet
@@ -9,6 +9,7 @@ from python_calamine import CalamineSheet
 from citewell_indexer.parsers.grid import Row
 from citewell_indexer.parsers.office.numbers import number_text
 from citewell_indexer.parsers.office.tables import LONGEST_REPEAT
+from citewell_indexer.parsers.sheets.hidden import Hidden, among
 from citewell_indexer.parsers.sheets.xlsx import Formats
 
 
@@ -44,6 +45,30 @@ def rows_of(sheet: CalamineSheet, formats: Formats) -> Iterator[Row]:
             if len(row[column]) <= LONGEST_REPEAT:
                 repeats[column] = row[column], bottom
         yield row
+
+
+class VisibleRows:
+    """Once they have been read, it knows which of the hidden rows and columns held anything."""
+
+    def __init__(self, sheet: CalamineSheet, hidden: Hidden) -> None:
+        (_, left), (bottom, right) = sheet.start or (0, 0), sheet.end or (0, 0)
+        self._rows = among(hidden.rows, bottom + 1)
+        self._columns = {column - left for column in among(hidden.columns, right + 1) if column >= left}
+        self._left_out = {"row": set[int](), "column": set[int]()}
+
+    def of(self, rows: Iterable[Row]) -> Iterator[Row]:
+        for number, row in enumerate(rows):
+            if number in self._rows:
+                self._left_out["row"].update([number] if any(row) else ())
+            elif row and self._columns:
+                self._left_out["column"].update(column for column in self._columns if row[column])
+                yield [cell for column, cell in enumerate(row) if column not in self._columns]
+            else:
+                yield row
+
+    def left_out(self) -> str:
+        counts = {kind: len(own) for kind, own in self._left_out.items() if own}
+        return " and ".join(f"{count:,} {kind}{'s' * (count > 1)}" for kind, count in counts.items())
 
 
 def _text(value: object) -> str:

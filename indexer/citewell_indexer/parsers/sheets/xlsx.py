@@ -1,4 +1,4 @@
-"""What calamine does not tell about an XLSX sheet: number formats, missing results, and how sparse it is.
+"""What calamine does not tell about an XLSX sheet: formats, missing results, sparseness and hidden cells.
 
 The XML is searched and not parsed, which would take several times as long as calamine's whole reading.
 """
@@ -10,6 +10,7 @@ from zipfile import ZipFile
 
 from citewell_indexer.parsers.office.numbers import format_spec
 from citewell_indexer.parsers.office.package import Package, R
+from citewell_indexer.parsers.sheets.hidden import Hidden, among
 
 Formats = dict[int, dict[int, str]]  # By row and column, from 0.
 
@@ -18,12 +19,16 @@ _PREFIX = re.compile(rb"<(\w+:)worksheet\b")
 _ADDRESS = re.compile(rb'<c\b([^>]*?) r="([A-Z]+)(\d+)"')
 _ROW = re.compile(rb'<row\b[^>]*? r="(\d+)"')
 _NO_RESULT = re.compile(rb"</f>\s*(?:<v ?/>|<v></v>)?\s*</c>")
+_HIDING = re.compile(rb"""\s(?:hidden\s*=\s*["'](?:1|true)|(?:ht|width)\s*=\s*["']0(?:\.0*)?)["']""")
+_ROW_OR_COLUMNS = re.compile(rb"<(row|col)(\s[^>]*|/)?>")
+_NUMBER = re.compile(rb"""\s(r|min|max)\s*=\s*["'](\d+)""")
 _SMALL_AREA = 1_000_000  # Cells.
 
 
 class Survey(NamedTuple):
     formats: Formats
     uncalculated: int  # How many formulas have no result.
+    hidden: Hidden
 
 
 def surveyed(package: Package) -> tuple[bytes | None, dict[str, Survey]]:
@@ -37,9 +42,13 @@ def surveyed(package: Package) -> tuple[bytes | None, dict[str, Survey]]:
         xml = package.read(link.part)
         if prefix := _PREFIX.search(xml, 0, 1000):
             xml = xml.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</")
+        hidden = _hidden(xml)
         if _is_sparse(xml):
-            xml = closed_up[link.part.lower()] = _closed_up(xml)
-        surveys[sheet.get("name", "")] = Survey(_formats(xml, codes), _uncalculated(xml, recalculates))
+            xml, hidden = _closed_up(xml, hidden)
+            closed_up[link.part.lower()] = xml
+        surveys[sheet.get("name", "")] = Survey(
+            _formats(xml, codes), _uncalculated(xml, recalculates), hidden
+        )
     if not closed_up:
         return None, surveys
     copy = BytesIO()
@@ -76,6 +85,19 @@ def _uncalculated(xml: bytes, recalculates: bool) -> int:
     return sum(b't="str"' not in xml[xml.rfind(b"<c", 0, end) : end] for end in ends)
 
 
+def _hidden(xml: bytes) -> Hidden:
+    hidden, row = Hidden(), 0
+    may_hide = any(mark in xml for mark in (b"hidden", b'ht="0', b"ht='0", b'width="0', b"width='0"))
+    for tag in _ROW_OR_COLUMNS.finditer(xml) if may_hide else ():
+        numbers = dict(_NUMBER.findall(tag[0]))
+        if tag[1] == b"row":
+            row = int(numbers.get(b"r", row + 1))
+            hidden.rows.extend([range(row - 1, row)] if _HIDING.search(tag[0]) else ())
+        elif _HIDING.search(tag[0]):
+            hidden.columns.append(range(int(numbers[b"min"]) - 1, int(numbers.get(b"max", numbers[b"min"]))))
+    return hidden
+
+
 def _is_sparse(xml: bytes) -> bool:
     """Whether the rectangle around the cells, all of which calamine keeps in memory, dwarfs the file."""
     last = _ROW.match(xml, max(xml.rfind(b"<row "), 0))
@@ -87,7 +109,7 @@ def _is_sparse(xml: bytes) -> bool:
     return False
 
 
-def _closed_up(xml: bytes) -> bytes:
+def _closed_up(xml: bytes, hidden: Hidden) -> tuple[bytes, Hidden]:
     """The sheet without its empty columns, and with one empty row for each run of them."""
     xml = re.sub(rb"<c [^>]*/>|<mergeCell [^>]*/>|<dimension [^>]*/>", b"", xml)
     cells = _ADDRESS.findall(xml)
@@ -97,7 +119,12 @@ def _closed_up(xml: bytes) -> bytes:
     for row in sorted({int(row) for _, _, row in cells}):
         number += min(row - previous, 2)
         rows[row], previous = number, row
-    return _ADDRESS.sub(lambda cell: b'<c%b r="%b%d"' % (cell[1], columns[cell[2]], rows[int(cell[3])]), xml)
+    xml = _ADDRESS.sub(lambda cell: b'<c%b r="%b%d"' % (cell[1], columns[cell[2]], rows[int(cell[3])]), xml)
+    hidden_rows, hidden_columns = among(hidden.rows, previous), among(hidden.columns, 16_384)
+    return xml, Hidden(
+        [range(new - 1, new) for old, new in rows.items() if old - 1 in hidden_rows],
+        [range(new, new + 1) for new, old in enumerate(used) if _column(old) in hidden_columns],
+    )
 
 
 def _column(letters: bytes) -> int:

@@ -4,12 +4,12 @@ from functools import cache
 
 from citewell_indexer import parsers
 from citewell_indexer.parsers.office.drawings import GRAPHICS, A, add_graphic, text_of
-from citewell_indexer.parsers.office.package import Package, R, damaged, reading
+from citewell_indexer.parsers.office.package import Element, Package, R, damaged, reading
 from citewell_indexer.parsers.office.properties import properties_of
 from citewell_indexer.parsers.office.protection import OLE_SIGNATURE, unlocked
 from citewell_indexer.parsers.office.sniffing import is_open_document
-from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed, TextBuilder
-from citewell_indexer.parsers.slides.shapes import P, Places, places_of, role_of, shapes_of
+from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed, TextBuilder, hidden_note
+from citewell_indexer.parsers.slides.shapes import P, Places, places_of, remove_hidden, role_of, shapes_of
 from citewell_indexer.parsers.slides.text import add_paragraphs, add_table
 from citewell_indexer.text.spans import Kind
 
@@ -21,11 +21,11 @@ def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
     data = unlocked(data, options)
     with reading(_WHAT):
         if not data.startswith(OLE_SIGNATURE) and not is_open_document(package := Package(data, options)):
-            return _read(package)
+            return _read(package, options)
     return parsers.parse(data, "application/vnd.ms-powerpoint", options)  # Under the wrong extension.
 
 
-def _read(package: Package) -> Parsed:
+def _read(package: Package, options: Options) -> Parsed:
     root, links = package.xml(package.main), package.links(package.main)
     if root.tag != f"{P}presentation":
         raise damaged(_WHAT)
@@ -36,12 +36,18 @@ def _read(package: Package) -> Parsed:
 
     builder = TextBuilder()
     title, author, date = properties_of(package)
-    unread = []
+    unread, left_out = [], []
     for page, entry in enumerate(root.iterfind(f"{P}sldIdLst/{P}sldId"), start=1):
         if (link := links.get(entry.get(f"{R}id", ""))) is None:
             raise damaged(_WHAT)
-        layouts = package.linked(link.part, "slideLayout")
-        heading = _add_slide(builder, package, link.part, places(layouts[0]) if layouts else {}, page)
+        slide, layouts = package.xml(link.part), package.linked(link.part, "slideLayout")
+        if not options.include_hidden:
+            if slide.get("show") in ("0", "false"):
+                left_out.append(f"slide {page}")
+                continue
+            if remove_hidden(slide):
+                left_out.append(f"shapes on slide {page}")
+        heading = _add_slide(builder, package, link.part, slide, places(layouts[0]) if layouts else {}, page)
         if heading is None and package.linked(link.part, "image"):
             unread.append(str(page))
         if page == 1:
@@ -50,12 +56,15 @@ def _read(package: Package) -> Parsed:
         f"No text was read from slide{'s' * (len(unread) > 1)} {', '.join(unread)}, where there are only "
         "pictures. Save the presentation as PDF to have them recognised."
     )
-    return builder.build(title, [note] if unread else [], author=author, date=date)
+    notes = ([note] if unread else []) + hidden_note(left_out)
+    return builder.build(title, notes, author=author, date=date)
 
 
-def _add_slide(builder: TextBuilder, package: Package, part: str, places: Places, page: int) -> str | None:
+def _add_slide(
+    builder: TextBuilder, package: Package, part: str, slide: Element, places: Places, page: int
+) -> str | None:
     """Gives the slide's title, or None if the slide has nothing at all to read."""
-    shapes = [shape for tree in package.xml(part).iterfind(_TREE) for shape in shapes_of(tree, places)]
+    shapes = [shape for tree in slide.iterfind(_TREE) for shape in shapes_of(tree, places)]
     titles = [shape for shape in shapes if role_of(shape) in ("title", "ctrTitle")]
     heading = " ".join(map(text_of, titles))
     builder.add(heading, Kind.HEADING, page=page, level=1)

@@ -47,6 +47,23 @@ def shapes_of(group: Element, places: Places) -> Iterator[Element]:
             yield shape
 
 
+def remove_hidden(slide: Element) -> bool:
+    """Those that the selection pane hides. Returns whether any had something to read."""
+    hidden = [
+        shape
+        for shape in slide.iter(f"{P}sp", f"{P}grpSp", f"{P}graphicFrame")
+        if len(shape)
+        and any(own.get("hidden") in ("1", "true") for own in shape[0].iterfind(f"{P}cNvPr"))
+        and (
+            shape.tag == f"{P}graphicFrame" or text_of(shape) or shape.find(f".//{P}graphicFrame") is not None
+        )
+    ]
+    for shape in hidden:
+        if (parent := shape.getparent()) is not None:
+            parent.remove(shape)
+    return bool(hidden)
+
+
 def _members(group: Element) -> Iterator[Element]:
     for shape in group:
         if shape.tag in (f"{P}grpSp", f"{P}graphicFrame"):
