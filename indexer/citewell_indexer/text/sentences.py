@@ -7,6 +7,7 @@ import regex
 import sentencex
 
 from citewell_indexer.text.spans import Block, Kind, Span, trim
+from citewell_indexer.text.words import word_breaks
 
 MAX_SENTENCE_LENGTH = 480
 _THAI_SENTENCE_LENGTH = 240  # Thai has no full stop, and a space may end either a clause or a sentence.
@@ -41,8 +42,11 @@ _ORDINAL = regex.compile(r"(?r)(?<!\S)\d{1,2}\.\Z")
 # The languages that write "am 3. Mai".
 _DOTTED_ORDINALS = ("cs", "da", "de", "et", "fi", "hr", "hu", "is", "lv", "no", "pl", "sk", "sl", "sr", "tr")
 # Where to cut an overlong sentence, from best to worst.
-_CUTS = tuple(map(regex.compile, (r"(?r)\n", r"(?r)[;:|]\s|[；：]", r"(?r),\s|[，、،]", r"(?r)\s")))
-_LETTER_START = regex.compile(r"(?r)\P{M}")
+_CUTS = tuple(
+    regex.compile(f"(?r){place}")
+    for place in (r"\n", r"[.!?؟।]\s|[。！？]", r"[;:|]\s|[；：]", r",\s|[，、،]", r"\s")
+)
+_LOOKAHEAD = 60  # A dictionary finds the end of a word by the few that follow it.
 
 
 def split_sentences(text: str, block: Block, language: str) -> Iterator[Span]:
@@ -57,7 +61,10 @@ def split_sentences(text: str, block: Block, language: str) -> Iterator[Span]:
 
 
 def cut(text: str, span: Span, length: int) -> Iterator[Span]:
-    """Pieces of at most `length` characters, ending at the most natural places."""
+    """Pieces of at most `length` characters, ending at the most natural places.
+
+    A longer word is a piece by itself. It is broken only if it is the whole span, or too long for a sentence.
+    """
     start, end = span
     while end - start > length:
         # Aiming at even pieces leaves no stub at the end.
@@ -67,12 +74,20 @@ def cut(text: str, span: Span, length: int) -> Iterator[Span]:
         if match := next(filter(None, found), None):
             stop = match.end()
         else:
-            letter = _LETTER_START.search(text, start + 1, limit + 1)
-            stop = letter.start() if letter else limit
+            last = min(start + MAX_SENTENCE_LENGTH, end - (start == span.start))
+            stop = _between_words(text, start, limit, last)
         yield trim(text, start, stop)
         start = trim(text, stop, end).start
     if start < end:
         yield Span(start, end)
+
+
+def _between_words(text: str, start: int, limit: int, last: int) -> int:
+    """The last break up to `limit`, or else the first up to `last`."""
+    for offsets in word_breaks(text[start : last + _LOOKAHEAD]):
+        if stops := [start + offset for offset in offsets if start + offset <= last]:
+            return max((stop for stop in stops if stop <= limit), default=stops[0])
+    return limit
 
 
 def _thai(text: str, span: Span) -> Iterator[Span]:

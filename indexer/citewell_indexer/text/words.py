@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate
 
 import regex
 from icu4py.breakers import WordBreaker
@@ -19,6 +21,7 @@ ASCII_WORD = re.compile(_LANGUAGE_NAME + r"|[A-Za-z0-9]+")
 _SPACED = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _WORD = regex.compile(_LANGUAGE_NAME + r"|[\p{L}\p{N}][\p{L}\p{N}\p{M}\u00ad\u200c\u200d\u2060]*")
 _OTHER_LETTER = regex.compile(r"(?V1)[[\p{L}\p{N}\p{M}\u00ad\u200c\u200d\u2060]--[\x00-\x7f]]")
+_LETTER = regex.compile(r"\X")
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 
 # Accents, and the optional vowel marks of Hebrew and Arabic. Thai, Indic and kana marks are letters in
@@ -54,6 +57,19 @@ def words(text: str) -> list[str]:
         return text.encode().translate(_SPACED).decode().split()
     runs = _WORD.findall(text)
     return [word for run in runs for word in _break_run(run)] if UNSPACED.search(text) else runs
+
+
+def word_breaks(text: str) -> Iterator[list[int]]:
+    """Lists of the offsets at which a text may be cut, from the most natural to the least.
+
+    Between words as a reader sees them, so not inside "don't" or "3.5". Then between those that are searched
+    for. Then between letters, each with its marks.
+    """
+    inside = {offset for start, end in word_spans(text) for offset in range(start + 1, end)}
+    yield [offset for offset in accumulate(map(len, WordBreaker(text, ""))) if offset not in inside]
+    letters = [letter.end() for letter in _LETTER.finditer(text)]
+    yield [offset for offset in letters if offset not in inside]
+    yield letters
 
 
 def has_other_letters(text: str) -> bool:
