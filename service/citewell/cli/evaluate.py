@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from citewell.cli.options import EXISTING_PATH, settings_options
+from citewell.cli.options import EXISTING_PATH, open_installation, settings_options
 
 if TYPE_CHECKING:
     from citewell.app.installation import Installation
