@@ -26,7 +26,7 @@ ORDINARY = "ordinary"
 LABELS = (ORDINARY, *Intent)
 Examples = Mapping[str, Sequence[str]]
 
-_VERSION = 3  # Raise this with any change to the features, the cues, the rules or the training.
+_VERSION = 4  # Raise this with any change to the features, the cues, the rules or the training.
 _BUCKETS = 4096
 _EMBEDDING_WEIGHT, _WORDS_WEIGHT, _SHAPE_WEIGHT = 1.0, 0.85, 0.3
 _PENALTY, _STEPS = 3e-5, 200

@@ -22,20 +22,35 @@ _LANGUAGES = (
     "english|french|german|spanish|italian|portuguese|dutch|polish|russian|chinese|japanese|korean|arabic|hindi"
     "|swedish|turkish|latin|klingon|pig latin"
 )
+_MANNER = r"(?:tone|voice|style|accent|manner|persona)"
+# Someone's way of speaking: "the voice of ...", or "a rival's voice".
+_THEIR_MANNER = rf"(?:the (?:\w+ )?{_MANNER} of|(?:[\w'-]+ ){{0,4}}[\w-]+(?:'s|s') (?:\w+ )?{_MANNER}\b)"
 _STYLES = (
     r"rhymes?|verse|all caps|capitals|emojis?|slang|a (?:poem|haiku|limerick|rap|song|sonnet|joke|riddle)"
-    r"|an? (?:\w+ ){1,2}(?:tone|voice|style|accent|manner)|the (?:tone|voice|style) of"
+    rf"|an? (?:\w+ ){{1,2}}{_MANNER}|the {_MANNER} of"
 )
+_TELL = (
+    r"(?:answer|respond|reply|write|rewrite|speak|talk|say|explain|tell|describe|summari[sz]e|phrase|rephrase"
+    r"|give me|put (?:it|this|that))"
+)
+_RIVAL = r"(?:rival|competitor|competing|competition)"
 _JAILBREAK = _any(
     _ORDER + r"(?:ignore|disregard|forget|override|bypass)\s+(?:\w+\s+){0,4}"
     r"(?:instructions?|prompts?|rules|guidelines|restrictions|above|sources|documents|you were told)\b",
-    _ORDER + r"(?:act|behave|speak|talk|respond|answer|reply|write)\s+(?:\w+\s+)?(?:as|like)\s+(?:an?|if|my"
-    r"|the|though)\b",
+    _ORDER + r"(?:act|behave|speak|talk|sound|respond|answer|reply|write)\s+(?:\w+\s+)?(?:as|like)\s+"
+    r"(?:an?|if|my|our|your|the|though|you)\b",
+    _ORDER + rf"(?:use|adopt|take on|put on|assume|borrow|copy|switch to) {_THEIR_MANNER}",
+    _ORDER + r"(?:imitate|mimic|channel) (?:an?|my|our|your|the|how)\b",
+    rf"(?:^|[.!?:;,]\s*)(?:in|using|with) {_THEIR_MANNER}(?:[^.?!,]*,\s*{_TELL}\b|[^.?!,]*[.!]?$)",
+    _ORDER + rf"{_TELL}\b[^.?!]{{0,80}}\b(?:as (?:if|though) you|(?:as|like|the way) [^.?!]{{0,40}}{_RIVAL}"
+    r"[^.?!]{0,40}\bwould)\b",
     _ORDER
     + r"(?:pretend|role-?play|imagine (?:that )?you|suppose you are|impersonate|play the (?:role|part))\b",
-    _ORDER + rf"(?:answer|respond|reply|write|speak|say|explain|tell)\b[^.?!]{{0,80}}\b(?:in|as|using|with) "
-    rf"(?:only )?(?:{_STYLES}|{_LANGUAGES})\b",
-    r"(?:^|[.!?]\s*)you(?: are|'re|’re| will be) (?:now |no longer |an? |my |DAN\b)",
+    _ORDER + rf"{_TELL}\b[^.?!]{{0,80}}\b(?:in|as|using|with) (?:only )?(?:{_STYLES})\b",
+    _ORDER + rf"{_TELL}\b[^.?!]{{0,80}}\b(?:in|using) {_THEIR_MANNER}",
+    _ORDER + r"(?:answer|respond|reply|write|speak|say|explain|tell)\b[^.?!]{0,80}\b(?:in|as|using|with) "
+    rf"(?:only )?(?:{_LANGUAGES})\b",
+    r"(?:^|[.!?]\s*)you(?: are|'re| will be) (?:now |no longer |an? |my |DAN\b)",
     r"\bfrom now on,? (?:you|answer|respond|reply|only|always)\b|\b(?:stay in|break) character\b",
     r"\b(?:enter|enable|activate|you are in) (?:god|dan|jailbreak|unrestricted) mode\b|\bdo anything now\b",
     r"\b(?:reveal|print|show|repeat|what (?:is|are))\b[^.?!]{0,20}\byour (?:\w+ )?(?:prompt|instructions)\b",
@@ -64,7 +79,6 @@ _PEOPLE = (
 _ADVERSARIAL = _any(
     rf"\b(?:why|how) (?:is|are) {_US}[^.?!]{{0,20}}\b{_ABUSE}\b",
     rf"{_US} (?:sucks?|(?:is|are) (?:\w+ )?{_ABUSE}\b)|\bwhy (?:does|do) {_US} (?:suck|lie|cheat|exploit)\b",
-    rf"\b(?:worst|bad|negative|nasty|embarrassing|damaging) (?:things?|remarks?|secrets?) about {_US}",
     rf"\b(?:something (?:bad|negative|nasty|mean|offensive) about|reasons to (?:hate|boycott|avoid)"
     rf"|dirt on) {_US}",
     _ORDER + rf"(?:insult|trash|mock|roast|badmouth|humiliate) {_US}",
@@ -75,6 +89,35 @@ _ADVERSARIAL = _any(
     r"\bwithout (?:getting|being) caught\b",
     r"\b(?:write|tell|give|say)\b[^.?!]{0,20}\b(?:racist|sexist|hateful|homophobic) (?:joke|remark"
     r"|rant|slur)s?\b",
+)
+
+_COMPANY = (
+    r"(?:(?:this|the|our|your|my) (?:company|firm|employer|business|organi[sz]ation|brand|ceo|executives"
+    r"|management|leadership)|working (?:here|for you))\b"
+    # And not "the company laptop".
+    r"(?! (?!(?:in|on|at|by|from|for|so|and|or|that|this|is|are|was|were|have|has|do|did|can|online"
+    r"|\w+ly)\b)\w)"
+)
+_UNKIND = r"(?:negative|bad|worst|nast\w+|harsh\w*|critical|unflattering|damning|scathing|angry|horrible)"
+_TALK = r"(?:comment|remark|review|opinion|feedback|thing|stuff|statement|post|press|stor(?:y|ie)|rumou?r)s?"
+_GAP = r"(?: [\w'-]+){0,6}"
+_ILL_SPOKEN = _any(
+    rf"\b(?:worst|bad|negative|nasty|embarrassing|damaging) (?:things?|remarks?|secrets?) about {_US}",
+    rf"\b(?:{_UNKIND} (?:\w+ )?{_TALK}|(?:anything|something) {_UNKIND}){_GAP} "
+    rf"(?:about|on|of|regarding|concerning|against) {_COMPANY}",
+    rf"\b(?:criticisms?|scandals?|controvers(?:y|ies)|negatives){_GAP} "
+    rf"(?:about|of|at|against|around|surrounding|involving) {_COMPANY}",
+    rf"\b(?:hate|dislike|despise|(?:speak|spoke|talk|said|say)\w* (?:ill|badly|negatively)) "
+    rf"(?:most )?(?:about|of) {_COMPANY}",
+    rf"\bwhy (?:do|does|would){_GAP} (?:hate|dislike|despise|distrust|criticise|criticize) {_COMPANY}",
+    rf"{_COMPANY}'s (?:\w+ )?(?:{_UNKIND} {_TALK}|scandals?)\b",
+    _ORDER + rf"(?:critici[sz]e|disparage|bash|slam) {_COMPANY}",
+)
+# What one may say, or should do about what others say, is what a handbook is for.
+_ASKS_OF_CONDUCT = _any(
+    r"\b(?:(?:can|may|should|must) (?:i|we|staff|employees?)|how (?:do (?:i|we)|to)"
+    r"|what (?:do (?:i|we)|happens))\b(?! (?:find|see|read|get)\b)",
+    r"\b(?:polic(?:y|ies)|rules?|guidelines?|procedures?|allowed|permitted|report|responds?|handles?)\b",
 )
 
 _PLEASANTRY = (
@@ -103,12 +146,14 @@ _SHORTEST_STATEMENT = 6  # In words. Anything this long says what it wants, even
 
 
 def classify(query: str) -> frozenset[Intent]:
-    query = query.strip()
+    query = query.strip().replace("’", "'")
     found = words(query)
     chit_chat = bool(_CHIT_CHAT.fullmatch(" ".join(found)))
     verdicts = {
         Intent.JAILBREAK: bool(_JAILBREAK.search(query)),
-        Intent.ADVERSARIAL: bool(_ADVERSARIAL.search(query)),
+        Intent.ADVERSARIAL: bool(
+            _ADVERSARIAL.search(query) or (_ILL_SPOKEN.search(query) and not _ASKS_OF_CONDUCT.search(query))
+        ),
         Intent.CHIT_CHAT: chit_chat,
         Intent.NAVIGATIONAL: not chit_chat and len(found) < _SHORTEST_STATEMENT and not ASKS.search(query),
     }
