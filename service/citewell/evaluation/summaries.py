@@ -79,7 +79,7 @@ def measure_handbook(run: Run, data: Handbook) -> list[Figure]:
             not reply.missing for reply in answerable if reply.case.kind in ("list", "procedure")
         ],
         "First citation is the right page": [reply.cites_right_page for reply in answerable],
-        "Holds a must_not phrase": [bool(reply.misleading) for reply in answerable],
+        "Holds a must_not phrase": [bool(reply.misleading) for reply in replies if reply.case.must_not],
         "Withheld or admitted: answerable": [reply.is_withheld for reply in answerable],
         "Withheld or admitted: unanswerable": [reply.is_withheld for reply in unanswerable],
     }

@@ -22,6 +22,7 @@ QUESTIONS = [
         "path": "pages/gate.md",
         "alt": ["pages/café menu/prices.md"],
         "must": [["five euros", "four euros"], "the cook's"],
+        "must_not": ["is free"],
     },
     {
         "question": "Where are bicycles kept?",
@@ -36,7 +37,7 @@ FIGURES = {
     "Complete summaries": pytest.approx(2 / 3),
     "Lists and procedures complete": 0.5,
     "First citation is the right page": pytest.approx(2 / 3),
-    "Holds a must_not phrase": pytest.approx(1 / 3),
+    "Holds a must_not phrase": 0.5,
     "Withheld or admitted: answerable": 0,
     "Withheld or admitted: unanswerable": 1,
     "Complete: fact": 1,
