@@ -87,7 +87,7 @@ class Document:
     gaps: Gaps | None
     mapped: bool  # Whether its readers came from the store's access map.
     out_of_date: bool  # Its file has changed, and the new version could not be read.
-    parser_version: str
+    parser_version: str  # For a record, the stamp that its schema gave it.
     _: KW_ONLY  # The fields above are columns of its row.
     store: DataStore
 
@@ -107,6 +107,19 @@ class Document:
     @cached_property
     def shown_fields(self) -> Fields | None:
         return self.fields and self.store.schema.keeping("retrievable", self.fields)
+
+    @property
+    def unquoted_text(self) -> str:
+        """Of the fields that are searched, and never shown."""
+        schema = self.store.schema
+        withheld = schema.keeping("unquotable", self.fields or {}) if schema.withholds_any else {}
+        return " ".join(field_texts(withheld))
+
+    def resubmitted(self, content: Content | None = None) -> Submission:
+        """For making its text again."""
+        return Submission(
+            self.id, content, source=self.source, origin=self.origin, keep_fields=True, keep_readers=True
+        )
 
     def _key_text(self, key_property: str) -> str:
         return self.store.schema.key_text(key_property, self.fields or {})

@@ -1,12 +1,13 @@
 """The types of a store's fields: a JSON Schema, which grows as new fields turn up in the data."""
 
+import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from citewell_indexer.domain.filters import Value, shortened
 from citewell_indexer.errors import InvalidArgumentError, WrongTypeError, quoted
@@ -14,6 +15,7 @@ from citewell_indexer.text.times import is_full_date, period
 
 Fields = Mapping[str, Any]  # A JSON object.
 _Path = tuple[str, ...]
+_Flag = Literal["searchable", "retrievable", "quotable", "unquotable"]
 
 MAX_FIELDS = 1000  # Records that use ids as names would otherwise grow it without end.
 _TYPES = ("string", "number", "integer", "boolean", "datetime", "geolocation", "object")
@@ -30,6 +32,12 @@ class Field(NamedTuple):
     retrievable: bool = True
     completable: bool = False
     key_property: str = ""
+    quotable: bool = True  # Whether it is searchable, and may also be shown as text.
+
+    @property
+    def unquotable(self) -> bool:
+        """Whether it is searched, and never shown."""
+        return self.searchable and not self.quotable
 
     @property
     def is_numeric(self) -> bool:
@@ -94,14 +102,34 @@ class Schema:
 
     def warnings(self) -> list[str]:
         """About keys that look as if they did something, and do not."""
-        return [
+        ignored = [
             f"{quoted(key)} of the field {quoted(name)} was ignored. {advice}"
             for name, node in _nodes(self._root, "")
             for key, value in node.items()
             if (advice := _advice(key, value))
         ]
+        unsaid = [
+            f"The field {quoted(name)} is searchable, but no snippet or answer may quote it. Set "
+            "retrievable to true if one may, and otherwise to false."
+            for name, field in self.fields.items()
+            if field.unquotable
+            and not any("retrievable" in node for own, node in _nodes(self._root, "") if own == name)
+        ]
+        return ignored + unsaid
 
-    def keeping(self, flag: Literal["searchable", "retrievable"], fields: Fields) -> Fields:
+    @cached_property
+    def withholds_any(self) -> bool:
+        """Whether a field is searched, and never shown."""
+        return any(field.unquotable for field in self.fields.values())
+
+    def stamp(self, fields: Fields) -> str:
+        """Changes with what a record's text and vector are made of. Empty if that is all of its fields."""
+        if (quotable := self.keeping("quotable", fields)) == fields:
+            return ""
+        made_of = json.dumps([quotable, self.keeping("unquotable", fields)], sort_keys=True)
+        return hashlib.sha256(made_of.encode()).hexdigest()[:16]
+
+    def keeping(self, flag: _Flag, fields: Fields) -> Fields:
         """Without the fields that lack the flag."""
         if flag in self._universal_flags:
             return fields
@@ -113,7 +141,7 @@ class Schema:
             if isinstance(value, dict) and not (field and field.type == "geolocation"):
                 pairs = ((key, kept(item, f"{name}.{key}" if name else key)) for key, item in value.items())
                 return {key: own for key, own in pairs if own is not None} or None
-            return value if (getattr(field, flag) if field else self._is_on("dynamic")) else None
+            return value if getattr(field or self._undeclared, flag) else None
 
         return kept(fields, "") or {}
 
@@ -126,12 +154,21 @@ class Schema:
 
     @cached_property
     def _key_fields(self) -> dict[str, str]:
-        return {field.key_property: name for name, field in self.fields.items() if field.key_property}
+        return {
+            field.key_property: name
+            for name, field in self.fields.items()
+            if field.key_property and field.quotable
+        }
+
+    @cached_property
+    def _undeclared(self) -> Field:
+        used = self._is_on("dynamic")
+        return Field("", searchable=used, retrievable=used, quotable=used)
 
     @cached_property
     def _universal_flags(self) -> set[str]:
-        leaves = [field for field in self.fields.values() if field.type != "object"]
-        return {flag for flag in _FLAGS if self._is_on("dynamic") and all(getattr(f, flag) for f in leaves)}
+        leaves = [self._undeclared, *(field for field in self.fields.values() if field.type != "object")]
+        return {flag for flag in get_args(_Flag) if all(getattr(field, flag) for field in leaves)}
 
     def _is_on(self, option: str) -> bool:
         return self._root.get(option) not in ("false", False)
@@ -207,9 +244,11 @@ def _declared(node: Any, path: _Path, *, repeated: bool) -> Iterator[tuple[str, 
         key = child.get("keyPropertyMapping", "")
         if key and key not in _KEY_PROPERTIES:
             raise ValueError(f"keyPropertyMapping of {quoted(name)} must be {' or '.join(_KEY_PROPERTIES)}")
-        indexable, searchable, *others = (child.get(flag) in (True, "true") for flag in _FLAGS)
-        flags = indexable or bool(key), searchable or bool(key), *others
-        yield name, Field._make((child["type"], repeated or is_list, *flags, key))
+        indexable, searchable, retrievable, completable = (child.get(own) in (True, "true") for own in _FLAGS)
+        flags = indexable or bool(key), searchable or bool(key), retrievable, completable
+        # To map a field to the title or the link is to ask for it to be shown, unless it says otherwise.
+        is_shown = retrievable or (key in ("title", "uri") and "retrievable" not in child)
+        yield name, Field(child["type"], repeated or is_list, *flags, key, quotable=flags[1] and is_shown)
         if child["type"] == "object":
             yield from _declared(child, (*path, own), repeated=repeated or is_list)
 

@@ -74,3 +74,5 @@ class DataStore:
     build: Build = Build(EngineKind.EMBEDDED)  # noqa: RUF009 (it is a tuple)
     successor: Build | None = None  # It is being made, and will take the other's place.
     trimmed: int = 0  # The change log has lost its entries up to this position.
+    stale_records: bool = False  # Whether the text of a record may have been made under another schema.
+    read_with: str = ""  # The versions of the parsers, when its uploads were last brought up to them.

@@ -14,6 +14,7 @@ from citewell_indexer.store import chunks, data_stores, documents, vectors
 from citewell_indexer.store.database import Database
 
 _BATCH_CHUNKS = 32
+_MOST_UNQUOTED = 1500  # Characters, or about a chunk.
 
 
 def embed_backlog(
@@ -52,7 +53,7 @@ def embed_backlog(
 
 
 def embedding_input(document: Document, chunk: Chunk) -> str:
-    """The chunk under its title and headings, each said once."""
+    """The chunk under its title and headings, each said once. A record's first has what is never shown."""
     text = chunk.body
     lines = text.splitlines()
     context = (
@@ -60,7 +61,8 @@ def embedding_input(document: Document, chunk: Chunk) -> str:
         for line in dict.fromkeys([document.title[:MAX_HEADING_LENGTH], *chunk.headings])
         if line and line not in lines
     )
-    return "\n".join([*context, text])
+    unquoted = "" if document.mime_type or chunk.ordinal else document.unquoted_text[:_MOST_UNQUOTED]
+    return "\n".join([*context, text, *([unquoted] if unquoted else [])])
 
 
 def _vector_keys(

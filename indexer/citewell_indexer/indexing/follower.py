@@ -139,26 +139,29 @@ def _bounded(pending: list[tuple[int, Cursor]], current: dict[int, Document]) ->
 
 def _entry(document: Document, texts: Sequence[Chunk]) -> Entry:
     language = document.language
+    unquoted = "" if document.mime_type else document.unquoted_text
     return Entry(
         document.key,
         language,
         analyze(document.title[:MAX_HEADING_LENGTH], language),
-        analyze(_metadata(document) if document.mime_type else "", language),
-        [(analyze(_context(chunk), language), analyze(chunk.text, language)) for chunk in texts],
+        analyze(_metadata(document) if document.mime_type else unquoted, language),
+        [(analyze(_context(chunk, unquoted), language), analyze(chunk.text, language)) for chunk in texts],
         indexed_attributes(document),
         document.readers,
     )
 
 
 def _metadata(document: Document) -> str:
-    """Of a file. A record's fields are its text already, and a title counts as the title."""
+    """Of a file. A title counts as the title."""
     fields = {
         name: value
         for name, value in document.store.schema.keeping("searchable", document.fields or {}).items()
-        if name != "title" or len(str(value)) > MAX_HEADING_LENGTH
+        if name != "title" or value != document.title or len(str(value)) > MAX_HEADING_LENGTH
     }
     return " ".join(field_texts(fields))
 
 
-def _context(chunk: Chunk) -> str:
-    return " ".join([*chunk.headings, chunk.table_header.text if chunk.table_header else ""])
+def _context(chunk: Chunk, unquoted: str) -> str:
+    """What finds it, besides its text. A record's first chunk stands for the fields that are never shown."""
+    header = chunk.table_header.text if chunk.table_header else ""
+    return " ".join([*chunk.headings, header, "" if chunk.ordinal else unquoted])

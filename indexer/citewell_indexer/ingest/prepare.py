@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from citewell_indexer.domain.documents import Gaps, Prepared, Submission
+from citewell_indexer.domain.documents import Gaps, Prepared, Submission, field_texts
 from citewell_indexer.domain.schema import Schema
 from citewell_indexer.domain.stores import Chunking, StoreConfig
 from citewell_indexer.ingest.chunking import chunk_document
@@ -28,19 +28,22 @@ def prepare(
     """Raises UnreadableError if the content cannot be parsed."""
     content, digest = submission.content, content_hash(submission)
     if content:
-        parsed = parse(content.data, content.mime_type, options)
+        parsed, unquoted = parse(content.data, content.mime_type, options), []
+        version = parser_version(content.mime_type, options)
     else:
-        parsed = parse_record((schema or Schema()).keeping("searchable", submission.fields or {}))
+        # What is not in the text cannot be quoted by anything. The index takes the rest from the fields.
+        schema, fields = schema or Schema(), submission.fields or {}
+        parsed, version = parse_record(schema.keeping("quotable", fields)), schema.stamp(fields)
+        unquoted = field_texts(schema.keeping("unquotable", fields)) if schema.withholds_any else []
     title = (
         parsed.title or PurePosixPath(submission.origin.name or unquote(content.uri if content else "")).stem
     )
-    language = detect_language(parsed.text or title)
+    language = detect_language(" ".join([parsed.text or title, *unquoted]))
     chunks = chunk_document(parsed, language, config.chunking or Chunking(), count)
     if content and content.uri:
         submission = replace(submission, content=replace(content, data=b""))
     date = parsed.date.isoformat()[:10] if parsed.date else ""
     gaps = Gaps(list(parsed.notes), tools, parsed.locked) if parsed.notes else None
-    version = parser_version(content.mime_type, options) if content else ""
     return Prepared(submission, title, language, digest, chunks, parsed.author, date, gaps, version)
 
 

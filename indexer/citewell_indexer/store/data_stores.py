@@ -10,6 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from citewell_indexer.domain.schema import Fields, Schema, schema_of
 from citewell_indexer.domain.stores import Build, Chunking, DataStore, EngineKind, StoreConfig, VectorSpace
 from citewell_indexer.errors import AlreadyExistsError, NotFoundError, quoted
+from citewell_indexer.store import quotations
 from citewell_indexer.store.tables import data_stores, retired
 
 _BY_ID = select(data_stores).where(data_stores.c.id == bindparam("id"))
@@ -77,6 +78,19 @@ def set_schema(connection: Connection, store: DataStore, schema: Schema) -> Data
     return get(connection, store.id)
 
 
+def set_stale_records(connection: Connection, store: DataStore, value: bool) -> None:
+    connection.execute(update(data_stores).where(data_stores.c.key == store.key).values(stale_records=value))
+
+
+def with_stale_records(connection: Connection) -> list[DataStore]:
+    rows = connection.execute(select(data_stores).where(data_stores.c.stale_records)).mappings()
+    return [_data_store(dict(row)) for row in rows]
+
+
+def set_read_with(connection: Connection, store: DataStore, versions: str) -> None:
+    connection.execute(update(data_stores).where(data_stores.c.key == store.key).values(read_with=versions))
+
+
 def admit(connection: Connection, store: DataStore, fields: Fields | None) -> DataStore:
     """The store as it is now, with any new fields in its schema. A value of the wrong type raises."""
     store = refresh(connection, store)
@@ -92,6 +106,7 @@ def set_builds(connection: Connection, store: DataStore, build: Build, successor
 
 def remove(connection: Connection, store: DataStore) -> None:
     connection.execute(delete(data_stores).where(data_stores.c.key == store.key))
+    quotations.withdraw_all_gone(connection)
     connection.execute(insert(retired).values(generation=store.generation))
 
 

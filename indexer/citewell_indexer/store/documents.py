@@ -1,7 +1,7 @@
 """Documents. Every write also appends to the change log."""
 
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -12,7 +12,15 @@ from citewell_indexer.domain.acl import AccessMap, Acl
 from citewell_indexer.domain.documents import Document, Gaps, Origin, Prepared, Submission
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import NotFoundError, quoted
-from citewell_indexer.store import access_maps, changes, chunks, containers, departures
+from citewell_indexer.store import (
+    access_maps,
+    changes,
+    chunks,
+    containers,
+    data_stores,
+    departures,
+    quotations,
+)
 from citewell_indexer.store.changes import Change
 from citewell_indexer.store.columns import DecodedJson
 from citewell_indexer.store.tables import changes as log
@@ -40,6 +48,7 @@ def put(connection: Connection, store: DataStore, batch: Sequence[Prepared], *, 
     if not latest:
         return
     old = by_ids(connection, store, latest)
+    unchanged = _quoted_and_unchanged(connection, old.values(), latest)
     connection.execute(delete(documents).where(documents.c.key.in_([d.key for d in old.values()])))
     access = access_maps.of(connection, store)
     rows = [_row(store, prepared, old.get(own), access) for own, prepared in latest.items()]
@@ -52,8 +61,30 @@ def put(connection: Connection, store: DataStore, batch: Sequence[Prepared], *, 
     chunks.add(connection, {key: prepared.chunks for key, prepared in new.items()})
     waiting = [{"document": key, "store": store.key, "chunks": len(p.chunks)} for key, p in new.items()]
     connection.execute(insert(embeddings), waiting)
+    quotations.carry_over(connection, {document.key: keys[document.id] for document in unchanged})
+    quotations.withdraw(connection, [document.key for document in old.values()])
+    records = (row for row in rows if store.schema.withholds_any and not row["mime_type"])
+    if any(row["parser_version"] != store.schema.stamp(row["fields"] or {}) for row in records):
+        data_stores.set_stale_records(connection, store, True)  # The schema changed while they were parsed.
     entries = [Change(d.key, retracts=True) for d in old.values()] + [Change(key, False) for key in new]
     changes.append(connection, store, entries, bulk=bulk)
+
+
+def renew(connection: Connection, store: DataStore, batch: Sequence[tuple[Document, Prepared]]) -> None:
+    """Give documents another text of the same content. All else about them stays."""
+    put(
+        connection,
+        store,
+        [replace(new, submission=replace(new.submission, origin=old.origin)) for old, new in batch],
+    )
+    if marked := by_ids(connection, store, [old.id for old, _ in batch if old.out_of_date]):
+        set_out_of_date(connection, store, [document.key for document in marked.values()], True)
+
+
+def confirm(connection: Connection, document: Document, same: Prepared) -> None:
+    """Record that a later parser gave the same text."""
+    own = update(documents).where(documents.c.key == document.key)
+    connection.execute(own.values(parser_version=same.parser_version, gaps=same.gaps))
 
 
 def relabel(
@@ -62,9 +93,10 @@ def relabel(
     """Change the metadata, readers and origin of those that exist, and leave their text and vectors alone."""
     old = by_ids(connection, store, [submission.id for submission in batch])
     access = access_maps.of(connection, store) if old else None
-    rows = []
+    rows, edited = [], []
     for submission in batch:
         if document := old.get(submission.id):
+            edited += [document.key] if _drops_a_value(submission, document) else []
             # A source that has moved gives the same file from another place.
             uri = submission.content.uri if submission.content and submission.source else document.uri
             rows.append(
@@ -72,6 +104,7 @@ def relabel(
             )
     if rows:
         connection.execute(update(documents).where(documents.c.key == bindparam("wanted")), rows)
+    quotations.withdraw(connection, edited)
     changes.append(connection, store, [Change(d.key, retracts=True) for d in old.values()], bulk=bulk)
 
 
@@ -103,6 +136,7 @@ def remove(connection: Connection, store: DataStore, keys: Collection[int]) -> i
         departures.record(connection, store, by_keys(connection, store, keys).values())
     removal = delete(documents).where(documents.c.store == store.key, documents.c.key.in_(keys))
     removed = connection.scalars(removal.returning(documents.c.key)).all()
+    quotations.withdraw(connection, removed)
     changes.append(connection, store, [Change(key, retracts=True) for key in removed])
     return len(removed)
 
@@ -165,6 +199,12 @@ def keys_after(connection: Connection, store: DataStore, key: int, limit: int) -
     return list(connection.scalars(query.order_by(documents.c.key).limit(limit)))
 
 
+def uploads_after(connection: Connection, store: DataStore, key: int, limit: int) -> list[Document]:
+    query = _IN_STORE.where(documents.c.key > key, documents.c.uri == "", documents.c.mime_type != "")
+    rows = connection.execute(query.order_by(documents.c.key).limit(limit), {"store": store.key})
+    return _documents(store, rows)
+
+
 def last_key(connection: Connection, store: DataStore) -> int | None:
     key: int | None = connection.scalar(
         select(func.max(documents.c.key)).where(documents.c.store == store.key)
@@ -189,6 +229,29 @@ def original(connection: Connection, document: Document, max_bytes: int = sys.ma
     wanted = originals.c.document == document.key, func.length(originals.c.data) <= max_bytes
     data: bytes | None = connection.scalar(select(originals.c.data).where(*wanted))
     return data
+
+
+def _quoted_and_unchanged(
+    connection: Connection, old: Collection[Document], new: Mapping[str, Prepared]
+) -> list[Document]:
+    """Those whose stored answers may stay, since their successors have all that they had."""
+    if not (quoted := old and quotations.among(connection, [document.key for document in old])):
+        return []
+    texts = chunks.of_documents(connection, quoted)
+    return [
+        document
+        for document in old
+        if document.key in texts
+        and (same := new[document.id]).title == document.parsed_title
+        and [chunk.text for chunk in same.chunks] == [chunk.text for chunk in texts[document.key]]
+        and not _drops_a_value(same.submission, document)
+    ]
+
+
+def _drops_a_value(submission: Submission, old: Document) -> bool:
+    """A stored answer has the fields of its documents."""
+    fields = submission.over(old).fields or {}
+    return any(fields.get(name) != value for name, value in (old.fields or {}).items())
 
 
 def _batches_under(connection: Connection, store: DataStore, uri: str) -> Iterator[list[Document]]:

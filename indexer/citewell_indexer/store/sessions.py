@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, LargeBinary, delete, func, insert, literal, select, update
 
+from citewell_indexer.store import quotations
+from citewell_indexer.store.quotations import Quoted
 from citewell_indexer.store.tables import sessions, turns
 
 ORDERS = {
@@ -34,8 +36,11 @@ class Turn(NamedTuple):
     number: int  # From 1.
     question: str
     answer: str | None = None  # None for a plain search.
-    sources: Sequence[Sequence[str]] = ()  # The ids of the store and the document of each that it shows.
+    sources: Sequence[Quoted] = ()  # The documents that it shows.
     reply: bytes = b""  # The whole answer, as it was sent.
+
+    def withdrawn(self) -> "Turn":
+        return Turn(self.number, self.question, "")
 
 
 def add(connection: Connection, session: Session) -> Session:
@@ -85,16 +90,21 @@ def remove_unused_since(connection: Connection, time: datetime) -> None:
 
 def turns_of(connection: Connection, session: Session, *, replies: bool = False) -> list[Turn]:
     reply = turns.c.reply if replies else literal(b"", LargeBinary)
-    query = select(turns.c.number, turns.c.question, turns.c.answer, turns.c.sources, reply)
-    rows = connection.execute(query.where(turns.c.session == session.key).order_by(turns.c.number))
-    return [Turn(*row) for row in rows]
+    query = select(turns.c.number, turns.c.question, turns.c.answer, reply)
+    rows = connection.execute(query.where(turns.c.session == session.key).order_by(turns.c.number)).all()
+    quoted = quotations.of_session(connection, session.key)
+    return [Turn(number, asked, answer, quoted.get(number, ()), sent) for number, asked, answer, sent in rows]
 
 
 def put_turn(connection: Connection, session: Session, turn: Turn) -> Turn:
-    """With the number 0, it goes last."""
+    """With the number 0, it goes last. An answer from a document that has gone meanwhile is not kept."""
+    if turn.sources and not quotations.hold(connection, {source.key for source in turn.sources}):
+        turn = turn.withdrawn()
     own = turns.c.session == session.key
     number = turn.number or (connection.scalar(select(func.max(turns.c.number)).where(own)) or 0) + 1
     connection.execute(delete(turns).where(own, turns.c.number == number))
     turn = turn._replace(number=number)
-    connection.execute(insert(turns), turn._asdict() | {"session": session.key})
+    row = {"number": number, "question": turn.question, "answer": turn.answer, "reply": turn.reply}
+    connection.execute(insert(turns), row | {"session": session.key})
+    quotations.add(connection, session.key, number, {source.key for source in turn.sources})
     return turn

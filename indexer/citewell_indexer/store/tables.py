@@ -8,6 +8,7 @@ from sqlalchemy import (
     ColumnElement,
     Date,
     ForeignKey,
+    ForeignKeyConstraint,
     Index,
     Integer,
     LargeBinary,
@@ -46,6 +47,8 @@ data_stores = Table(
     Column("build", Integer, nullable=False, server_default="0"),
     Column("successor", JSON(none_as_null=True)),
     Column("trimmed", BigInteger, nullable=False, server_default="0"),
+    Column("stale_records", Boolean, nullable=False, server_default=false()),
+    Column("read_with", Text, nullable=False, server_default=""),
     sqlite_autoincrement=True,
 )
 
@@ -340,8 +343,18 @@ turns = Table(
     Column("number", Integer, primary_key=True),
     Column("question", Text, nullable=False),
     Column("answer", Text),
-    Column("sources", JSON, nullable=False),
     Column("reply", LargeBinary, nullable=False),
+)
+
+# The documents that the answer of a turn shows.
+quotations = Table(
+    "quotations",
+    metadata,
+    Column("session", Key, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("document", Key, primary_key=True),
+    ForeignKeyConstraint(["session", "number"], [turns.c.session, turns.c.number], ondelete="CASCADE"),
+    Index("quotations_by_document", "document"),
 )
 
 web_searches = Table(

@@ -1,4 +1,4 @@
-"""Saved sources, deletions that last, and what keeps a moved document closed."""
+"""Saved sources, deletions that last, what keeps a moved document closed, and what answers quote."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -57,6 +57,41 @@ def upgrade() -> None:
         sa.Column("sentences", sa.Integer, nullable=False),
     )
     op.create_index("departures_by_fingerprint", "departures", ["store", "fingerprint"])
+    op.add_column("data_stores", sa.Column("read_with", TEXT, nullable=False, server_default=""))
+    op.add_column(
+        "data_stores", sa.Column("stale_records", sa.Boolean, nullable=False, server_default=sa.false())
+    )
+    op.execute("UPDATE data_stores SET stale_records = true WHERE schema IS NOT NULL")
+    _tie_answers_to_documents()
+
+
+def _tie_answers_to_documents() -> None:
+    """A turn named them by id. Its answer goes unless each was there, as it is, when its session began."""
+    quotations = op.create_table(
+        "quotations",
+        sa.Column("session", KEY, primary_key=True),
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("document", KEY, primary_key=True),
+        sa.ForeignKeyConstraint(["session", "number"], ["turns.session", "turns.number"], ondelete="CASCADE"),
+    )
+    op.create_index("quotations_by_document", "quotations", ["document"])
+    connection = op.get_bind()
+    unchanged = sa.text(
+        "SELECT d.key FROM documents d JOIN data_stores s ON s.key = d.store WHERE s.id = :store AND "
+        "d.id = :id AND d.index_time <= (SELECT create_time FROM sessions WHERE sessions.key = :session)"
+    )
+    emptied = sa.text(
+        "UPDATE turns SET answer = '', reply = :none WHERE session = :session AND number = :number"
+    )
+    turns = sa.table("turns", sa.column("session"), sa.column("number"), sa.column("sources", sa.JSON))
+    for session, number, sources in connection.execute(sa.select(turns)).all():
+        turn = {"session": session, "number": number}
+        keys = {connection.scalar(unchanged, turn | {"store": store, "id": own}) for store, own in sources}
+        if None in keys:
+            connection.execute(emptied, turn | {"none": b""})
+        elif keys:
+            connection.execute(quotations.insert(), [turn | {"document": key} for key in keys])
+    op.execute("ALTER TABLE turns DROP COLUMN sources")
 
 
 def _store(primary_key: bool = False) -> sa.Column[int]:

@@ -4,17 +4,18 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from citewell.app.admin.data_stores import list_data_stores
 from citewell.app.conversation.sessions import remove_expired
 from citewell.app.documents.embedding import embed_store, remove_unused_vectors
 from citewell.app.documents.imports import run_pending_import
+from citewell.app.documents.rereading import reread_uploads
 from citewell.app.documents.sources import due_sources, sync_if_due
 from citewell.app.installation import Installation
 from citewell_indexer.domain.stores import DataStore
-from citewell_indexer.errors import CitewellError, NotFoundError
+from citewell_indexer.errors import CancelledError, CitewellError, NotFoundError
 
 _log = logging.getLogger(__name__)
 _TURN_SECONDS = 1.0  # The pause between rounds, and each store's share of one.
@@ -39,6 +40,7 @@ class Scheduler:
                 "follower": (self._for_stores(self._follow), _TURN_SECONDS),
                 "importer": (self._for_stores(self._import), _TURN_SECONDS),
                 "sources": (self._due_sources, _TURN_SECONDS),
+                "rereader": (self._for_stores(self._reread), _TIDY_SECONDS),
                 "sweeper": (lambda: {"old indexes": installation.indexes.sweep}, _SWEEP_SECONDS),
                 "tidier": (self._tidying, _TIDY_SECONDS),
             }
@@ -81,6 +83,12 @@ class Scheduler:
 
     def _embed(self, store: DataStore) -> bool:
         return embed_store(self._installation, store.id, timeout=_TURN_SECONDS)
+
+    def _reread(self, store: DataStore) -> None:
+        if store.stale_records:
+            self._installation.mend_records()
+        with suppress(CancelledError):
+            reread_uploads(self._installation, store, _log.warning, self._stopping)
 
     def _due_sources(self) -> dict[str, PeriodicTask]:
         return {

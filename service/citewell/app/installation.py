@@ -1,7 +1,9 @@
 """Everything that one process keeps open."""
 
+import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -10,11 +12,12 @@ from cachetools import LRUCache
 from citewell.access.audit_log import AuditLog
 from citewell.access.rates import RateLimiter
 from citewell_indexer.domain.stores import DataStore
-from citewell_indexer.errors import UnavailableError
+from citewell_indexer.errors import NotFoundError, UnavailableError
 from citewell_indexer.indexing.registry import Indexes
 from citewell_indexer.models.registry import ModelRegistry
 from citewell_indexer.models.tokens import BYTES, CountTokens
 from citewell_indexer.settings import Settings
+from citewell_indexer.store import data_stores
 from citewell_indexer.store.data_directory import prepare_data_directory
 from citewell_indexer.store.database import open_database
 
@@ -23,6 +26,7 @@ if TYPE_CHECKING:  # Most commands need none of these, and they are slow to impo
     from citewell.answers.generate.openai import Llm
     from citewell_indexer.ingest.pool.workers import Workers
 
+_log = logging.getLogger(__name__)
 Warn = Callable[[str], None]  # Tells the caller of something that was skipped or changed.
 _MOST_DOWNLOADS = 3
 
@@ -43,6 +47,11 @@ class Installation:
         self._workers: Workers | None = None
         self._llm: Llm | None = None
         self._starting = threading.Lock()
+        try:
+            self.mend_records()
+        except BaseException:
+            self.__exit__()
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -81,6 +90,18 @@ class Installation:
     def embedding_lock(self, store: DataStore) -> threading.Lock:
         """A batch uses every core, so a second thread could only embed the same chunks again."""
         return self._embedding.setdefault(store.key, threading.Lock())
+
+    def mend_records(self) -> None:
+        """Before anything is read, since their text may have fields that are not retrievable."""
+        with self.database.read() as connection:
+            stale = data_stores.with_stale_records(connection)
+        for store in stale:
+            from citewell_indexer.ingest import record_texts
+
+            wanted = store.tokenizer if store.schema.withholds_any else BYTES  # Most need no vocabulary.
+            _, count = self.tokenizer(wanted, _log.warning)
+            with suppress(NotFoundError), self.database.write(store.id) as connection:
+                record_texts.mend(connection, data_stores.refresh(connection, store), count)
 
     def tokenizer(self, wanted: str, warn: Warn) -> tuple[str, CountTokens]:
         """The wanted tokenizer's name and counter, or those of the estimate if its vocabulary is missing."""

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import tempfile
-import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -135,7 +134,9 @@ def _print(rows: Sequence[tuple[str, "Figure"]]) -> None:
             out.print(text(" > ".join([*miss.history, miss.question]), "bold"), soft_wrap=True)
             for fault in miss.faults:
                 out.print(text(f"  {fault}", "yellow"), soft_wrap=True)
-            out.print(text(textwrap.indent(miss.answer, "  | ") + "\n"), soft_wrap=True)
+            for line in miss.answer.splitlines():
+                out.print(text(f"  | {line}"), soft_wrap=True)
+            out.print()
         value = f"{figure.value:.3f}" if isinstance(figure.value, float) else str(figure.value)
         table.add_row(text(name), text(figure.measure), value, f"{figure.cases:,}")
     out.print(table)

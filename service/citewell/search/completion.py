@@ -29,7 +29,7 @@ def complete_words(view: View, typed: str, *, tail: bool) -> tuple[list[Completi
         context = tuple(before[start:])
         holders = KeywordQuery(phrases=(context,) if context else (), scope=view.scope)
         counts = dict(view.index.words(last, holders, _CANDIDATES))
-        if context:
+        if context or view.store.schema.withholds_any:
             counts = dict(zip(counts, view.count_phrases((*context, word) for word in counts), strict=True))
         found = sorted((word for word in counts if counts[word]), key=lambda word: (-counts[word], word))
         if found:

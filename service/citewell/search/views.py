@@ -16,7 +16,11 @@ class View:
     is_behind: bool = False  # Whether it lacks writes that have returned.
 
     def count_phrases(self, phrases: Iterable[Phrase]) -> list[int]:
-        return self.index.totals([KeywordQuery(phrases=(phrase,), scope=self.scope) for phrase in phrases])
+        """In text that may be shown. A document's words include fields that may not; a chunk's do not."""
+        queries = [KeywordQuery(phrases=(phrase,), scope=self.scope) for phrase in phrases]
+        if self.store.schema.withholds_any:
+            return [self.index.chunks(query, 0, 1).total for query in queries]
+        return self.index.totals(queries)
 
     def has_field(self, name: str) -> bool:
         return self.index.have_matches([KeywordQuery(scope=self.scope).where(having(name))])[0]

@@ -1,14 +1,23 @@
 """Each format that has ever been written opens whole."""
 
 import json
+import sqlite3
 import tarfile
+from contextlib import closing
 
 import pytest
 from alembic import command
 from alembic.config import Config
 from sqlalchemy import MetaData, NullPool, create_engine, func, select
 
+from citewell.access.callers import OPERATOR
+from citewell.answers.spec import ContentSpec
 from citewell.app.admin.backups import restore
+from citewell.app.admin.data_stores import list_data_stores
+from citewell.app.documents.crud import get_chunks
+from citewell.app.query.search import SearchParams, search_and_summarize
+from citewell_indexer.domain.controls import Target
+from citewell_indexer.store.tables import turns
 from citewell_migrations import HEAD
 from tests.helpers import upgrade_sample
 from tests.helpers.harness import install, markdown
@@ -68,3 +77,35 @@ def test_a_postgresql_database_opens(format, tmp_path, postgresql):
                 sequence = func.pg_get_serial_sequence(table.name, "key")
                 target.execute(select(func.setval(sequence, func.max(table.c.key))))
     check(tmp_path, tmp_path / "new", url)
+
+
+def edited_0006(folder, statement):
+    with closing(sqlite3.connect((data := unpack("0006", folder)) / "citewell.db")) as database:
+        database.executescript(f"PRAGMA foreign_keys = ON; {statement}")
+    return data
+
+
+@pytest.mark.parametrize("restored", [False, True])
+def test_what_0_1_quoted_of_a_field_that_is_not_retrievable_goes_on_opening(tmp_path, restored):
+    data = edited_0006(
+        tmp_path,
+        "UPDATE data_stores SET schema = json_set(schema, '$.properties.title.retrievable', json('false')) "
+        "WHERE key = (SELECT store FROM documents WHERE id = 'r1')",
+    )
+    with install(tmp_path / "new" if restored else data, database_url="") as installation:
+        if restored:
+            restore(installation, data / "citewell.db")
+        store = next(own for own in list_data_stores(installation) if not own.config.content_required)
+        document, chunks = get_chunks(installation, OPERATOR, store.id, "r1", range(9))
+        assert chunks and "form" not in f"{document.title} {chunks}"
+        search = SearchParams(Target(store.id), "form", ContentSpec(), OPERATOR)
+        assert (search_and_summarize(installation, search, print).total, store.stale_records) == (1, False)
+
+
+@pytest.mark.parametrize(
+    "change", ["DELETE FROM documents", "UPDATE documents SET index_time = '2999-01-01'"]
+)
+def test_an_answer_that_0_1_kept_of_a_deleted_or_replaced_document_goes(tmp_path, change):
+    data = edited_0006(tmp_path, f"{change} WHERE id = 'leave'")
+    with install(data, database_url="") as installation, installation.database.read() as connection:
+        assert connection.execute(select(turns.c.answer, turns.c.reply)).all() == [("", b"")]

@@ -17,6 +17,7 @@ from citewell.app.conversation.answer import answer_question
 from citewell.app.query.models import classifier
 from citewell.traffic.trace import fall_back, proceed
 from citewell_indexer.errors import NotFoundError, UnavailableError, quoted
+from citewell_indexer.store.quotations import Quoted
 from citewell_indexer.store.sessions import Turn
 from citewell_proto.v1 import conversational_search_service_pb2 as pb
 from citewell_proto.v1.answer_pb2 import Answer
@@ -94,12 +95,10 @@ def _replies(call: Call, request: pb.AnswerQueryRequest, *, streams: bool) -> Re
     if session_id:
         proceed()  # An answer that nobody saw is no turn of the conversation.
         documents = [source.stored.document for source in stream.sources if not source.is_external]
-        shown = [(document.store.id, document.id) for document in documents]
+        shown = [Quoted(document.key, document.store.id, document.id) for document in documents]
         if call.installation.settings.llm_model:  # It saw the earlier answers, and may have repeated them.
-            shown += [(store_id, document_id) for own in before for store_id, document_id in own.sources]
-        turn = Turn(
-            turn.number, turn.question, plain_text(claims), sorted(set(shown)), whole.SerializeToString()
-        )
+            shown += [source for own in before for source in own.sources]
+        turn = Turn(turn.number, turn.question, plain_text(claims), shown, whole.SerializeToString())
         session, turn = sessions.add_turn(
             call.installation, call.caller, name.target, session_id, request.user_pseudo_id, turn
         )

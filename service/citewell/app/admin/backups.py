@@ -53,6 +53,7 @@ def restore(installation: Installation, path: Path, progress: Progress = lambda 
         with Database(copy).read() as source, installation.database.write() as target:
             _check_empty(installation)
             copying.copy(source, target, installation.indexes.configured, progress)
+    installation.mend_records()
     record_command(installation, "Restore", "", str(path))
     return list_data_stores(installation)
 

@@ -1,19 +1,18 @@
 """Changing a store's schema."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from citewell.app.admin.controls import check_controls_survive
 from citewell.app.admin.data_stores import get_data_store
 from citewell.app.admin.operations import new_operation
 from citewell.app.installation import Installation, Warn
-from citewell_indexer.domain.documents import Document, Prepared, Submission
+from citewell_indexer.domain.documents import Document
 from citewell_indexer.domain.operations import Operation, OperationKind
 from citewell_indexer.domain.schema import Schema
+from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import AlreadyExistsError, InvalidDocumentError, WrongTypeError
-from citewell_indexer.ingest.prepare import prepare
-from citewell_indexer.models.tokens import CountTokens
-from citewell_indexer.store import changes, data_stores, documents, operations
+from citewell_indexer.ingest import record_texts
+from citewell_indexer.store import changes, data_stores, documents, operations, quotations
 from citewell_indexer.store.changes import Change
 
 
@@ -38,7 +37,8 @@ def set_schema(
         store = data_stores.set_schema(connection, old, schema)
         check_controls_survive(connection, old, store)
         for batch in documents.batches(connection, old) if schema != old.schema else ():
-            documents.put(connection, store, _rewritten(batch, schema, count))
+            quotations.withdraw(connection, [own.key for own in batch if _shows_less(own, store)])
+            record_texts.rewrite(connection, store, batch, count)
             changes.append(connection, store, [Change(document.key, retracts=True) for document in batch])
         operations.add(connection, operation)
         store = data_stores.refresh(connection, store)
@@ -56,15 +56,9 @@ def _admitting(schema: Schema, document: Document) -> Schema:
         ) from error
 
 
-def _rewritten(batch: Sequence[Document], schema: Schema, count: CountTokens) -> list[Prepared]:
-    """The records whose text changes, since it is made of their searchable fields."""
-    rewritten = []
-    for document in batch:
-        fields, old = document.fields or {}, document.store.schema
-        if not document.mime_type and schema.keeping("searchable", fields) != old.keeping(
-            "searchable", fields
-        ):
-            kept = Submission(document.id, source=document.source, keep_fields=True, keep_readers=True)
-            submission = replace(kept.over(document), origin=document.origin)
-            rewritten.append(prepare(submission, document.store.config, count, schema=schema))
-    return rewritten
+def _shows_less(document: Document, store: DataStore) -> bool:
+    """Then a stored answer may have a field that is no longer retrievable."""
+    now, before = replace(document, store=store), document.shown_fields or {}
+    shown = now.shown_fields or {}
+    is_relabelled = (now.title, now.link) != (document.title, document.link)
+    return is_relabelled or any(shown.get(name) != value for name, value in before.items())

@@ -70,12 +70,11 @@ def get_session(
     with installation.database.read() as connection:
         session = _get(connection, caller, target, session_id)
         turns = sessions.turns_of(connection, session, replies=replies)
-        shown = {(store_id, document_id) for turn in turns for store_id, document_id in turn.sources}
-        closed = {source for source in shown if not _may_be_quoted(connection, caller, *source)}
-    return session, [
-        turn if closed.isdisjoint(map(tuple, turn.sources)) else Turn(turn.number, turn.question, "")
-        for turn in turns
-    ]
+        shown = {source for turn in turns for source in turn.sources}
+        closed = {
+            source for source in shown if not _may_be_quoted(connection, caller, source.store_id, source.id)
+        }
+    return session, [turn if closed.isdisjoint(turn.sources) else turn.withdrawn() for turn in turns]
 
 
 def list_sessions(

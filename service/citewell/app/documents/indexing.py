@@ -10,6 +10,7 @@ from citewell.app.admin.accounts import record_command
 from citewell.app.admin.data_stores import create_data_store, delete_data_store, get_data_store
 from citewell.app.documents.access_maps import reread_access_map, set_access_map
 from citewell.app.documents.embedding import warn_of_languages, warn_of_other_embedder
+from citewell.app.documents.rereading import reread_uploads
 from citewell.app.installation import Installation, Warn
 from citewell_indexer.connectors import pruning
 from citewell_indexer.connectors.files import saving
@@ -126,6 +127,7 @@ def sync_paths(
     passwords = [os.environ.get(FileOptions(**source.options).password_env, "") for source in near]
     context = replace(context, passwords=[*context.passwords, *filter(None, passwords)])
     installation.indexes.discard_if_damaged(store)
+    reread_uploads(installation, store, context.warn)
     with (
         _recording(installation, store, near, roots) as record,
         syncing(installation, store, context) as sync,
@@ -187,6 +189,7 @@ def syncing(installation: Installation, store: DataStore, context: RunContext) -
         context.progress,
     ) as sync:
         yield sync
+    installation.mend_records()  # The schema may have changed meanwhile.
     warn_of_languages(installation, sync.report.languages, context.warn)
 
 
