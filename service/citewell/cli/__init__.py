@@ -29,7 +29,7 @@ class _Commands(click.Group):
             return super().invoke(context)
         except click.ClickException as error:  # It may quote an argument, such as a name from a glob.
             if not isinstance(error, click.exceptions.NoArgsIsHelpError):
-                error.message = one_line(error.message)
+                error.message = one_line(error.message)  # type: ignore[misc]
             raise
 
 

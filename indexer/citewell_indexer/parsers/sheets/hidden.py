@@ -1,6 +1,7 @@
 """The rows and columns that a sheet hides, which calamine does not tell. XLSX has them in `xlsx.py`."""
 
 import struct
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -38,7 +39,7 @@ def in_ods(package: Package) -> list[Hidden]:
     if b":visibility" not in xml:
         return sheets
     table, row, column = (f"{_TABLE}table{part}" for part in ("", "-row", "-column"))
-    depth, counts = 0, {row: 0, column: 0}
+    depth, counts = 0, Counter[str]()
     for event, element in etree.iterparse(
         BytesIO(xml), ("start", "end"), tag=(table, row, column), resolve_entities=False, huge_tree=True
     ):
@@ -46,13 +47,13 @@ def in_ods(package: Package) -> list[Hidden]:
             depth += 1 if event == "start" else -1
             if event == "start" and depth == 1:
                 sheets.append(Hidden())
-                counts = {row: 0, column: 0}
+                counts.clear()
         elif event == "end" and depth == 1:
             kind, runs = ("rows", sheets[-1].rows) if element.tag == row else ("columns", sheets[-1].columns)
-            first = counts[element.tag]
-            counts[element.tag] += int(element.get(f"{_TABLE}number-{kind}-repeated", "1"))
+            first = counts[kind]
+            counts[kind] += int(element.get(f"{_TABLE}number-{kind}-repeated", "1"))
             if element.get(f"{_TABLE}visibility", "visible") != "visible":
-                runs.append(range(first, counts[element.tag]))
+                runs.append(range(first, counts[kind]))
             element.clear()
     return sheets
 
