@@ -19,11 +19,14 @@ import requests
 from google.protobuf.json_format import MessageToDict
 
 from citewell.app.admin import accounts
+from citewell.app.documents.crud import delete_document
 from citewell.app.documents.embedding import embed_store
 from citewell.app.documents.indexing import RunContext, index_paths
+from citewell.app.documents.sources import source_states
 from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.domain.acl import AccessMap
-from citewell_indexer.store import containers, data_stores
+from citewell_indexer.ingest.files import document_id
+from citewell_indexer.store import access_maps, containers, data_stores, sources
 from citewell_indexer.store.accounts import Role
 from citewell_migrations import HEAD
 from tests.helpers.embeddings_server import embeddings_server
@@ -55,8 +58,15 @@ def fill(vertex, share):
     (folder / "broken.pdf").write_bytes(b"%PDF-1.7 and no more")
     with zipfile.ZipFile(folder / "old.zip", "w") as archive:
         archive.writestr("urlaub.txt", "Alle Beschäftigten haben dreißig Tage Urlaub im Jahr.")
-    access = AccessMap({folder.as_uri(): ("group:staff",)})
-    index_paths(installation, "drive", IndexRequest((str(share / "current"),)), RunContext(print), access)
+    for name in "hr/pay.txt", "drafts/plan.txt", "retracted.txt":
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(f"Annual leave, according to {name}.")
+    access = AccessMap({folder.as_uri(): ("group:staff",), (folder / "hr").as_uri(): ("group:board",)})
+    request = IndexRequest((str(share / "current"),), excluded=("drafts",), link_base="https://wiki.example")
+    index_paths(installation, "drive", request, RunContext(print), access)
+    delete_document(installation, "drive", document_id((folder / "retracted.txt").as_uri()))
+    (folder / "hr").rename(folder / "people")
+    index_paths(installation, "drive", request, RunContext(print))
 
     table = "# Leave\n\nStaff get 25 days of annual leave.\n\n| Years | Days |\n|---|---|\n| 5 | 28 |"
     files = {
@@ -87,6 +97,7 @@ def fill(vertex, share):
         "admin": admin.key,
         "reader": reader.key,
         "engine": engine,
+        "held": document_id((folder / "people/pay.txt").as_uri()),
         "answer": answer.answer.name,
         "link": link.url.removeprefix(vertex.url),
         "events": len(accounts.read_audit_log(installation, limit=1000)),
@@ -108,7 +119,7 @@ def observe(vertex, known):
         ask(admin, "ListOperations", name=store)
         ask(reader, "ListSessions", parent=store)
         for document in ask(admin, "ListDocuments", parent=branch(store))["documents"]:
-            owner = admin.but(user="u2") if document["id"] == "board" else reader
+            owner = admin.but(user="u2") if document["id"] in ("board", known.get("held")) else reader
             ask(owner, "GetDocument", name=document["name"])
             if "content" in document:
                 ask(owner, "ListChunks", parent=document["name"])
@@ -128,7 +139,14 @@ def observe(vertex, known):
     seen["users"] = [(u.id, u.groups, u.daily_searches) for u in accounts.list_users(installation)]
     seen["audit"] = accounts.read_audit_log(installation, limit=10_000)[: known["events"]]
     with installation.database.read() as connection:
-        seen["links"] = containers.link_targets(connection, data_stores.get(connection, "drive"))
+        drive = data_stores.get(connection, "drive")
+        seen["links"] = containers.link_targets(connection, drive)
+        seen["sources"] = [
+            vars(source) | {"marks": sources.marks_of(connection, source)}
+            for source in sources.of(connection, drive)
+        ]
+        seen["holds"] = access_maps.of(connection, drive).holds
+    seen["deletions"] = [state.deletions for state in source_states(installation)]
     return json.loads(json.dumps(seen, default=str))
 
 

@@ -1,8 +1,9 @@
 """Saved sources, and the deletions that they must respect."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
+from urllib.parse import quote, unquote
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
@@ -52,6 +53,17 @@ def put(connection: Connection, store: DataStore, source: Source) -> Source:
         return source
     added = insert(sources).values(store=store.key, **values).returning(sources.c.key)
     return replace(source, key=connection.execute(added).scalar_one())
+
+
+def marks_of(connection: Connection, source: Source) -> dict[str, Any]:
+    stored = connection.scalar(select(sources.c.marks).where(sources.c.key == source.key))
+    return {unquote(path, errors="surrogateescape"): mark for path, mark in (stored or {}).items()}
+
+
+def set_marks(connection: Connection, source: Source, marks: Mapping[str, Any]) -> None:
+    """By path, which need not be UTF-8."""
+    stored = {quote(path, errors="surrogateescape"): mark for path, mark in marks.items()}
+    connection.execute(update(sources).where(sources.c.key == source.key).values(marks=stored))
 
 
 def record_run(connection: Connection, source: Source, run: LastRun) -> None:

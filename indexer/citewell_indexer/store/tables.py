@@ -157,6 +157,7 @@ sources = Table(
     Column("mirrors", Boolean),
     Column("every", BigInteger),
     Column("last_run", JSON(none_as_null=True)),
+    Column("marks", JSON(none_as_null=True)),  # By which what it excludes is known again after a rename.
 )
 
 # Documents that an admin deleted, and that their source must not bring back.

@@ -37,6 +37,7 @@ def upgrade() -> None:
         sa.Column("mirrors", sa.Boolean),
         sa.Column("every", sa.BigInteger),
         sa.Column("last_run", sa.JSON),
+        sa.Column("marks", sa.JSON),
     )
     op.create_table(
         "deletions",

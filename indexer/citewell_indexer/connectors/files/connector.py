@@ -53,6 +53,9 @@ class FilesConnector:
     options: Options = DEFAULTS  # For opening archives.
     former: Mapping[Root, Sequence[str]] = field(default_factory=dict)  # Where each was before.
     is_taken: Callable[[str], bool] = lambda _: False  # Whether a file there belongs to another source now.
+    passed_over: list[str] = field(
+        default_factory=list
+    )  # It adds the URIs that it meets and that are excluded.
 
     def changes(self) -> Iterator[Change]:
         for root in self.roots:
@@ -76,7 +79,11 @@ class FilesConnector:
         )
 
     def _walk(self, root: Root) -> Iterator[File | Unlisted]:
-        return iter(()) if self.scopes.excludes(root.uri) else walk(root, self.locator, self.scopes.excludes)
+        def excludes(uri: str) -> bool:
+            self.passed_over.extend([uri] if (is_excluded := self.scopes.excludes(uri)) else ())
+            return is_excluded
+
+        return iter(()) if self.scopes.excludes(root.uri) else walk(root, self.locator, excludes)
 
     def _root_changes(self, root: Root) -> Iterator[Change]:
         schema, dead_ends = self.scopes.data_schema, dict[str, DeadEnd]()

@@ -1,6 +1,7 @@
 """Filling a store from files."""
 
 import os
+import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,7 +14,7 @@ from citewell.app.documents.embedding import warn_of_languages, warn_of_other_em
 from citewell.app.documents.rereading import reread_uploads
 from citewell.app.installation import Installation, Warn
 from citewell_indexer.connectors import pruning
-from citewell_indexer.connectors.files import saving
+from citewell_indexer.connectors.files import renames, saving
 from citewell_indexer.connectors.files.connector import FilesConnector
 from citewell_indexer.connectors.files.options import DataSchema, FileOptions, Scopes
 from citewell_indexer.connectors.files.roots import Root, root_of, roots_of
@@ -114,6 +115,7 @@ def sync_paths(
 ) -> Report:
     """Reads saved sources, or parts of them, and returns once all is searchable. A bad file fails alone."""
     roots = roots_of(list(map(saving.with_password, request.paths)))
+    follow_renames(installation, store, roots, context.warn)
     with installation.database.write(store.id) as connection:
         store = data_stores.refresh(connection, store)
         saved = saving.follow_links(connection, store, roots)
@@ -145,6 +147,7 @@ def sync_paths(
         if request.excluded:  # At once, and not only when a long run ends.
             remove_excluded(sync, [root.uri for root in roots])
         run(sync, connector, Mode.CONFIRMED_MIRROR if request.prune else Mode.MIRROR)
+        follow_renames(installation, store, roots, context.warn, connector.passed_over)
         with installation.database.read() as connection:
             now = _overlapping(sources.of(connection, store), roots)
         if any(source.options not in [known.options for known in near] for source in now):
@@ -156,6 +159,19 @@ def sync_paths(
         record_command(installation, "Index", f"dataStores/{store.id}", detail)
     warn_of_other_embedder(installation, store, context.warn)
     return sync.report
+
+
+def follow_renames(
+    installation: Installation, store: DataStore, roots: Sequence[Root], warn: Warn, met: Sequence[str] = ()
+) -> None:
+    with installation.database.read() as connection:
+        near = _overlapping(sources.of(connection, store), roots)
+    for rename in renames.follow(installation.database, store, near, met):
+        record_command(installation, "SetSource", f"sources/{rename.source}", f"Excluded {rename.pattern}")
+        warn(
+            f"{rename.old} is now {rename.new}, and stays excluded. To have it read, run "
+            f"`citewell sources set {rename.source} --include {shlex.quote(rename.pattern)}`."
+        )
 
 
 def remove_excluded(sync: Sync, uris: Iterable[str]) -> None:

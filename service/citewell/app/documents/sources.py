@@ -13,6 +13,7 @@ from citewell.app.admin.data_stores import check_id
 from citewell.app.documents.access_maps import get_access_map, reread_access_map
 from citewell.app.documents.indexing import (
     RunContext,
+    follow_renames,
     locator_for,
     remove_excluded,
     save_sources,
@@ -98,8 +99,10 @@ def change_source(
     store = save_sources(installation, store.id, request, warn, access).store
     if not request.excluded:
         return 0
+    _, source = get_source(installation, request.name)
+    follow_renames(installation, store, [root_of(source.location, source.uri)], warn)
     with syncing(installation, store, RunContext(warn)) as sync:
-        remove_excluded(sync, [get_source(installation, request.name)[1].uri])
+        remove_excluded(sync, [source.uri])
     return sync.report.counts[Outcome.REMOVED]
 
 
