@@ -85,7 +85,7 @@ def fill(vertex, share):
     for store in "drive", uploads, records:
         embed_store(installation, store.rpartition("/")[2])
 
-    accounts.set_users(installation, {"u1": ["staff"], "u2": ["board"]}, daily_searches=7)
+    accounts.set_users(installation, {"u1": ["staff"], "u2": ["board", "staff"]}, daily_searches=7)
     accounts.revoke_key(installation, accounts.create_key(installation, Role.FRONTEND))
     admin, reader = vertex.with_key("admin"), vertex.with_key("search", "u1", rate=5000)
     question = {"text": "How many days of annual leave do staff get?"}
