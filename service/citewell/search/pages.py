@@ -16,7 +16,7 @@ from citewell.search.facets import Counts, Facet, FacetSpec, count_values, facet
 from citewell.search.fields import FieldResolver
 from citewell.search.ordering import Placed, in_order
 from citewell.search.query import Query, parse_query
-from citewell.search.ranking import THRESHOLD_DEPTH, Ranking
+from citewell.search.ranking import MOST_BY_MEANING, THRESHOLD_DEPTH, Ranking
 from citewell.search.request import Selection, StoreSpec
 from citewell.search.retrieve import Hit, Retriever
 from citewell.search.semantic import Semantic
@@ -30,6 +30,10 @@ from citewell_indexer.indexing.attributes import fields_of, having
 _CAPPED = (
     f"With relevance_threshold, only the best {THRESHOLD_DEPTH:,} results of a store are returned and "
     "counted, and more passed. For exact totals and facets, narrow the search or drop the threshold."
+)
+_UNDERCOUNTED = (
+    f"Of the results that share no word with the query, only those of the nearest {MOST_BY_MEANING:,} chunks "
+    "are counted, so choosing a facet may show more than its count."
 )
 
 
@@ -197,6 +201,8 @@ class _StoreSearch:
         ranking = retriever.ranking(self._selection.threshold, of_chunks=of_chunks)
         if ranking.is_capped:
             self.warnings.append(_CAPPED)
+        if self._selection.facets and ranking.lacks_neighbours:
+            self.warnings.append(_UNDERCOUNTED)
         return ranking
 
     def _documents_matching(self, without: frozenset[str]) -> KeywordQuery:

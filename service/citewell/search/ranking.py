@@ -2,17 +2,23 @@
 
 The top of the keyword and vector rankings is fused, to a fixed depth. Below it the keyword order goes on. So
 the order never depends on the page, and pages neither overlap nor skip.
+
+Neighbours are looked for inside the filter, but how near they must be does not depend on it. So a filter only
+narrows.
 """
 
+import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Generic, TypeVar
 
 from citewell.search.fusion import fuse
 from citewell.search.query import Query
 from citewell.search.semantic import Semantic
 from citewell_indexer.domain.documents import ChunkKey
+from citewell_indexer.domain.filters import EVERYTHING
 from citewell_indexer.engines.protocol import KeywordQuery, Matches, Snapshot
 
 K = TypeVar("K", int, ChunkKey)
@@ -20,8 +26,11 @@ K = TypeVar("K", int, ChunkKey)
 DEPTH = 100
 # A text that shares no word with the query needs this similarity, so that nonsense finds nothing.
 SIMILARITY_FLOOR = 0.6
-_SHARE_OF_NEAREST = 0.6  # And this much of the best similarity, so that it is no mere afterthought.
+# And this much of the best similarity among all that the caller may read, so that it is no mere afterthought.
+_SHARE_OF_NEAREST = 0.6
+_CLOSE_ENOUGH = 0.75  # But never more, or a narrow filter would lose good matches to the texts outside it.
 _CHUNKS_SCANNED = 4 * DEPTH  # Several of the nearest chunks may belong to one document.
+MOST_BY_MEANING = 2000  # Chunks. Each is listed for the engine, which cannot count them by itself.
 THRESHOLD_DEPTH = 1000
 _MOST_EXACT = 20  # An identifier that more texts have is a topic.
 
@@ -68,7 +77,7 @@ class Ranking(Generic[K]):
         if self._kept is not None:
             keys = frozenset(key for key, _ in self._kept)
             return replace(self.query.keywords, only=keys, also=keys)
-        return replace(self.query.keywords, also=frozenset(self._head.scores))
+        return replace(self.query.keywords, also=self._head.farther.union(self._head.scores))
 
     def relevance(self, key: K, bm25: float) -> float:
         if self.semantic is None:
@@ -79,6 +88,34 @@ class Ranking(Generic[K]):
     def is_capped(self) -> bool:
         """Whether it leaves out results that pass the threshold."""
         return len(self._passing or ()) > THRESHOLD_DEPTH
+
+    @property
+    def lacks_neighbours(self) -> bool:
+        """Whether more texts are close to the query than were listed."""
+        return len(self._nearest) == MOST_BY_MEANING and self._nearest[-1][1] >= self._floor
+
+    @cached_property
+    def _floor(self) -> float:
+        """The similarity that a text needs if it shares no word with the query."""
+        if not (self.semantic and self._scanned and self.query.admits_by_meaning):
+            return math.inf
+        best, scope = self._scanned[0][1], self.query.keywords.scope
+        # A scan outside the filter is spared if it cannot change the outcome.
+        if scope.filter != EVERYTHING and SIMILARITY_FLOOR <= best < _CLOSE_ENOUGH / _SHARE_OF_NEAREST:
+            anywhere = self.semantic.nearest(1, replace(scope, filter=EVERYTHING))
+            best = max([best, *(score for _, score in anywhere)])
+        return min(max(SIMILARITY_FLOOR, _SHARE_OF_NEAREST * best), _CLOSE_ENOUGH)
+
+    @cached_property
+    def _scanned(self) -> list[tuple[ChunkKey, float]]:
+        return self.semantic.nearest(_CHUNKS_SCANNED, self.query.keywords.scope) if self.semantic else []
+
+    @cached_property
+    def _nearest(self) -> list[tuple[ChunkKey, float]]:
+        """Enough chunks to fuse, and all that reach the floor."""
+        if self.semantic and len(self._scanned) == _CHUNKS_SCANNED and self._scanned[-1][1] >= self._floor:
+            return self.semantic.nearest(MOST_BY_MEANING, self.query.keywords.scope)
+        return self._scanned
 
     @cached_property
     def _kept(self) -> list[tuple[K, float]] | None:
@@ -95,43 +132,48 @@ class Ranking(Generic[K]):
     @cached_property
     def _head(self) -> "_Head[K]":
         if self.semantic is None:
-            return _Head({}, 0, 0.0)
-        top = self.unit.keyword(self.query.keywords, 0, DEPTH)
-        hits, added = _fused(self.unit, self.query, self.semantic, dict(top.hits))
-        return _Head(dict(hits), top.total + added, hits[-1][1] / top.hits[-1][1] if top.hits else 0.0)
+            return _Head({}, frozenset(), 0, 0.0)
+        keywords, near = self.query.keywords, dict[K, float]()
+        for chunk, score in self._nearest:
+            near.setdefault(self.unit.of_chunk(chunk), score)
+        top = self.unit.keyword(keywords, 0, DEPTH)
+        nearest = dict(islice(near.items(), DEPTH))
+        hits, added = _fused(self.unit, self.query, self.semantic, dict(top.hits), nearest, self._floor)
+        scores, total = dict(hits), top.total + added
+        farther = frozenset(key for key, score in near.items() if score >= self._floor and key not in scores)
+        if farther:
+            total = self.unit.keyword(replace(keywords, also=farther.union(scores)), 0, 1).total
+        return _Head(scores, farther, total, hits[-1][1] / top.hits[-1][1] if top.hits else 0.0)
 
     def _unlimited(self, window: range) -> Matches[K]:
         keywords = self.query.keywords
         if self.semantic is None:
             matches = self.unit.keyword(keywords, window.start, len(window))
             return Matches([(key, self.relevance(key, score)) for key, score in matches.hits], matches.total)
-        head, hits = self._head, list(self._head.scores.items())
-        if max(window.start, len(hits)) < min(window.stop, head.total):
-            below = self.unit.keyword(keywords, DEPTH, min(window.stop, head.total) - DEPTH).hits
-            hits += [(key, score * head.scale) for key, score in below if key not in head.scores]
-        return Matches(hits[window.start : window.stop], head.total)
+        head, fused = self._head, len(self._head.scores)
+        hits = list(head.scores.items())[window.start : window.stop]
+        if rest := range(max(window.start, fused), min(window.stop, head.total)):
+            below = replace(keywords, also=head.farther, without=frozenset(head.scores))
+            found = self.unit.keyword(below, rest.start - fused, len(rest)).hits
+            hits += [(key, score * head.scale) for key, score in found]
+        return Matches(hits, head.total)
 
 
 @dataclass(frozen=True)
 class _Head(Generic[K]):
     scores: dict[K, float]  # Best first.
+    farther: frozenset[K]  # They reach the floor too. Those that share no word with the query come last.
     total: int
     scale: float  # From BM25 to relevance, below the head.
 
 
 def _fused(
-    unit: Unit[K], query: Query, semantic: Semantic, bm25: dict[K, float]
+    unit: Unit[K], query: Query, semantic: Semantic, bm25: dict[K, float], near: dict[K, float], floor: float
 ) -> tuple[list[tuple[K, float]], int]:
     """The head of the ranking, and how many of its hits match by meaning alone."""
-    near: dict[K, float] = {}
-    for chunk, score in semantic.nearest(_CHUNKS_SCANNED, query.keywords.scope):
-        if len(near) < DEPTH:
-            near.setdefault(unit.of_chunk(chunk), score)
     if len(bm25) == DEPTH and (unscored := [key for key in near if key not in bm25]):
         bm25 |= dict(unit.keyword(replace(query.keywords, only=frozenset(unscored)), 0, DEPTH).hits)
     exact = _exact(unit, query, bm25)
-    floor = max(SIMILARITY_FLOOR, _SHARE_OF_NEAREST * max(near.values(), default=0.0))
-    floor = floor if query.admits_by_meaning else float("inf")
     similarity = {key: score for key, score in near.items() if key in bm25 or score >= floor}
     similarity |= _similarities(unit, semantic, [key for key in bm25 if key not in near])
 

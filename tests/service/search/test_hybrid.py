@@ -2,6 +2,7 @@
 
 import pytest
 
+from citewell.search import ranking
 from tests.helpers.harness import branch, markdown, record
 
 NOTES = {
@@ -90,6 +91,71 @@ def test_a_boost_reaches_below_the_fused_depth_and_keeps_what_meaning_found(engl
     boost = {"boost_spec": {"condition_boost_specs": [{"condition": "odd = 1", "boost": 1}]}}
     found = [worth.pop(result.id) for result in english_server.searches.search(request | boost)]
     assert (found, worth) == (pytest.approx(sorted(found, reverse=True)), {})
+
+
+@pytest.fixture(scope="module")
+def tenants(english_server):
+    """Far more documents match by meaning than are fused, and one tenant's are much closer than the rest."""
+    texts = {
+        "near": ["Where to park your car: car parking is behind the office."] * 2,
+        "many": [f"Leave your vehicle in the garage, in bay {n}." for n in range(450)],
+        "small": ["Visitors' vehicles go in the yard.", NOTES["invoices"]],
+    }
+    return english_server.create_store(
+        {
+            f"{tenant}{n}": markdown(text) | record(tenant=tenant)
+            for tenant, own in texts.items()
+            for n, text in enumerate(own)
+        },
+        chunking={},
+    )
+
+
+BY_TENANT = {"facet_specs": [{"facet_key": {"key": "tenant"}}]}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"content_search_spec": {"search_result_mode": "CHUNKS"}},
+        {"order_by": "tenant desc"},
+        {"boost_spec": {"condition_boost_specs": [{"condition": 'tenant: ANY("small")', "boost": 0.5}]}},
+    ],
+    ids=["documents", "chunks", "ordered", "boosted"],
+)
+def test_a_filter_only_narrows_and_gives_its_facets_count(english_server, tenants, options):
+    def search(test=""):
+        request = {"serving_config": f"{tenants}/servingConfigs/x", "query": "car parking", "page_size": 100}
+        pages = list(english_server.searches.search(request | BY_TENANT | options | {"filter": test}).pages)
+        ids = [own.id or own.chunk.name.split("/")[-3] for page in pages for own in page.results]
+        assert {page.total_size for page in pages} == {len(ids)} == {len(set(ids))}
+        return set(ids), {own.value: own.count for own in pages[0].facets[0].values}
+
+    everything, counts = search()
+    assert counts == {"near": 2, "many": 450, "small": 1}
+    for tenant, count in counts.items():
+        own = {key for key in everything if key.startswith(tenant)}
+        assert search(f'tenant: ANY("{tenant}")') == (own, {tenant: count})
+
+
+def test_a_filter_lets_in_no_afterthought(english_server):
+    store = english_server.create_store(
+        {key: markdown(text) | record(topic=key) for key, text in NOTES.items()}
+    )
+    for topic in NOTES:
+        found = english_server.ids(store, "bringing a puppy to work", filter=f'topic: ANY("{topic}")')
+        assert found == (["dogs"] if topic == "dogs" else [])
+
+
+def test_a_narrow_filter_keeps_its_matches_when_too_many_are_near_to_count(
+    english_server, tenants, monkeypatch
+):
+    monkeypatch.setattr(ranking, "MOST_BY_MEANING", 410)
+    assert english_server.search(tenants, "car parking", **BY_TENANT).total_size == 410
+    assert "may show more than its count" in english_server.warnings[0]
+    assert english_server.ids(tenants, "car parking", filter='tenant: ANY("small")') == ["small0"]
+    assert english_server.warnings == []
 
 
 def test_relevance_falls_with_the_rank_and_the_threshold_cuts_the_tail(english_server, english_handbook):
