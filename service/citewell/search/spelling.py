@@ -9,16 +9,18 @@ from citewell.search.views import View
 from citewell_indexer.engines.protocol import KeywordQuery, Term
 from citewell_indexer.text.analysis import query_stems
 from citewell_indexer.text.stopwords import stopped_in
-from citewell_indexer.text.words import UNSPACED, fold
+from citewell_indexer.text.words import UNSPACED, fold, folded_words
 
 # A word by itself. Next to a digit or inside an address, a path or a file name, it is part of an identifier.
 _WORD = re.compile(r"(?<![^\s(¿¡])[^\W\d_]{4,30}(?=[?!.,;:)]*(?:\s|$))")
 _TWO_EDITS_FROM = 8  # Letters.
 _MOST_CORRECTIONS = 8
+_MOST_WORD_LISTS = 3  # Besides English. Each takes up to two seconds to load, and up to 50 MB.
+_LIST_NAMES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
 
 
 def correct(query: str, views: Sequence[View], is_common: Callable[[str], bool]) -> str:
-    """Empty if it needs no correction. `is_common` knows the everyday words that a small store may lack."""
+    """Empty if it needs no correction. `is_common` knows the names and terms that a word list may lack."""
     quotes = [quote.span() for quote in QUOTED.finditer(query)]
     unknown = list(dict.fromkeys(match[0] for match in _WORD.finditer(query) if _is_plain(match, quotes)))
     for view in views:
@@ -33,7 +35,8 @@ def correct(query: str, views: Sequence[View], is_common: Callable[[str], bool])
             return word
         if word not in tried and word in unknown:
             nearest = _nearest(fold(word), views)
-            tried[word] = "" if nearest and is_common(word) else nearest
+            is_typo = nearest and not (is_common(word) or _is_listed(word, _languages(query, nearest, views)))
+            tried[word] = nearest if is_typo else ""
         better = tried.get(word) or word
         return better.capitalize() if word[0].isupper() else better
 
@@ -54,6 +57,28 @@ def _unknown(words: Sequence[str], view: View) -> list[str]:
     words = [word for word in words if stopped_in(fold(word)).isdisjoint(languages)]
     queries = [KeywordQuery((Term(query_stems(word, languages)),), scope=view.scope) for word in words]
     return [word for word, known in zip(words, view.index.have_matches(queries), strict=True) if not known]
+
+
+def _languages(query: str, correction: str, views: Sequence[View]) -> list[str]:
+    """The documents' languages, from the likeliest to be the query's."""
+    grammar = Counter(language for word in folded_words(query) for language in stopped_in(word))
+    holding = Counter[str]()
+    for view in views:
+        own = view.index.languages(view.scope.reader)
+        terms = [Term(query_stems(correction, own, ignoring=own - {language})) for language in own]
+        totals = view.index.totals([KeywordQuery((term,), scope=view.scope) for term in terms])
+        holding.update(dict(zip(own, totals, strict=True)))
+    return sorted(holding, key=lambda language: (-grammar[language], -holding[language], language))
+
+
+def _is_listed(word: str, languages: Sequence[str]) -> bool:
+    """Whether it is a word of English, which turns up everywhere, or of one of the first `languages`."""
+    from simplemma import is_known
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    names = dict.fromkeys(_LIST_NAMES.get(language, language) for language in ("en", *languages))
+    lists = [name for name in names if name in SUPPORTED_LANGUAGES][: 1 + _MOST_WORD_LISTS]
+    return is_known(word, tuple(lists), low_memory=True)
 
 
 def _nearest(word: str, views: Sequence[View]) -> str:

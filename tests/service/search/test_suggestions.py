@@ -1,4 +1,4 @@
-"""Spelling correction and CompleteQuery."""
+"""Spelling correction and CompleteQuery. The texts and queries are model-written."""
 
 import pytest
 from google.api_core.exceptions import InvalidArgument, MethodNotImplemented
@@ -21,7 +21,7 @@ def store(server):
         ("reimbursemnt of expneses?", "reimbursement of expenses?"),
         ("Recepts", "Receipts"),
         ("receipt", ""),
-        pytest.param("farm", "", marks=pytest.mark.model),
+        ("farm", ""),
         ("XK4472", ""),
         ("TRAVL", ""),
         ("travl.pdf", ""),
@@ -31,6 +31,35 @@ def store(server):
 )
 def test_only_misspelt_words_are_corrected(vertex, store, query, corrected):
     assert vertex.search(store, query).corrected_query == corrected
+
+
+TEXTS = {
+    "en": "Designers draw in Sketch. The printer is in the hall, and the stapler is for the use of all.",
+    "de": "Die Kündigung muss schriftlich erfolgen, und die Miete ist bis zum dritten Werktag zu zahlen.",
+    "es": "Los empleados pueden pedir las vacaciones en la oficina, y la tarjeta se entrega en el almacén.",
+    "ru": "Сотрудники получают пропуск в отделе кадров, а отпуск согласуют с руководителем.",
+}
+
+
+@pytest.fixture(scope="module")
+def languages(server):
+    return server.create_store(TEXTS)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("real", "typo", "corrected"),
+    [
+        ("I got a sketchy email", "I got a sketcj", "I got a sketch"),
+        ("a pointer or a stabler one", "a prniter or a stapelr", "a printer or a stapler"),
+        ("Wo ist die Miene?", "Wo ist die Mietr?", "Wo ist die Miete?"),
+        ("la entraña de las variaciones", "una tarjeat", "una tarjeta"),
+        ("припуск", "отпукс", "отпуск"),
+    ],
+)
+def test_a_real_word_is_not_turned_into_another(vertex, languages, real, typo, corrected):
+    assert vertex.search(languages, real).corrected_query == ""
+    assert vertex.search(languages, typo).corrected_query == corrected
 
 
 def test_the_mode_decides_which_query_is_searched(vertex, store):
