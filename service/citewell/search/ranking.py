@@ -102,8 +102,8 @@ class Ranking(Generic[K]):
         best, scope = self._scanned[0][1], self.query.keywords.scope
         # A scan outside the filter is spared if it cannot change the outcome.
         if scope.filter != EVERYTHING and SIMILARITY_FLOOR <= best < _CLOSE_ENOUGH / _SHARE_OF_NEAREST:
-            anywhere = self.semantic.nearest(1, replace(scope, filter=EVERYTHING))
-            best = max([best, *(score for _, score in anywhere)])
+            for _, score in self.semantic.nearest(1, replace(scope, filter=EVERYTHING)):
+                best = max(best, score)
         return min(max(SIMILARITY_FLOOR, _SHARE_OF_NEAREST * best), _CLOSE_ENOUGH)
 
     @cached_property
