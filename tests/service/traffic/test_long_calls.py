@@ -10,6 +10,7 @@ import requests
 from google.api_core.exceptions import InvalidArgument
 
 from citewell.answers.verify import judging
+from citewell.app.conversation import grounding
 from citewell.app.query import search
 from citewell.search import unindexed
 from citewell.traffic import trace
@@ -106,6 +107,18 @@ def test_the_largest_check_compares_each_claim_with_its_likeliest_facts(one_slot
 
     check(one_slot, CLAIMS[:10], FACTS)
     assert not one_slot.warnings
+
+
+def test_numbers_count_towards_the_cost_of_a_check(one_slot, monkeypatch):
+    pairs, real, figures = [], judging.closest, ", ".join(map(str, range(100)))
+    monkeypatch.setattr(judging, "closest", lambda *pair: pairs.append(pair) or real(*pair))
+    monkeypatch.setattr(grounding, "_BUDGET", 100_000)
+    check(
+        one_slot,
+        [f"Pumps have {figures} valves."],
+        [f"{place} has pumps {figures}." for place in PLACES[:50]],
+    )
+    assert len(pairs) == 4 and one_slot.warned("compared only with")
 
 
 @pytest.mark.slow

@@ -1,6 +1,8 @@
 """Checks a caller's text against the caller's facts."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -21,7 +23,12 @@ _MAX_TOKENS, _MAX_FACTS, _MAX_FACT_LENGTH = 4096, 200, 10_000
 _CHARACTERS_PER_TOKEN = 12  # More than any text has.
 # The characters of facts that one call compares with its claims. Even a short fact has its cost.
 _BUDGET, _LEAST_FACT = 20_000_000, 1_000
+_PAIR_OF_NUMBERS = 2  # Each number of a claim is compared with each of a fact.
 _FEWEST_FACTS = 4  # For each claim, whatever the budget.
+_NUMBER = re.compile(r"\d+")
+_SHORTLISTED = (
+    "Claims were compared only with the facts that have most of their words. Check fewer at a time."
+)
 
 
 class Checked(NamedTuple):
@@ -41,12 +48,12 @@ def check_grounding(
     pieces = list(split([candidate], detect_language(candidate), indented_code=False))
     excerpts = [whole(Source(hit_of(fact), ())) for fact in in_turns(facts)]
     premises = {at: excerpt.premise for at, excerpt in enumerate(excerpts) if excerpt.lines}
-    facts_for = _shortlist(premises, sum(piece.is_statement for piece in pieces), warn)
+    shortlist = _Shortlist(premises, sum(piece.is_statement for piece in pieces), warn)
     verdicts_on = judge(installation, warn)
     claims = []
     for piece in pieces:
         verdicts = {}
-        if piece.is_statement and (compared := facts_for(piece.text)):
+        if piece.is_statement and (compared := shortlist.facts_for(piece.text)):
             found = verdicts_on(piece.text, [premises[at] for at in compared])
             verdicts = dict(zip(compared, found, strict=True))
         checked = {at: verdict for at, verdict in verdicts.items() if verdict.checked}
@@ -69,25 +76,31 @@ def check_grounding(
     return claims
 
 
-def _shortlist(premises: Mapping[int, Premise], claims: int, warn: Warn) -> Callable[[str], list[int]]:
+class _Shortlist:
     """The facts to compare with a claim: all of them, or the likeliest that its part of the budget covers."""
-    texts = {at: " ".join([premise.topic, *premise.sentences]) for at, premise in premises.items()}
-    costs = {at: max(len(text), _LEAST_FACT) for at, text in texts.items()}
-    if len(texts) <= _FEWEST_FACTS or claims * sum(costs.values()) <= _BUDGET:
-        return lambda _: list(texts)
-    message = (
-        "Each claim was compared only with the facts that have most of its words. Check fewer at a time."
-    )
-    fall_back("check", warn, message)
-    scorer = KeywordScorer(list(texts.values()))
 
-    def likeliest(claim: str) -> list[int]:
-        scores = dict(zip(texts, scorer.scores(claim), strict=True))
+    def __init__(self, premises: Mapping[int, Premise], claims: int, warn: Warn) -> None:
+        self._texts = {at: " ".join([own.topic, *own.sentences]) for at, own in premises.items()}
+        self._numbers = {at: len(_NUMBER.findall(text)) for at, text in self._texts.items()}
+        self._budget, self._warn = _BUDGET / max(claims, 1), warn
+
+    def facts_for(self, claim: str) -> list[int]:
+        texts, numbers = self._texts, len(_NUMBER.findall(claim))
+        costs = {
+            at: max(len(text), _LEAST_FACT) + _PAIR_OF_NUMBERS * numbers * self._numbers[at]
+            for at, text in texts.items()
+        }
+        if len(texts) <= _FEWEST_FACTS or sum(costs.values()) <= self._budget:
+            return list(texts)
+        fall_back("check", self._warn, _SHORTLISTED)
+        scores = dict(zip(texts, self._scorer.scores(claim), strict=True))
         ranked = sorted(texts, key=lambda at: (claim not in texts[at], -scores[at]))
-        covered = sum(claims * spent <= _BUDGET for spent in accumulate(costs[at] for at in ranked))
+        covered = sum(spent <= self._budget for spent in accumulate(costs[at] for at in ranked))
         return sorted(ranked[: max(covered, _FEWEST_FACTS)])
 
-    return likeliest
+    @cached_property
+    def _scorer(self) -> KeywordScorer:
+        return KeywordScorer(list(self._texts.values()))
 
 
 def _check(
