@@ -186,6 +186,9 @@ class Engine(Protocol):
     def is_damaged(self) -> bool:
         """Whether it must be cleared, though it opens. After the first call, this is cheap."""
 
+    def release(self) -> None:
+        """Free the threads and files behind the last snapshot. Whoever has it may still read."""
+
     def clear(self) -> None:
         """Forget everything, and free its space. Needs the lock."""
 

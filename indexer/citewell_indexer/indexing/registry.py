@@ -1,5 +1,6 @@
 """Finds each store's index, wherever it is, and keeps it sound and current."""
 
+import heapq
 import logging
 import math
 import re
@@ -25,6 +26,8 @@ if TYPE_CHECKING:  # The keyword profile never pays for importing faiss.
 _log = logging.getLogger(__name__)
 _NAME = re.compile(r"(?P<id>.+)-(?P<generation>[^-]+)-(?P<analyzer>\d+)(_(?P<build>\d+))?")
 _LOCK_SECONDS = 30.0
+_IN_USE_SECONDS = 10.0  # After a search.
+_KEPT_OPEN = 16  # Indexes that stay open for longer: those that were searched last.
 
 
 class Indexes:
@@ -36,6 +39,8 @@ class Indexes:
         }
         self._engines: dict[tuple[EngineKind, str], Engine] = {}
         self._vectors: dict[str, VectorFollower] = {}
+        self._searched_at: dict[Engine, float] = {}
+        self._followed: dict[Engine, TargetPosition] = {}
         self._connecting = threading.Lock()
 
     def close(self) -> None:
@@ -46,25 +51,43 @@ class Indexes:
 
     def engine(self, store: DataStore, build: Build | None = None) -> Engine:
         build = build or store.build
-        suffix = f"_{build.number}" if build.number else ""
-        return self._engine(build.engine, f"{store.id}-{store.generation}-{ANALYZER_VERSION}{suffix}")
+        return self._engine(build.engine, _name(store, build))
 
     def searched(self, store: DataStore) -> Engine:
         """After a rebuild on another machine, this one searches its former index until it has its own."""
         engine = self.engine(store)
         if store.build.engine is EngineKind.EMBEDDED and store.build.number and not _is_whole(engine):
             builds = (Build(EngineKind.EMBEDDED, number) for number in reversed(range(store.build.number)))
-            return next(filter(_is_whole, (self.engine(store, build) for build in builds)), engine)
+            engine = next(filter(_is_whole, (self.engine(store, build) for build in builds)), engine)
+        self._searched_at[engine] = time.monotonic()
         return engine
+
+    def is_in_use(self, store: DataStore) -> bool:
+        return self._was_just_searched(self._known(store))
+
+    def has_followed(self, store: DataStore) -> bool:
+        """Whether this process last saw the index as far on as `store`. It asks nothing of the index."""
+        engine = self._known(store)
+        return engine is not None and self._followed.get(engine) == (store.head, store.vector_head)
+
+    def release_unused(self, only: DataStore | None = None) -> None:
+        searched_at = self._searched_at.copy()
+        kept = set(heapq.nlargest(_KEPT_OPEN, searched_at, key=searched_at.__getitem__))
+        for engine in [self.engine(only)] if only else list(self._engines.values()):
+            if not (engine in kept or self._was_just_searched(engine)):
+                engine.release()
 
     def follow(self, store: DataStore, timeout: float = math.inf) -> bool:
         """Bring the index up to the store as it is given. False if that takes longer than `timeout`."""
         target = TargetPosition(store.head, store.vector_head)
+        self._followed.pop(self.engine(store), None)
         index = catch_up(self.database, self.engine, store, target, timeout)
         if index.cursor and index.cursor.position > store.head:  # It took later writes along.
             with self.database.read() as connection:
                 store = data_stores.refresh(connection, store)
-        return target.is_met(self.engine(store), index.cursor, store)
+        if is_met := target.is_met(engine := self.engine(store), index.cursor, store):
+            self._followed[engine] = target
+        return is_met
 
     def vectors(
         self, store: DataStore, space: VectorSpace, keywords: Snapshot, timeout: float = math.inf
@@ -115,20 +138,34 @@ class Indexes:
 
     def sweep(self, kinds: Iterable[EngineKind] = ()) -> None:
         """Remove the indexes that this database once used. Those of any other are left alone."""
+        with self.database.read() as connection:
+            stores = data_stores.page(connection)
+        current = {(store.build.engine, _name(store, store.build)) for store in stores}
         for kind in kinds or {EngineKind.EMBEDDED, self.configured}:
             held = self.host(kind).names()
             for name in held | {name for own, name in list(self._engines) if own is kind}:
-                if self._is_obsolete(kind, name):
+                if (kind, name) not in current and self._is_obsolete(kind, name):
                     with suppress(TimeoutError):
                         if name in held:
                             with (engine := self._engine(kind, name)).lock(_LOCK_SECONDS):
                                 engine.clear()
-                        self._engines.pop((kind, name), None)
-        with self.database.read() as connection:
-            stores = data_stores.page(connection)
+                        self._forget_engine(kind, name)
         scanned = {store.generation for store in stores if store.build.engine is EngineKind.EMBEDDED}
         for generation in set(self._vectors) - scanned:
             self._forget_vectors(generation)
+
+    def _known(self, store: DataStore) -> Engine | None:
+        """Unlike `engine`, it connects to nothing, and so cannot fail."""
+        return self._engines.get((store.build.engine, _name(store, store.build)))
+
+    def _was_just_searched(self, engine: Engine | None) -> bool:
+        searched_at = self._searched_at.get(engine) if engine else None
+        return searched_at is not None and time.monotonic() - searched_at < _IN_USE_SECONDS
+
+    def _forget_engine(self, kind: EngineKind, name: str) -> None:
+        if engine := self._engines.pop((kind, name), None):
+            self._searched_at.pop(engine, None)
+            self._followed.pop(engine, None)
 
     def _forget_vectors(self, generation: str) -> None:
         if follower := self._vectors.pop(generation, None):
@@ -171,6 +208,11 @@ class Indexes:
         if Build(kind, int(parts["build"] or 0)) in (store.build, store.successor):
             return False
         return store.build.engine is not EngineKind.EMBEDDED or self.searched(store) is self.engine(store)
+
+
+def _name(store: DataStore, build: Build) -> str:
+    suffix = f"_{build.number}" if build.number else ""
+    return f"{store.id}-{store.generation}-{ANALYZER_VERSION}{suffix}"
 
 
 def is_whole(cursor: Cursor | None) -> bool:

@@ -5,13 +5,13 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, update
 
 from citewell_indexer.domain.schema import Fields, Schema, schema_of
 from citewell_indexer.domain.stores import Build, Chunking, DataStore, EngineKind, StoreConfig, VectorSpace
 from citewell_indexer.errors import AlreadyExistsError, NotFoundError, quoted
 from citewell_indexer.store import quotations
-from citewell_indexer.store.tables import data_stores, retired
+from citewell_indexer.store.tables import data_stores, embeddings, operations, retired
 
 _BY_ID = select(data_stores).where(data_stores.c.id == bindparam("id"))
 
@@ -63,7 +63,29 @@ def refresh(connection: Connection, store: DataStore) -> DataStore:
 
 def page(connection: Connection, after: str = "", limit: int | None = None) -> list[DataStore]:
     query = select(data_stores).where(data_stores.c.id > after).order_by(data_stores.c.id).limit(limit)
-    return [_data_store(dict(row)) for row in connection.execute(query).mappings()]
+    return _stores(connection, query)
+
+
+def version(connection: Connection) -> tuple[int, ...]:
+    """It differs once any store is made, deleted, written, embedded or rebuilt, since those only count up."""
+    counters = data_stores.c.head + data_stores.c.vector_head + data_stores.c.build
+    query = select(func.count(), func.max(data_stores.c.key), func.sum(counters))
+    return tuple(int(number or 0) for number in connection.execute(query).one())
+
+
+def with_backlog(connection: Connection) -> list[DataStore]:
+    """Those in which a document waits for its vectors."""
+    waiting = select(embeddings.c.document).where(
+        embeddings.c.store == data_stores.c.key, embeddings.c.position.is_(None)
+    )
+    # With EXISTS, PostgreSQL may choose to read the whole table.
+    first = waiting.order_by(embeddings.c.position, embeddings.c.claimed).limit(1).scalar_subquery()
+    return _stores(connection, select(data_stores).where(first.is_not(None)))
+
+
+def importing(connection: Connection) -> list[DataStore]:
+    pending = select(operations.c.store_id).where(operations.c.pending.is_not(None))
+    return _stores(connection, select(data_stores).where(data_stores.c.id.in_(pending)))
 
 
 def configure(connection: Connection, store: DataStore, config: StoreConfig) -> DataStore:
@@ -119,6 +141,10 @@ def _missing(store_id: str) -> NotFoundError:
         f"There is no data store {quoted(store_id)}. Check the name, or create it with CreateDataStore "
         "or `citewell index PATH --store ID`."
     )
+
+
+def _stores(connection: Connection, query: Select[Any]) -> list[DataStore]:
+    return [_data_store(dict(row)) for row in connection.execute(query).mappings()]
 
 
 def _data_store(row: dict[str, Any]) -> DataStore:

@@ -40,6 +40,13 @@ def backlog(connection: Connection, store: DataStore) -> int:
     return int(connection.scalar(query) or 0)
 
 
+def backlogs(connection: Connection) -> dict[int, int]:
+    """That of each store, by its key."""
+    chunks = select(func.sum(embeddings.c.chunks)).where(embeddings.c.store == data_stores.c.key, _WAITING)
+    rows = connection.execute(select(data_stores.c.key, chunks.scalar_subquery()))
+    return {key: int(count or 0) for key, count in rows}
+
+
 def has_backlog(connection: Connection, store: DataStore, through: int | None = None) -> bool:
     """Whether any document waits, or any with a key up to `through`."""
     waiting = exists().where(embeddings.c.store == store.key, _WAITING)

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -16,6 +16,8 @@ from citewell.app.documents.sources import due_sources, sync_if_due
 from citewell.app.installation import Installation
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import CancelledError, CitewellError, NotFoundError
+from citewell_indexer.indexing.upkeep import Upkeep
+from citewell_indexer.store import data_stores
 
 _log = logging.getLogger(__name__)
 _TURN_SECONDS = 1.0  # The pause between rounds, and each store's share of one.
@@ -28,19 +30,23 @@ Round = Callable[[], dict[str, PeriodicTask]]  # By what each is about.
 
 
 class Scheduler:
-    """Each kind of task has a thread, so that none holds up another."""
+    """Each kind of task has a thread, so that none holds up another.
+
+    A round asks once which stores have work, so an idle one costs the same however many there are.
+    """
 
     def __init__(self, installation: Installation, *, only_embedding: bool = False) -> None:
         self._installation = installation
         self._stopping = threading.Event()
         self._started = time.monotonic()
-        rounds: dict[str, tuple[Round, float]] = {"embedder": (self._for_stores(self._embed), _TURN_SECONDS)}
+        self._upkeep = Upkeep(installation.indexes)
+        rounds: dict[str, tuple[Round, float]] = {"embedder": (self._embedding, _TURN_SECONDS)}
         if not only_embedding:
             rounds |= {
-                "follower": (self._for_stores(self._follow), _TURN_SECONDS),
-                "importer": (self._for_stores(self._import), _TURN_SECONDS),
+                "follower": (self._following, _TURN_SECONDS),
+                "importer": (self._importing, _TURN_SECONDS),
                 "sources": (self._due_sources, _TURN_SECONDS),
-                "rereader": (self._for_stores(self._reread), _TIDY_SECONDS),
+                "rereader": (self._rereading, _TIDY_SECONDS),
                 "sweeper": (lambda: {"old indexes": installation.indexes.sweep}, _SWEEP_SECONDS),
                 "tidier": (self._tidying, _TIDY_SECONDS),
             }
@@ -68,15 +74,19 @@ class Scheduler:
             reported = failures
             pause = max(pause, _RETRY_SECONDS) if failures and pause else pause
 
-    def _for_stores(self, task: Callable[[DataStore], bool | None]) -> Round:
-        return lambda: {
-            f"the data store {store.id!r}": partial(task, store)
-            for store in list_data_stores(self._installation)
-        }
+    def _following(self) -> dict[str, PeriodicTask]:
+        return _for_stores(partial(self._upkeep.tend, timeout=_TURN_SECONDS), self._upkeep.due())
 
-    def _follow(self, store: DataStore) -> bool:
-        self._installation.indexes.discard_if_damaged(store)
-        return self._installation.indexes.follow(store, _TURN_SECONDS)
+    def _importing(self) -> dict[str, PeriodicTask]:
+        return _for_stores(self._import, self._installation.database.cached_read(data_stores.importing))
+
+    def _embedding(self) -> dict[str, PeriodicTask]:
+        if not self._installation.models.roles.embedder:
+            return {}
+        return _for_stores(self._embed, self._installation.database.cached_read(data_stores.with_backlog))
+
+    def _rereading(self) -> dict[str, PeriodicTask]:
+        return _for_stores(self._reread, list_data_stores(self._installation))
 
     def _import(self, store: DataStore) -> bool:
         return run_pending_import(self._installation, store, self._stopping)
@@ -101,12 +111,18 @@ class Scheduler:
     def _tidying(self) -> dict[str, PeriodicTask]:
         # Not at the start, when an index may be about to catch up with the oldest changes.
         settled = time.monotonic() - self._started >= _TIDY_SECONDS
-        of_stores = self._for_stores(self._tidy)() if settled else {}
+        of_stores = _for_stores(self._tidy, list_data_stores(self._installation)) if settled else {}
         return {"sessions": partial(remove_expired, self._installation), **of_stores}
 
     def _tidy(self, store: DataStore) -> None:
         self._installation.indexes.trim_log(store)
         remove_unused_vectors(self._installation, store.id)
+
+
+def _for_stores(
+    task: Callable[[DataStore], bool | None], stores: Iterable[DataStore]
+) -> dict[str, PeriodicTask]:
+    return {f"the data store {store.id!r}": partial(task, store) for store in stores}
 
 
 @contextmanager

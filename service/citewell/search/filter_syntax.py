@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from citewell_indexer.domain.filters import EVERYTHING, And, Filter, Not, Or
@@ -65,22 +65,26 @@ def parse_filter(text: str, name: str, meaning: Callable[[Test], Filter | None])
     outside_strings = re.sub(r'"(?:[^"\\]|\\.)*+"?', "", text, flags=re.DOTALL)
     if max(accumulate((c == "(") - (c == ")") for c in outside_strings), default=0) > MAX_DEPTH:
         raise InvalidArgumentError(f"{name} has parentheses more than {MAX_DEPTH} deep. Flatten it.")
-    tests = 0
+    tests = count(1)
 
-    def build(node: Any) -> Filter | None:
-        nonlocal tests
-        if node.data in ("either", "both", "negation"):
-            operands = tuple(own for child in node.children if (own := build(child)) is not None)
-            if node.data == "negation":
-                return Not(operands[0]) if operands else None
-            return (Or if node.data == "either" else And)(operands) if operands else None
-        if (tests := tests + 1) > MAX_TESTS:
+    def meaning_of(node: Any) -> Filter | None:
+        if next(tests) > MAX_TESTS:
             raise InvalidArgumentError(
                 f"{name} has more than {MAX_TESTS} tests. List values in one ANY(...)."
             )
         return meaning(_test(node, name))
 
-    return (build(_tree(text, name)) if text.strip() else None) or EVERYTHING
+    return (_build(_tree(text, name), meaning_of) if text.strip() else None) or EVERYTHING
+
+
+def _build(node: Any, meaning_of: Callable[[Any], Filter | None]) -> Filter | None:
+    # A closure that called itself would be a cycle, and keep the search's index open until it is collected.
+    if node.data not in ("either", "both", "negation"):
+        return meaning_of(node)
+    operands = tuple(own for child in node.children if (own := _build(child, meaning_of)) is not None)
+    if node.data == "negation":
+        return Not(operands[0]) if operands else None
+    return (Or if node.data == "either" else And)(operands) if operands else None
 
 
 def fields_named(text: str, name: str) -> frozenset[str]:

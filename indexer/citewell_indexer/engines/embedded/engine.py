@@ -87,8 +87,12 @@ class EmbeddedEngine:
             self._snapshot = None
         return not sound
 
-    def clear(self) -> None:
+    def release(self) -> None:
+        """tantivy gives each open index a thread that polls its folder, and has no way to do without."""
         self._snapshot = None
+
+    def clear(self) -> None:
+        self.release()
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _searcher(self, name: str) -> tantivy.Searcher:

@@ -99,6 +99,9 @@ class OpenSearchEngine:
     def is_damaged(self) -> bool:
         return has_lost_shard(self._indexes)
 
+    def release(self) -> None:
+        """A snapshot here holds no thread or file."""
+
     def clear(self) -> None:
         self._indexes.remove()
         self._thread.life = None

@@ -69,6 +69,8 @@ def worker_slots(installation: Installation) -> int:
 
 def index_lag(installation: Installation, store: DataStore) -> int:
     """The entries of the change log that the index lacks. All of them, while it is being made."""
+    if installation.indexes.has_followed(store):  # Or each scrape would open every index.
+        return 0
     cursor = installation.indexes.engine(store).snapshot(reload=True).cursor
     return max(0, store.head - cursor.position) if cursor and is_whole(cursor) else store.head
 
@@ -84,7 +86,9 @@ def why_not_ready(installation: Installation) -> str:
         return "the database does not answer"
     try:
         for store in () if installation.was_ready else stores:
-            if store.head and not is_whole(installation.indexes.searched(store).snapshot(reload=True).cursor):
+            if not store.head or installation.indexes.has_followed(store):
+                continue
+            if not is_whole(installation.indexes.searched(store).snapshot(reload=True).cursor):
                 return "an index is being built"
     except CitewellError:
         return "an index cannot be reached"
@@ -94,11 +98,12 @@ def why_not_ready(installation: Installation) -> str:
 
 def measure_backlogs(installation: Installation) -> Backlogs:
     embedding, index = {}, {}
-    for store in list_data_stores(installation):
+    with installation.database.read() as connection:
+        stores, backlogs = data_stores.page(connection), vectors.backlogs(connection)
+    for store in stores:
+        embeds = store.space or installation.models.roles.embedder
+        embedding[store.id] = backlogs.get(store.key, 0) if embeds else 0
         with suppress(CitewellError):  # It was deleted meanwhile, or its engine is down.
-            with installation.database.read() as connection:
-                embeds = store.space or installation.models.roles.embedder
-                embedding[store.id] = vectors.backlog(connection, store) if embeds else 0
             index[store.id] = index_lag(installation, store)
     return Backlogs(embedding, index)
 
