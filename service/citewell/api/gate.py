@@ -11,7 +11,7 @@ from citewell.api.call import Call
 from citewell.app import access
 from citewell.app.installation import Installation
 from citewell.traffic.trace import current, timed
-from citewell_indexer.errors import CitewellError, InternalError, InvalidArgumentError
+from citewell_indexer.errors import CitewellError, InternalError, InvalidArgumentError, UnauthenticatedError
 from citewell_indexer.store.accounts import Role
 
 _log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ def admit(installation: Installation, headers: Mapping[str, str], action: str, *
     caller = ANONYMOUS
     try:
         with only_known_errors(action), timed("auth"):
-            caller = access.authenticate(installation, credential_of(headers))
+            caller = _authenticate(installation, credential_of(headers))
             access.check_rate(installation, caller)
             if admin:
                 access.require_admin(caller, action)
@@ -37,6 +37,16 @@ def admit(installation: Installation, headers: Mapping[str, str], action: str, *
         raise
     finally:
         note_caller(caller)
+
+
+def _authenticate(installation: Installation, credential: str) -> Caller:
+    try:
+        caller = access.authenticate(installation, credential)
+    except UnauthenticatedError:
+        installation.recent_callers.refuse(credential)
+        raise
+    installation.recent_callers.accept(credential, caller)
+    return caller
 
 
 def credential_of(headers: Mapping[str, str]) -> str:

@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, NoReturn, TypeVar
+from urllib.parse import unquote
 
 import grpc
 from google.protobuf.message import DecodeError, Message
@@ -14,10 +15,13 @@ from citewell.api.call import MAX_MESSAGE_BYTES, Call
 from citewell.api.gate import admit, check_size, only_known_errors
 from citewell.api.rpc import Rpc
 from citewell.api.rpcs import RPCS
+from citewell.api.shares import arriving_share, expected_share
 from citewell.app.installation import Installation
 from citewell.traffic.admission import REQUEST_ID_KEY, Admission, request_id
 from citewell.traffic.queues import Queue
 from citewell.traffic.trace import Trace, check_wanted, current, give_way
+from citewell.traffic.transfers import Transfer
+from citewell.traffic.turns import Share
 from citewell_indexer.errors import (
     CancelledError,
     CitewellError,
@@ -36,8 +40,9 @@ class Dispatcher(grpc.GenericRpcHandler):
             for rpc in RPCS
             for service, package in rpc.services.items()
         }
-        # A thread for each ticket. They are started as they are needed.
-        self._threads = ThreadPoolExecutor(sum(queue.room for queue in admission.queues), "grpc")
+        # A thread for each ticket, and each request that is arriving. They are started as they are needed.
+        tickets = sum(queue.most_tickets for queue in admission.queues)
+        self._threads = ThreadPoolExecutor(tickets + admission.arriving.most, "grpc")
 
     def service(self, details: grpc.HandlerCallDetails) -> "grpc.RpcMethodHandler[Any, Any] | None":
         if details.method not in self._rpcs:
@@ -45,7 +50,8 @@ class Dispatcher(grpc.GenericRpcHandler):
         rpc, package = self._rpcs[details.method]
         headers = {key: value for key, value in details.invocation_metadata if isinstance(value, str)}
         trace = Trace(request_id(headers.get(REQUEST_ID_KEY, "")), "grpc", rpc.name)
-        executor = _AdmittingExecutor(self._threads, trace, rpc.queue(self._admission))
+        share_at = partial(expected_share, self._installation, headers)
+        executor = _AdmittingExecutor(self._threads, trace, rpc.queue(self._admission), share_at)
         # The same on the wire as one request, but it is not read until it is asked for.
         replies = partial(self._replies, rpc, package, headers, trace)
         if rpc.method.server_streaming:
@@ -69,10 +75,11 @@ class Dispatcher(grpc.GenericRpcHandler):
             trace.has_left = lambda: not context.is_active()
             check_wanted()
             caller = admit(self._installation, headers, rpc.name, admin=rpc.needs_admin)
+            trace.share = arriving_share(caller, trace.address)
             call = Call(self._installation, caller, package, self._http_url, self._admission)
             with (
                 only_known_errors(rpc.name),
-                closing(rpc.invoke(call, _read(rpc, call, messages))) as replies,
+                closing(rpc.invoke(call, self._read(rpc, call, trace, messages, context))) as replies,
             ):
                 for reply in replies:
                     data = reply.SerializeToString()
@@ -87,6 +94,20 @@ class Dispatcher(grpc.GenericRpcHandler):
         finally:
             self._admission.finish(trace)
 
+    def _read(
+        self, rpc: Rpc, call: Call, trace: Trace, messages: Iterator[bytes], context: grpc.ServicerContext
+    ) -> Message:
+        try:
+            with trace.receiving(), self._admission.arriving.during(Transfer(trace.share, context.cancel)):
+                check_size(call.caller, len(data := next(messages)))
+            return rpc.request_type.FromString(data)
+        except grpc.RpcError as error:
+            check_wanted()
+            raise CancelledError("The caller went away.") from error
+        except (DecodeError, StopIteration) as error:
+            check_wanted()
+            raise InvalidArgumentError(f"The request is not a valid {rpc.method.input_type.name}.") from error
+
 
 def run_in(threads: ThreadPoolExecutor, behaviour: Callable[..., T]) -> Callable[..., T]:
     """gRPC's own way to give one handler its own executor."""
@@ -98,15 +119,19 @@ def run_in(threads: ThreadPoolExecutor, behaviour: Callable[..., T]) -> Callable
 class _AdmittingExecutor(ThreadPoolExecutor):
     """Admits one call on the thread that accepts them, so none waits for a thread, and refusing is cheap."""
 
-    def __init__(self, threads: ThreadPoolExecutor, trace: Trace, queue: Queue) -> None:
+    def __init__(
+        self, threads: ThreadPoolExecutor, trace: Trace, queue: Queue, share_at: Callable[[str], Share]
+    ) -> None:
         """gRPC insists on the base class, but this has no threads of its own."""
-        self._behind, self._trace, self._queue = threads, trace, queue
+        self._behind, self._trace, self._queue, self._share_at = threads, trace, queue, share_at
 
     def submit(self, work: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
         # This is the only sight of the deadline before a handler runs. gRPC does not promise it.
         # Without it, calls queue only to be refused late, and `benchmarks/load.py overload` misses its aim.
         with suppress(AttributeError, IndexError):
             self._trace.deadline = time.monotonic() + arguments[1].call_details.deadline - time.time()
+            self._trace.address = address_of(arguments[1].call.peer().decode())
+        self._trace.share = self._share_at(self._trace.address)
         with suppress(ResourceExhaustedError):
             self._trace.join(self._queue)
             return self._behind.submit(work, *arguments, **keywords)
@@ -115,16 +140,9 @@ class _AdmittingExecutor(ThreadPoolExecutor):
         return refused
 
 
-def _read(rpc: Rpc, call: Call, messages: Iterator[bytes]) -> Message:
-    try:
-        check_size(call.caller, len(data := next(messages)))
-        return rpc.request_type.FromString(data)
-    except grpc.RpcError as error:
-        check_wanted()
-        raise CancelledError("The caller went away.") from error
-    except (DecodeError, StopIteration) as error:
-        check_wanted()
-        raise InvalidArgumentError(f"The request is not a valid {rpc.method.input_type.name}.") from error
+def address_of(peer: str) -> str:
+    """gRPC names a peer as ipv4:10.0.0.1:54321."""
+    return unquote(peer.partition(":")[2].rpartition(":")[0]).strip("[]")
 
 
 def _only_reply(replies: Callable[..., Iterator[bytes]], *arguments: Any) -> bytes:

@@ -1,21 +1,27 @@
 """The gRPC transport, with health and reflection."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from google.protobuf.message import DecodeError
+from grpc_health.v1 import health, health_pb2
 from grpc_reflection.v1alpha import reflection
 
 from citewell.api.descriptors import aliased_pool
 from citewell.api.gate import MAX_REQUEST_BYTES
-from citewell.api.grpc_calls import Dispatcher, run_in
+from citewell.api.grpc_calls import Dispatcher, address_of, run_in
 from citewell.api.rpcs import RPCS
+from citewell.api.shares import anonymous_share
 from citewell.app.installation import Installation
 from citewell.traffic.admission import Admission
+from citewell.traffic.transfers import Transfer, Transfers
 from citewell_indexer.errors import FailedPreconditionError
 from citewell_indexer.settings import Settings
 
-_THREADS = 32  # For reflection, and as many for health. Other calls have their own.
+_THREADS = 32  # For reflection, and as many for health checks that are arriving. Other calls have their own.
+_HANDSHAKE_MS, _IDLE_MS = 10_000, 300_000  # A client connects again by itself when it has a call.
 
 
 class GrpcServer:
@@ -25,15 +31,15 @@ class GrpcServer:
         options = [
             ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
             ("grpc.so_reuseport", int(shared)),  # By default, a second server would take half the calls.
+            ("grpc.server_handshake_timeout_ms", _HANDSHAKE_MS),
+            ("grpc.max_connection_idle_ms", _IDLE_MS),
         ]
         self._server = grpc.server(ThreadPoolExecutor(_THREADS, "grpc"), options=options)
         self._server.add_generic_rpc_handlers([Dispatcher(installation, admission, http_url)])
         services = dict.fromkeys(service for rpc in RPCS for service in rpc.services)
 
         self._health = health.HealthServicer()
-        checks = ThreadPoolExecutor(_THREADS, "health")
-        vars(self._health)["Check"] = run_in(checks, self._health.Check)
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
+        self._serve_health()
         for service in services:
             self._health.set(service, health_pb2.HealthCheckResponse.SERVING)
 
@@ -45,6 +51,28 @@ class GrpcServer:
             raise FailedPreconditionError(
                 f"Cannot listen on {address}. Choose another --grpc-port."
             ) from error
+
+    def _serve_health(self) -> None:
+        """Check reads its own request, so that those who send none cannot make a probe fail."""
+        arriving, threads = Transfers(_THREADS), ThreadPoolExecutor(2 * _THREADS, "health")
+        read = health_pb2.HealthCheckRequest.FromString
+        write = health_pb2.HealthCheckResponse.SerializeToString
+
+        def check(messages: Iterator[bytes], context: grpc.ServicerContext) -> bytes:
+            try:
+                with arriving.during(Transfer(anonymous_share(address_of(context.peer())), context.cancel)):
+                    request = read(next(messages))
+            except (DecodeError, StopIteration):
+                context.abort(grpc.StatusCode.INVALID_ARGUMENT, "The request is not a HealthCheckRequest.")
+            return write(self._health.Check(request, context))
+
+        handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
+            "Check": grpc.stream_unary_rpc_method_handler(run_in(threads, check)),
+            "Watch": grpc.unary_stream_rpc_method_handler(self._health.Watch, read, write),
+        }
+        self._server.add_generic_rpc_handlers(
+            [grpc.method_handlers_generic_handler(health.SERVICE_NAME, handlers)]
+        )
 
     def _listen(self, address: str, settings: Settings) -> int:
         if not (settings.tls_key and settings.tls_cert):

@@ -2,9 +2,11 @@
 
 import asyncio
 import ipaddress
+from collections.abc import Callable
 from functools import partial
 from urllib.parse import urlsplit
 
+import anyio
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
@@ -13,15 +15,18 @@ from citewell.access.rates import RateLimitError
 from citewell.api.call import OWN_PACKAGE, Call
 from citewell.api.gate import KEY_HEADER, admit, check_size, note_failure
 from citewell.api.http_replies import in_thread
+from citewell.api.shares import arriving_share, expected_share
 from citewell.app.installation import Installation
 from citewell.traffic.admission import Admission
 from citewell.traffic.queues import Queue
 from citewell.traffic.trace import current, time_left
+from citewell.traffic.transfers import Transfer
 from citewell_indexer.errors import (
     CancelledError,
     CitewellError,
     DeadlineExceededError,
     PermissionDeniedError,
+    ResourceExhaustedError,
     quoted,
 )
 from citewell_indexer.settings import Settings
@@ -40,7 +45,7 @@ STATUSES = {
     "UNAVAILABLE": 503,
     "DEADLINE_EXCEEDED": 504,
 }
-_STALL_SECONDS = 60  # A body that stops coming must not keep its ticket for ever.
+_STALL_SECONDS = 60
 
 
 def admission_of(request: Request) -> Admission:
@@ -52,20 +57,24 @@ def headers_of(request: Request) -> dict[str, str]:
     return {KEY_HEADER: request.query_params.get("key", ""), **request.headers}
 
 
-def take_ticket(action: str, queue: Queue) -> None:
+def take_ticket(request: Request, action: str, queue: Queue) -> None:
     """Before any thread is asked for, so that a refusal needs none."""
     trace = current.get()
     assert trace
     trace.method = action
+    trace.address = request.client.host if request.client else ""
+    trace.share = expected_share(request.app.state.installation, headers_of(request), trace.address)
     trace.join(queue)
 
 
 async def begin_call(
     request: Request, action: str, queue: Queue, package: str = OWN_PACKAGE, *, admin: bool
 ) -> Call:
-    take_ticket(action, queue)
+    take_ticket(request, action, queue)
     installation: Installation = request.app.state.installation
     caller = await in_thread(partial(admit, installation, headers_of(request), action, admin=admin))
+    if trace := current.get():
+        trace.share = arriving_share(caller, trace.address)
     if caller.actor == OPERATOR.actor:
         check_local(request, installation.settings)
     url = installation.settings.public_url or f"{request.scope['scheme']}://{request.headers.get('host', '')}"
@@ -74,12 +83,23 @@ async def begin_call(
 
 async def read_body(request: Request, caller: Caller) -> bytes:
     check_size(caller, int(request.headers.get("content-length", 0)))
+    trace = current.get()
+    assert trace
+    dropping, arriving = anyio.CancelScope(), admission_of(request).arriving
+    drop = partial(asyncio.get_running_loop().call_soon_threadsafe, dropping.cancel)
+    with dropping, trace.receiving(), arriving.during(transfer := Transfer(trace.share, drop)):
+        return await _receive(request, caller, partial(arriving.note_progress, transfer))
+    raise ResourceExhaustedError("Too many of this caller's requests are unfinished. Send fewer at a time.")
+
+
+async def _receive(request: Request, caller: Caller, on_progress: Callable[[], None]) -> bytes:
     pieces, size = [], 0
     try:
         async with asyncio.timeout(min(_STALL_SECONDS, time_left())) as timeout:
             async for piece in request.stream():
                 check_size(caller, size := size + len(piece))
                 pieces.append(piece)
+                on_progress()
                 timeout.reschedule(asyncio.get_running_loop().time() + min(_STALL_SECONDS, time_left()))
     except ClientDisconnect as error:
         raise CancelledError("The caller went away.") from error

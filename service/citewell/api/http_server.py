@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from functools import partial
 
 import uvicorn
 from starlette.applications import Starlette
@@ -12,6 +13,7 @@ from starlette.responses import Response
 
 from citewell.api.call import WARNING_KEY
 from citewell.api.chat.routes import CHAT_ROUTES
+from citewell.api.http_connections import Connection
 from citewell.api.http_tracing import Tracing
 from citewell.api.links import LINK_ROUTE
 from citewell.api.mcp.route import MCP_ROUTE
@@ -67,6 +69,8 @@ class HttpServer:
         settings = installation.settings
         config = uvicorn.Config(
             self.app,
+            http=partial(Connection, admission.idle_connections),  # type: ignore[arg-type]
+            ws="none",
             log_config=None,
             access_log=False,
             lifespan="off",

@@ -11,6 +11,7 @@ from citewell.access.callers import OPERATOR
 from citewell.api.gate import note_caller, only_known_errors
 from citewell.api.http_calls import HEADERS, admission_of, check_local, failure, take_ticket
 from citewell.api.http_replies import Parts, Produced
+from citewell.api.shares import queue_as
 from citewell.app import access
 from citewell.app.documents import originals
 from citewell.app.installation import Installation
@@ -33,7 +34,7 @@ def link_url(http_url: str, document: Document, link: originals.Link) -> str:
 
 async def _serve(request: Request) -> Response:
     try:
-        take_ticket("FollowLink", admission_of(request).reads)
+        take_ticket(request, "FollowLink", admission_of(request).reads)
     except CitewellError as error:
         return _error_response(error)
     return Produced(partial(_answer, request))
@@ -53,9 +54,10 @@ def _follow(request: Request) -> Response:
     installation: Installation = request.app.state.installation
     try:
         with only_known_errors("FollowLink"):
-            proceed()
             caller, store_id, document_id = originals.follow_link(installation, request.path_params["token"])
             note_caller(caller)
+            queue_as(caller, admission_of(request).reads)
+            proceed()
             if caller.actor == OPERATOR.actor:
                 check_local(request, installation.settings)
             access.check_rate(installation, caller)

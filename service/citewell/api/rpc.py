@@ -12,11 +12,12 @@ from google.protobuf.message_factory import GetMessageClass
 
 from citewell.api.call import OWN_PACKAGE, PACKAGES, Call
 from citewell.api.gate import for_named_user, only_known_errors
+from citewell.api.shares import queue_as
 from citewell.api.wire.routes import Route
 from citewell.api.wire.unsupported import check_supported
 from citewell.traffic.admission import Admission
 from citewell.traffic.queues import Queue
-from citewell.traffic.trace import current, proceed
+from citewell.traffic.trace import proceed
 from citewell_indexer.errors import CitewellError
 from citewell_proto.v1.search_service_pb2 import SearchRequest
 
@@ -76,12 +77,14 @@ class Rpc:
         outcome, results = "CANCELLED", None
         try:
             with only_known_errors(self.name):
-                if _asks_for_answers(request) and (trace := current.get()):
-                    trace.join(call.admission.models)
-                proceed()
                 call = for_named_user(
                     call, getattr(getattr(request, "user_info", None), "user_id", ""), "user_info.user_id"
                 )
+                admission = call.admission
+                queue_as(
+                    call.caller, admission.models if _asks_for_answers(request) else self.queue(admission)
+                )
+                proceed()
                 check_supported(request, call.warn)
                 reply = self.handler(call, request)
                 if not isinstance(reply, Message):

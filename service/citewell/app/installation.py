@@ -11,6 +11,7 @@ from cachetools import LRUCache
 
 from citewell.access.audit_log import AuditLog
 from citewell.access.rates import RateLimiter
+from citewell.access.recent_callers import RecentCallers
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import NotFoundError, UnavailableError
 from citewell_indexer.indexing.registry import Indexes
@@ -42,6 +43,7 @@ class Installation:
         self.models = ModelRegistry(settings)
         self.audit = AuditLog(self.database, settings.audit_days)
         self.rates = RateLimiter()
+        self.recent_callers = RecentCallers()
         self.downloads = LRUCache[int, bytes](_MOST_DOWNLOADS)  # Files being fetched in pieces, by document.
         self.downloads_lock = threading.Lock()
         self._workers: Workers | None = None
@@ -62,6 +64,7 @@ class Installation:
         if self._llm:
             self._llm.close()
         self.audit.flush()
+        self.rates.close()
         self.indexes.close()
         self.database.close()
 

@@ -108,7 +108,7 @@ def serve(
         wait_for_stop = catch_stop()
         with server, ExitStack() as stack:
             stack.callback(siblings.dismiss)
-            siblings.start(installation.settings, host, *ports)
+            siblings.start(installation, host, *ports)
             for watcher in watchers:
                 stack.enter_context(watcher)
             click.echo(f"Serving gRPC on {server.grpc_address} and HTTP on {server.http_url}")

@@ -7,13 +7,14 @@ import sys
 import tempfile
 import threading
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from citewell.cli.signals import catch_stop
 from citewell_indexer.errors import FailedPreconditionError, UnavailableError
 
 if TYPE_CHECKING:
-    from citewell_indexer.settings import Settings
+    from citewell.app.installation import Installation
 
 _PARTING_SECONDS = 30  # Longer than a server gives its last calls.
 
@@ -37,8 +38,10 @@ class Siblings:
         self.wait()
         self._stack.close()
 
-    def start(self, settings: "Settings", host: str, grpc_port: int, http_port: int) -> None:
+    def start(self, installation: "Installation", host: str, grpc_port: int, http_port: int) -> None:
         """Returns once all of them serve."""
+        if self._count:
+            installation.rates.share(_rates_file())
         command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()"]
         for _ in range(self._count):
             # Out of the terminal's reach: Ctrl-C is for the parent, which then dismisses them.
@@ -47,7 +50,7 @@ class Siblings:
             )
             self._processes.append(self._stack.enter_context(process))
             assert process.stdin
-            pickle.dump((settings, host, grpc_port, http_port), process.stdin)
+            pickle.dump((installation.settings, host, grpc_port, http_port), process.stdin)
         for process in self._processes:
             if not (process.stdout and process.stdout.readline()):
                 process.wait()
@@ -76,6 +79,11 @@ class Siblings:
             process.kill()
 
 
+def _rates_file() -> Path:
+    """In the folder that the processes share for their metrics, which ends with the server."""
+    return Path(os.environ["PROMETHEUS_MULTIPROC_DIR"], "rates.sqlite")
+
+
 def main() -> None:
     stop = threading.Event()
     wait_for_stop = catch_stop(stop)
@@ -95,6 +103,7 @@ def main() -> None:
 
     with Installation(settings) as installation:
         start_logging(settings)
+        installation.rates.share(_rates_file())
         load_models(installation, lambda _: None)  # The parent has said what is missing.
         tune_interpreter()
         with Server(installation, *address, shares_ports=True) as server:

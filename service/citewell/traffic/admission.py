@@ -1,6 +1,7 @@
 """Where a server's calls begin and end, whichever port they come by."""
 
 import logging
+import os
 import random
 import re
 import time
@@ -8,11 +9,13 @@ import time
 from citewell.traffic.metrics import Metrics
 from citewell.traffic.queues import Queue
 from citewell.traffic.trace import Trace
+from citewell.traffic.transfers import Transfers
 from citewell_indexer.cores import usable_cores
 from citewell_indexer.settings import Settings
 
 _log = logging.getLogger("citewell.calls")
 REQUEST_ID_KEY = "x-request-id"
+_MOST_IDLE = 2048
 _REQUEST_ID = re.compile(r"[\w.:=+/-]{1,128}", re.ASCII)
 _ids = random.Random()  # An id is no secret, and asking the system for one would give up the GIL.
 
@@ -30,7 +33,9 @@ class Admission:
             Queue("models", models, settings.queue_length),
             Queue("writes", writes, settings.queue_length),
         )
-        self.metrics = Metrics(self.queues)
+        self.arriving = Transfers(sum(queue.room for queue in self.queues))
+        self.idle_connections = Transfers(_most_idle_connections())
+        self.metrics = Metrics(self.queues, self.arriving)
 
     def finish(self, trace: Trace) -> None:
         seconds = time.monotonic() - trace.began
@@ -51,6 +56,12 @@ class Admission:
                 "skipped": sorted(trace.skipped),
             }
             _log.info("%s %s", trace.method, trace.status, extra={"fields": fields})
+
+
+def _most_idle_connections() -> int:
+    """They must leave files for the database, the indexes and the calls that do arrive."""
+    files = os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else -1
+    return min(_MOST_IDLE, files // 3) if files > 0 else _MOST_IDLE
 
 
 def request_id(offered: str) -> str:

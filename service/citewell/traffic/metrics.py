@@ -21,6 +21,7 @@ from prometheus_client.registry import Collector
 
 from citewell.traffic.queues import Queue
 from citewell.traffic.trace import Trace
+from citewell.traffic.transfers import Transfers
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 
@@ -44,7 +45,7 @@ class Backlogs(Collector):
 
 
 class Metrics:
-    def __init__(self, queues: Sequence[Queue]) -> None:
+    def __init__(self, queues: Sequence[Queue], arriving: Transfers) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         own = self._registry = CollectorRegistry()
         ProcessCollector(registry=own)
@@ -74,6 +75,14 @@ class Metrics:
                 ("queue_calls", "Calls that have a place, whatever they are doing."),
             )
         )
+        self._arriving = arriving
+        self._arriving_requests = Gauge(
+            "arriving_requests",
+            "Requests whose body has not all come.",
+            namespace="citewell",
+            registry=own,
+            multiprocess_mode="sum",
+        )
         for queue in queues:  # Or the first refusals would show in no rate.
             self._refusals(queue.name)
 
@@ -92,6 +101,7 @@ class Metrics:
             self._skipped(name).inc()
 
     def sample(self) -> None:
+        self._arriving_requests.set(len(self._arriving))
         for queue in self._queues:
             self._depth.labels(queue.name).set(queue.depth)
             self._running.labels(queue.name).set(queue.running)

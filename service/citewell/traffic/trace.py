@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from citewell.traffic.queues import Queue, Ticket
+from citewell.traffic.turns import Share
 from citewell_indexer.errors import (
     CancelledError,
     CitewellError,
@@ -51,27 +52,40 @@ class Trace:
     transport: str
     method: str = ""
     caller: str = ""
+    address: str = ""
     status: str = "OK"
     began: float = field(default_factory=time.monotonic)
     deadline: float = math.inf
     has_left: Callable[[], bool] = lambda: False
+    share: Share = Share("")  # noqa: RUF009 (it is a tuple)
     ticket: Ticket | None = None
     refused_by: str = ""  # A queue's name.
     seconds: dict[Stage, float] = field(default_factory=dict)
     skipped: set[Skippable] = field(default_factory=set)
 
     def join(self, queue: Queue) -> None:
-        """In place of any other queue."""
+        """In place of any other queue, or of the ticket that it had under another share."""
+        if self.ticket and (self.ticket.queue, self.ticket.share) == (queue, self.share):
+            return
         self.leave()
         self.refused_by = queue.name
-        self.ticket = queue.enter()
-        queue.check_wait(self.deadline - time.monotonic())
+        self.ticket = queue.enter(self.share)
+        queue.check_wait(self.share, self.deadline - time.monotonic())
         self.refused_by = ""
 
     def leave(self) -> None:
         if self.ticket:
             self.ticket.leave()
             self.ticket = None
+
+    @contextmanager
+    def receiving(self) -> Iterator[None]:
+        """A request may never arrive, so meanwhile the call holds no ticket."""
+        assert self.ticket
+        queue = self.ticket.queue
+        self.leave()
+        yield
+        self.join(queue)
 
     def reason_to_stop(self) -> CitewellError | None:
         left, remaining = self.has_left(), self.deadline - time.monotonic()
@@ -125,7 +139,8 @@ def take_turns() -> None:
     """Between the steps of long work. Like a stage, it may wait for a slot or stop the call."""
     ticket = trace.ticket if (trace := current.get()) else None
     if ticket and ticket.queue.depth and ticket.slot_seconds >= _TURN_SECONDS:
-        ticket.give_way()
+        with timed("queue"):
+            ticket.yield_slot(next_pause)
     proceed()
 
 

@@ -5,11 +5,13 @@ import re
 import signal
 import socket
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import requests
 
 from tests.helpers.calls import metric
 from tests.helpers.harness import EXAMPLES, Vertex, eventually, run, start, store_name
@@ -53,6 +55,18 @@ def test_every_process_finds_a_write_and_their_calls_are_counted_together(tmp_pa
         server.process.terminate()
         assert (server.process.communicate()[0], server.process.returncode) == ("Stopped.\n", 0)
     assert not is_listening(server.address)
+
+
+def test_a_rate_limit_holds_across_the_processes(tmp_path):
+    with two_processes(tmp_path) as server:
+        key = re.search(
+            r"cw_\S+", run("keys", "create", "--role", "search", "--rate", 1, cwd=tmp_path).stdout
+        )
+        url, headers = f"{server.url}/v1/models", {"x-goog-api-key": key[0]}
+        began = time.monotonic()
+        statuses = [requests.get(url, headers=headers).status_code for _ in range(30)]  # Each connects anew.
+        assert set(statuses) == {200, 429}
+        assert statuses.count(200) <= 1 + (time.monotonic() - began) // 60
 
 
 def test_the_server_ends_with_an_error_when_a_process_dies(tmp_path):

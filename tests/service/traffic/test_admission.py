@@ -7,6 +7,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from citewell.app.query import search, summary
 from citewell.traffic import trace
 from citewell.traffic.queues import Queue
+from citewell.traffic.turns import Reason, Share
 from citewell_indexer.errors import CancelledError, ResourceExhaustedError
 from tests.helpers.backends import HANG, Backends
 from tests.helpers.calls import SUMMARY, await_metric, begin_search, holding, metric, post_chat, post_search
@@ -92,7 +93,7 @@ def test_a_call_that_would_outwait_its_deadline_is_refused_at_once(small, monkey
     with holding(monkeypatch, search, "find_page") as begun:
         first = begin_search(small)
         eventually(lambda: begun)
-        monkeypatch.setattr(Queue, "_expected_wait", lambda _: 50)
+        monkeypatch.setattr(Queue, "_expected_wait", lambda *_: 50)
         assert begin_search(small, 60).code() is grpc.StatusCode.RESOURCE_EXHAUSTED
         assert post_search(small, headers={"x-server-timeout": "60"}).status_code == 429
         patient = begin_search(small, 600)
@@ -115,18 +116,18 @@ def test_the_wait_is_foreseen_from_recent_calls():
     def give_up():
         raise CancelledError
 
-    queue = Queue("reads", 1, 5)
+    queue, share = Queue("reads", 1, 5), Share("local")
     for worked in [1.0] * 20 + [1000.0]:  # One slow call says nothing of the next.
-        queue.enter()
-        queue.take(give_up, is_first=True)
-        queue.give_back()
-        queue.leave(worked)
-    first, second = queue.enter(), queue.enter()
-    queue.check_wait(0.1)  # There is a free slot.
+        queue.enter(share)
+        queue.take(share, Reason.STARTING, give_up)
+        queue.give_back(share)
+        queue.leave(share, worked)
+    first, second = queue.enter(share), queue.enter(share)
+    queue.check_wait(share, 0.1)  # There is a free slot.
     first.take_slot(give_up)
-    queue.check_wait(3)
+    queue.check_wait(share, 3)
     with pytest.raises(ResourceExhaustedError):
-        queue.check_wait(1)
+        queue.check_wait(share, 1)
     with pytest.raises(CancelledError):
         second.take_slot(give_up)
     for place in first, second:

@@ -24,6 +24,7 @@ from citewell.api.http_calls import (
     with_warnings,
 )
 from citewell.api.http_replies import Parts, Produced, Streamed, in_thread
+from citewell.api.shares import queue_as
 from citewell.app.conversation.chat import chat, list_models
 from citewell.traffic.trace import proceed
 from citewell_indexer.errors import CitewellError, InvalidArgumentError, NotFoundError, quoted
@@ -50,9 +51,11 @@ def _answer(dialect: _Dialect, call: Call, body: bytes) -> Parts:
     streaming, outcome, model, question = False, "CANCELLED", "", ""
     try:
         with only_known_errors("Chat"):
-            proceed()
             request = _read(dialect, body)
-            call, asked = for_named_user(call, request.user_id, "The body's user"), request.chat(call.warn)
+            call = for_named_user(call, request.user_id, "The body's user")
+            queue_as(call.caller, call.admission.models)
+            proceed()
+            asked = request.chat(call.warn)
             model = asked.model
             question = next((text_of(own) for own in reversed(asked.messages) if own["role"] == "user"), "")
             reply = chat(call.installation, call.caller, asked, call.warn)
@@ -105,6 +108,7 @@ async def _models(request: Request) -> Response:
 
 def _names(call: Call) -> dict[str, str]:
     with only_known_errors("ListModels"):
+        queue_as(call.caller, call.admission.reads)
         proceed()
         return list_models(call.installation)
 

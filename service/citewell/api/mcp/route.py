@@ -12,7 +12,7 @@ from citewell.api.call import Call
 from citewell.api.http_calls import admission_of, begin_call, failure, message_of, read_body
 from citewell.api.http_replies import in_thread, until_gone
 from citewell.api.mcp.tools import Use
-from citewell.traffic.trace import current
+from citewell.api.shares import queue_as
 from citewell_indexer.errors import CitewellError, UnauthenticatedError
 
 _SERVER_ERROR = -32000  # JSON-RPC leaves this code to the server.
@@ -23,8 +23,8 @@ class _Exchange(Response):
         self._call, self._store, self._unread = call, store, [body]
 
     def _admit(self, tool: str) -> Use:
-        if tool == "answer" and (trace := current.get()):
-            trace.join(self._call.admission.models)
+        admission = self._call.admission
+        queue_as(self._call.caller, admission.models if tool == "answer" else admission.reads)
         return Use(self._call.installation, self._call.caller, self._store)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -59,7 +59,7 @@ def _take(step: Step, installation: Installation, body: bytes) -> dict[str, Any]
 
 async def _serve(step: Step, request: Request) -> Response:
     try:
-        take_ticket("SignIn", admission_of(request).reads)
+        take_ticket(request, "SignIn", admission_of(request).reads)
         body = await read_body(request, ANONYMOUS)
         reply = await in_thread(partial(_take, step, request.app.state.installation, body))
     except CitewellError as error:
