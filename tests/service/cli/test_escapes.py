@@ -18,9 +18,7 @@ HEBREW = "מדיניות חופשה"
 
 def assert_inert(output):
     assert "FORGED" in output
-    assert not re.search(
-        r"^\W*FORGED(?!.* \[1\]$)", output, re.M
-    )  # But for the answer, which is a quotation.
+    assert not re.search(r"^\W*FORGED", output, re.M)
     assert not re.search(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", output)
 
 
@@ -28,7 +26,7 @@ def assert_inert(output):
 def indexed(tmp_path_factory):
     home = tmp_path_factory.mktemp("names")
     (drive := home / NAME).mkdir()
-    (drive / f"{NAME}.txt").write_text(f"A zebra {NAME} grazes.")
+    (drive / f"{NAME}.txt").write_text("A zebra\rnamed FORGED\x1b[2K\u202e grazes.")
     (drive / f"{NAME}.pdf").write_text("No PDF.")
     (drive / f"{NAME}.unknown").write_text("No parser.")
     (drive / f"{HEBREW}.txt").write_text("A zebra rests.")

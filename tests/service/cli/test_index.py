@@ -57,7 +57,8 @@ def test_several_first_runs_at_once_share_one_directory(tmp_path):
         for m in range(20):
             (tmp_path / f"f{n}" / f"{m}.txt").write_text(f"Note {n} {m} about cranes.")
     processes = [start("index", f"f{n}", cwd=tmp_path) for n in range(3)]
-    assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * 3
+    ends = sorted((process.communicate()[1], process.returncode) for process in processes)
+    assert ends == [("", 0), ("", 0), (f"Created a new installation in {tmp_path / 'citewell-data'}.\n", 0)]
     assert json.loads(run("search", "cranes", "--json", cwd=tmp_path).stdout)["totalSize"] == 60
 
 

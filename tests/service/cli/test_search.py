@@ -47,7 +47,7 @@ def test_settings_come_from_flags_then_variables_then_the_file(tmp_path):
 @pytest.mark.parametrize(
     ("files", "arguments", "message"),
     [
-        ({}, ["search", "x"], "Run `citewell index PATH` first"),
+        ({}, ["search", "x"], "run `citewell index PATH` to make one"),
         ({}, ["search", "x", "--profile", "klingon"], "CITEWELL_PROFILE"),
         ({}, ["index", ".", "--store", "My Store"], "Use 1 to 63 of a-z"),
         ({"citewell.toml": "colour = 1"}, ["search", "x"], "unknown setting, 'colour'"),
