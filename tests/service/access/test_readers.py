@@ -183,7 +183,7 @@ def test_a_document_that_is_written_back_still_follows_the_map(tmp_path, way, na
         assert [server.but(user=user).ids(store, "pay") for user in "uv"] == [[], [listed.id]]
 
 
-def test_a_files_own_readers_outlast_an_edit_as_a_user_but_not_a_new_name(tmp_path):
+def test_a_files_own_readers_outlast_an_edit_as_a_user_and_a_new_name(tmp_path):
     (folder := tmp_path / "drive").mkdir()
     (folder / "a.txt").write_text("Pay.")
     with serving(tmp_path / "data", import_roots=[folder.as_uri()]) as server:
@@ -196,7 +196,7 @@ def test_a_files_own_readers_outlast_an_edit_as_a_user_but_not_a_new_name(tmp_pa
         assert [len(server.but(user=user).ids(store, "pay")) for user in "uv"] == [1, 0]
         (folder / "a.txt").rename(folder / "b.txt")
         index_mapped(server, folder, "everyone")
-        assert len(server.but(user="v").ids(store, "pay")) == 1
+        assert [len(server.but(user=user).ids(store, "pay")) for user in "uv"] == [1, 0]
 
 
 def test_an_admin_who_acts_as_a_user_reads_only_as_that_user(admin):
