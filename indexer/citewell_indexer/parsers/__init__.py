@@ -56,7 +56,7 @@ _BY_EXTENSION = {extension: form.mime_type for form in _FORMATS for extension in
 _BY_TYPE = {name: form.module for form in _FORMATS for name in (form.mime_type, *form.aliases)}
 
 # Raise a parser's number with any change to the text that it gives. The others are still at 0.
-_VERSIONS = {"markdown": 1, "old_slides": 1, "sheets": 1, "slides": 1}
+_VERSIONS = {"markdown": 2, "old_slides": 1, "sheets": 1, "slides": 1}
 _HOLD_OTHERS = ("archive", "mail", "outlook")
 _MAY_HIDE = ("old_slides", "sheets", "slides", *_HOLD_OTHERS)
 

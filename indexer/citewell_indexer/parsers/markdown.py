@@ -14,6 +14,7 @@ from citewell_indexer.parsers.decoding import decode
 from citewell_indexer.parsers.html.tags import BLOCKS, INLINE, UNSEEN
 from citewell_indexer.parsers.iso_dates import date_in
 from citewell_indexer.parsers.parsed import DEFAULTS, Options, Parsed
+from citewell_indexer.parsers.templates import hide_tags, resolve_tags
 
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
@@ -27,7 +28,9 @@ _NEED_NO_END = frozenset({"br", "hr", "img", "wbr", "p", "li", "dd", "dt", "tr",
 
 def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
     fields, body = _split_front_matter(decode(data))
-    tokens = _MARKDOWN.parse(_PASTED_SPACE.sub(r"\1 ", body))
+    body, tags = hide_tags(_PASTED_SPACE.sub(r"\1 ", body))
+    tokens = _MARKDOWN.parse(body)
+    resolve_tags(tokens, tags)
     _escape_placeholders(tokens)
     _keep_numbers(tokens)
     markup = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
