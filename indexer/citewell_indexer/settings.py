@@ -58,6 +58,7 @@ class Settings(BaseSettings):
     embedder: str | None = None
     reader: str | None = None
     ranker: str | None = None
+    reranker: str | None = None
     checker: str | None = None
     embeddings_base_url: str | None = None
     embeddings_api_key: SecretStr = SecretStr("")

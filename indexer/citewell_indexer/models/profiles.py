@@ -12,9 +12,10 @@ class Roles:
     """Each is a model's name or folder, or empty for none."""
 
     embedder: str = ""
-    reader: str = ""  # Finds the answer to a question of fact.
-    ranker: str = ""  # Serves Rank, and reads for every other kind of query.
+    reader: str = ""  # Finds the sentence that answers a question of fact.
+    ranker: str = ""  # Serves Rank, and ranks passages for an answer.
     checker: str = ""  # Tells whether a source supports a claim.
+    reranker: str = ""  # Ranks the best few passages again. It is slower and better.
 
 
 _ENGLISH = Roles(
@@ -22,6 +23,7 @@ _ENGLISH = Roles(
     "deepset/tinyroberta-squad2",
     "cross-encoder/ms-marco-MiniLM-L6-v2",
     "cross-encoder/nli-deberta-v3-xsmall",
+    "mixedbread-ai/mxbai-rerank-xsmall-v1",
 )
 _MMARCO = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 _PROFILES = {
@@ -42,6 +44,7 @@ def roles_of(settings: Settings) -> Roles:
         chosen(settings.reader, profile.reader),
         chosen(settings.ranker, profile.ranker),
         chosen(settings.checker, profile.checker),
+        chosen(settings.reranker, profile.reranker),
     )
 
 

@@ -20,30 +20,19 @@ class Window(NamedTuple):
 
 
 class Reader(Protocol):
-    @property
-    def reads_together(self) -> bool:
-        """Whether a window is one pass of the model, as opposed to one for each sentence."""
-
-    def tokens(self, text: str) -> int: ...
-
     def read(self, question: str, windows: Sequence[Window]) -> list[list[float]]:
         """For each sentence, the log-odds that it answers the question."""
 
 
-class _Model:
+class SpanReader:
+    """A model trained on SQuAD 2: it points at an answer, or at its first token if there is none."""
+
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
 
-    def tokens(self, text: str) -> int:
-        return len(self._encoder.encode(text))
-
-
-class SpanReader(_Model):
-    """A model trained on SQuAD 2: it points at an answer, or at its first token if there is none."""
-
-    reads_together = True
-
     def read(self, question: str, windows: Sequence[Window]) -> list[list[float]]:
+        if not question.endswith("?"):
+            question += "?"  # As in all that it was trained on.
         return self._encoder.map(partial(self._read, question), windows)
 
     def _read(self, question: str, window: Window) -> list[float]:
@@ -59,10 +48,11 @@ class SpanReader(_Model):
         return [float(margins[owners == index].max(initial=-20.0)) for index in range(1, len(pieces))]
 
 
-class CrossEncoder(_Model):
+class CrossEncoder:
     """A model trained to tell how well a passage serves a query."""
 
-    reads_together = False
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         """Log-odds."""

@@ -56,6 +56,15 @@ class ModelRegistry:
 
         return self.load(f"The model {name}", lambda: load_reader(name, self._settings.models_dir))
 
+    def cross_encoder(self, name: str) -> "CrossEncoder":
+        from citewell_indexer.models.readers import CrossEncoder
+
+        if not isinstance(model := self.reader(name), CrossEncoder):
+            raise UnavailableError(
+                f"{name} cannot rank. Name a cross-encoder in CITEWELL_RANKER or _RERANKER."
+            )
+        return model
+
     def checker(self, name: str) -> "Checker":
         from citewell_indexer.models.checkers import Checker
 
@@ -93,6 +102,7 @@ def pull(settings: Settings, target: Path | None) -> Iterator[tuple[str, int]]:
         roles.embedder: (*FILES, POOLING_FILE),
         roles.reader: FILES,
         roles.ranker: FILES,
+        roles.reranker: FILES,
         roles.checker: FILES,
     }
     for model, names in wanted.items():

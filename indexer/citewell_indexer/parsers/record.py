@@ -17,10 +17,15 @@ def parse_record(fields: Fields) -> Parsed:
     titles = (n for wanted in _TITLES for n in names if n.lower() == wanted and isinstance(fields[n], str))
     title = next(titles, None)
     heading = fields[title] if title else ""
-    texts = [text for name in names if name != title for text in field_texts(fields[name])]
+    values = [field_texts(fields[name]) for name in names if name != title]
     builder = TextBuilder()
     builder.add(heading, Kind.HEADING, level=1)
-    for text in sorted(texts, key=lambda text: len(text) < 40 and len(text.split()) < _SENTENCE_WORDS):
-        for paragraph in text.split("\n\n"):
+    for texts in sorted(values, key=lambda texts: all(map(is_short_value, texts))):
+        for paragraph in "\n\n".join(texts).split("\n\n"):
             builder.add(paragraph)
     return builder.build(heading)
+
+
+def is_short_value(text: str) -> bool:
+    """Such as a price or a category, which says nothing without its field's name."""
+    return len(text) < 40 and len(text.split()) < _SENTENCE_WORDS

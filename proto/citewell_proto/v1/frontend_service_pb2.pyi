@@ -89,7 +89,7 @@ class SuggestFacetsResponse(_message.Message):
     def __init__(self, keys: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SummaryClaim(_message.Message):
-    __slots__ = ("text", "evidence", "unsupported", "before", "after", "quoted", "table_row")
+    __slots__ = ("text", "evidence", "unsupported", "before", "after", "quoted", "table_row", "table_header", "heading", "code")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     UNSUPPORTED_FIELD_NUMBER: _ClassVar[int]
@@ -97,6 +97,9 @@ class SummaryClaim(_message.Message):
     AFTER_FIELD_NUMBER: _ClassVar[int]
     QUOTED_FIELD_NUMBER: _ClassVar[int]
     TABLE_ROW_FIELD_NUMBER: _ClassVar[int]
+    TABLE_HEADER_FIELD_NUMBER: _ClassVar[int]
+    HEADING_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
     text: str
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
     unsupported: bool
@@ -104,7 +107,10 @@ class SummaryClaim(_message.Message):
     after: str
     quoted: bool
     table_row: bool
-    def __init__(self, text: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., unsupported: _Optional[bool] = ..., before: _Optional[str] = ..., after: _Optional[str] = ..., quoted: _Optional[bool] = ..., table_row: _Optional[bool] = ...) -> None: ...
+    table_header: bool
+    heading: bool
+    code: bool
+    def __init__(self, text: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., unsupported: _Optional[bool] = ..., before: _Optional[str] = ..., after: _Optional[str] = ..., quoted: _Optional[bool] = ..., table_row: _Optional[bool] = ..., table_header: _Optional[bool] = ..., heading: _Optional[bool] = ..., code: _Optional[bool] = ...) -> None: ...
 
 class Evidence(_message.Message):
     __slots__ = ("document", "reference_index", "start", "end", "text", "page", "heading", "paragraph", "unchecked")

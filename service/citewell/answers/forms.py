@@ -29,9 +29,6 @@ _YES_OR_NO = re.compile(
     r"^(?:is|are|was|were|am|do|does|did|can|could|may|must|should|will|would|has|have)\b(?! you)",
     re.IGNORECASE,
 )
-_PERSONAL = re.compile(
-    r"\b(?:(?:do|can|should|must|may|am|will|if|did|have) i|my|me|we|our)\b", re.IGNORECASE
-)
 _WANTS_NUMBER = re.compile(
     r"\b(?:how (?:many|much|long|often|old|far|big|soon)|^when|(?:what|which) (?:year|date|time|percent\w*)"
     r"|wie (?:viele?|lange|oft)|wann|combien|quand|cuánt\w+|cuándo|ile|kiedy|сколько|когда|כמה|מתי|كم|متى)\b"
@@ -57,10 +54,6 @@ def form_of(query: str) -> Form:
 def subject(query: str) -> str:
     """The query without a "summarise" in front, which is no word to search for."""
     return _OVERVIEW.sub("", query).strip(" .:?") or query
-
-
-def is_personal(query: str) -> bool:
-    return bool(_PERSONAL.search(query))
 
 
 @lru_cache(maxsize=64)  # It is asked once for each result.

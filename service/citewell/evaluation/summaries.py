@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary.citations import marked_text, plain_text
+from citewell.answers.summary.extractive import NO_ANSWER
 from citewell.answers.summary.selection import Summary
 from citewell.app.documents.sources import list_sources
 from citewell.app.query.search import SearchResults
@@ -21,8 +22,6 @@ from citewell_indexer.domain.documents import Document
 from citewell_indexer.uris import is_under
 
 _DEFAULT_REPLY = ContentSpec(summary=SummarySpec(include_citations=True))
-# `ignore_low_relevant_content` withholds the replies that begin so, and so one request measures both.
-_ADMISSION = "Nothing answers this directly."
 _STRAIGHT = str.maketrans("\u2018\u2019\u02bc\u201c\u201d", "'''\"\"")
 
 
@@ -36,7 +35,8 @@ class Reply:
 
     @property
     def is_withheld(self) -> bool:
-        return not self.text or self.text.startswith(_ADMISSION)
+        """`ignore_low_relevant_content` withholds the replies that begin so, so one request measures both."""
+        return not self.text or self.text.startswith(NO_ANSWER)
 
     @property
     def missing(self) -> list[tuple[str, ...]]:

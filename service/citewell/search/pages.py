@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
@@ -15,7 +15,7 @@ from citewell.search.controls import compile_rule
 from citewell.search.facets import Counts, Facet, FacetSpec, count_values, facet_of
 from citewell.search.fields import FieldResolver
 from citewell.search.ordering import Placed, in_order
-from citewell.search.query import Query, parse_query
+from citewell.search.query import Context, Query, parse_query
 from citewell.search.ranking import MOST_BY_MEANING, THRESHOLD_DEPTH, Ranking
 from citewell.search.request import Selection, StoreSpec
 from citewell.search.retrieve import Hit, Retriever
@@ -41,7 +41,8 @@ class ChunksPerHit(NamedTuple):
     """How many of its best chunks each document result comes with."""
 
     each: int
-    first: int
+    leading: int = 0  # For the first results, from which an answer is taken.
+    leaders: int = 0  # How many those are.
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,15 @@ def find_page(
     controls: Sequence[Control],
     window: range,
     chunks_per_hit: ChunksPerHit | None,
+    earlier: Context = (),
 ) -> Page:
     """With no `chunks_per_hit`, the results are chunks."""
     selection.check_size()
     resolver = partial(_resolver, [view for view, _ in sources], selection)
     searches = [
-        _StoreSearch(connection, view, semantic, resolver(view), text, selection, controls, chunks_per_hit)
+        _StoreSearch(
+            connection, view, semantic, resolver(view), text, selection, controls, chunks_per_hit, earlier
+        )
         for view, semantic in sources
     ]
     # Any store may fill the page, so each of several is ranked from its top.
@@ -78,9 +82,10 @@ def find_page(
     page = list(islice(merged, window.start - skipped, window.stop - skipped))
 
     hits: dict[Any, Hit] = {}
+    leaders = {placed.key for placed, _ in page[: chunks_per_hit.leaders if chunks_per_hit else 0]}
     for search in searches:
         if own := [placed for placed, owner in page if owner is search]:
-            hits |= search.read(own, first=page[0][0].key)
+            hits |= search.read(own, leaders)
     facets = _facets(searches, selection)
     return Page(
         tuple(hits[placed.key] for placed, _ in page if placed.key in hits),
@@ -131,6 +136,7 @@ class _StoreSearch:
         selection: Selection,
         controls: Sequence[Control],
         chunks_per_hit: ChunksPerHit | None,
+        earlier: Context,
     ) -> None:
         self._resolver, self._selection, self._chunks_per_hit = resolver, selection, chunks_per_hit
         self._store_spec = selection.stores.get(view.store.id, StoreSpec())
@@ -148,7 +154,9 @@ class _StoreSearch:
         imposed = (self._compile(control).condition for control in own if control.rule.kind == "filter")
         self._imposed = view.index.prepare(all_of(*imposed))
         scope = replace(view.scope, filter=self._filter(frozenset()))
-        query = parse_query(text, view.index, scope, [c.rule.synonyms for c in controls if c.rule.synonyms])
+        query = parse_query(
+            text, view.index, scope, [c.rule.synonyms for c in controls if c.rule.synonyms], earlier
+        )
         self.retriever = Retriever(connection, view, query, semantic)
         self._ranking = self._rank(self.retriever, of_chunks=chunks_per_hit is None)
         self._matching = {frozenset[str](): self._ranking.matching} if chunks_per_hit else {}
@@ -166,14 +174,12 @@ class _StoreSearch:
             return in_order(self._ranking, order, window, self.retriever.attributes), total
         return boosted(self._ranking, self._boosts, window, self.retriever.attributes), total
 
-    def read(self, page: Sequence[Placed], first: object) -> dict[Any, Hit]:
+    def read(self, page: Sequence[Placed], leaders: Collection[object]) -> dict[Any, Hit]:
         relevances: dict[Any, float] = {placed.key: placed.relevance for placed in page}
         if self._chunks_per_hit is None:
             return self.retriever.chunks(relevances)
-        counts = {
-            key: max(self._chunks_per_hit) if key == first else self._chunks_per_hit.each
-            for key in relevances
-        }
+        each, leading, _ = self._chunks_per_hit
+        counts = {key: max(each, leading) if key in leaders else each for key in relevances}
         return self.retriever.documents(relevances, counts)
 
     def count(self, spec: FacetSpec) -> Counts:

@@ -17,6 +17,7 @@ _IDENTIFIER_MARK = re.compile(r"[0-9]|\w[@/\\_]\w|\w\w\.\w\w")
 _EXACT_MARK = re.compile(r"\d\D?\d\D?\d|\w[@\\_]\w|/\w+/|\w\w\.[a-z]{2}")
 _PART_BOOST = 0.3
 _NOWHERE = frozenset[str]()
+Context = Sequence[tuple[str, float]]  # A conversation's earlier turns, each with what its words count for.
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,15 @@ class Query:
 
 
 def parse_query(
-    text: str, index: Snapshot, scope: Scope = WHOLE_STORE, synonyms: Sequence[Sequence[str]] = ()
+    text: str,
+    index: Snapshot,
+    scope: Scope = WHOLE_STORE,
+    synonyms: Sequence[Sequence[str]] = (),
+    earlier: Context = (),
 ) -> Query:
     """Each list of `synonyms` holds words and phrases that stand for each other."""
     languages = index.languages(scope.reader) or frozenset([""])
-    terms = _terms(words(text), languages)
+    terms = _with_context(text, earlier, languages)
     weights = tuple(idf * term.boost for idf, term in zip(index.idfs(terms), terms, strict=True))
     phrases = [phrase for quote in QUOTED.findall(text) if (phrase := folded_words(quote))]
     identifiers = _unique(_identifiers(text, _IDENTIFIER_MARK))
@@ -61,11 +66,19 @@ def parse_query(
     return Query(text, KeywordQuery(terms, _unique(phrases), identifiers, scope), weights)
 
 
-def parse_unindexed(text: str, languages: Collection[str]) -> Query:
+def parse_unindexed(text: str, languages: Collection[str], earlier: Context = ()) -> Query:
     """For texts that have no index, and so no word statistics."""
-    terms = _terms(words(text), languages)
+    terms = _with_context(text, earlier, languages)
     identifiers = _unique(_identifiers(text, _IDENTIFIER_MARK))
     return Query(text, KeywordQuery(terms, (), identifiers), tuple(term.boost for term in terms))
+
+
+def _with_context(text: str, earlier: Context, languages: Collection[str]) -> tuple[Term, ...]:
+    terms = {term.stems: term for term in _terms(words(text), languages)}
+    for turn, weight in earlier:
+        for term in _terms(words(turn), languages):
+            terms.setdefault(term.stems, replace(term, boost=min(term.boost, 1) * weight))
+    return tuple(terms.values())
 
 
 def _terms(found: list[str], languages: Collection[str]) -> tuple[Term, ...]:

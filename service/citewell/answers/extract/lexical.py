@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
-
-import regex
+from typing import NamedTuple
 
 from citewell.answers.extract.hits import AnyHit
 from citewell.answers.extract.matching import NO_MATCH, NO_TERMS, Match, Matcher
-from citewell.answers.extract.passages import Passage, is_question
+from citewell.answers.extract.passages import is_finished, is_question
 from citewell.answers.forms import has_number, wants_number
 from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Sentence
 from citewell_indexer.text.spans import Kind
@@ -25,14 +24,21 @@ _ORDER, _EXACT, _MEANING = 0.1, 0.3, 0.3
 _A_LEAD, _A_FRAGMENT, _NO_NUMBER, _NO_PHRASE = 0.5, 0.75, 0.75, 0.5
 
 _LEADING = (Kind.HEADING, Kind.TABLE_HEADER)
-_ANSWERING_COVERAGE = 0.55
-RELATED_SIMILARITY = 0.5
-_ENDS_SENTENCE = regex.compile(
-    r"(?:[\p{Sentence_Terminal}:;]\W*(?:\[\d+\])*|\p{Thai}.*)\Z", regex.DOTALL | regex.REVERSE
-)
+_RELATED_SIMILARITY = 0.5
 
 
-def score_sentences(matcher: Matcher, hit: AnyHit) -> list[Passage]:
+class ScoredSentence(NamedTuple):
+    chunk: Chunk
+    position: int  # Among the chunk's sentences.
+    score: float  # In [0, 1].
+    under_lead: bool  # Whether only the heading or question just before it has the query's words.
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.chunk.sentences[self.position]
+
+
+def score_sentences(matcher: Matcher, hit: AnyHit) -> list[ScoredSentence]:
     """The sentences that have to do with the query, best first."""
     matches = [matcher.sentences(chunk, hit.document.language) for chunk in hit.chunks]
     # A word that is all over the document does not tell its sentences apart.
@@ -41,21 +47,21 @@ def score_sentences(matcher: Matcher, hit: AnyHit) -> list[Passage]:
     for term in set(spread):
         weights[term] /= 1 + 0.3 * math.log(spread.count(term))
     scored = [
-        passage
+        sentence
         for chunk, found in zip(hit.chunks, matches, strict=True)
-        for passage in _score_chunk(matcher, hit, chunk, found, weights)
+        for sentence in _score_chunk(matcher, hit, chunk, found, weights)
     ]
-    return sorted(scored, key=lambda passage: (-passage.score, passage.chunk.ordinal, passage.first))
+    return sorted(scored, key=lambda sentence: (-sentence.score, sentence.chunk.ordinal, sentence.position))
 
 
 def _score_chunk(
     matcher: Matcher, hit: AnyHit, chunk: Chunk, matches: Sequence[Match], weights: Sequence[float]
-) -> Iterator[Passage]:
+) -> Iterator[ScoredSentence]:
     query, language = matcher.query, hit.document.language
     headings = matcher.terms(" ".join([hit.document.title[:MAX_HEADING_LENGTH], *chunk.headings]), language)
     anywhere = headings.union(*[match.terms for match in matches])
     similarity = hit.similarities.get(chunk.ordinal)
-    related = similarity is not None and similarity >= RELATED_SIMILARITY
+    related = similarity is not None and similarity >= _RELATED_SIMILARITY
     needs_number = wants_number(query.text)
 
     lead = previous = NO_TERMS
@@ -68,7 +74,7 @@ def _score_chunk(
         leads = sentence.kind in _LEADING or is_question(text)
         above = NO_TERMS if leads else lead | header if sentence.kind is Kind.TABLE_ROW else lead
         if match.terms or match.exact or above or related:
-            found = covered = 0.0
+            found = 0.0
             for term in anywhere | above | match.alike:
                 if term in match.terms or term in match.alike:
                     count = 1.0
@@ -79,14 +85,12 @@ def _score_chunk(
                 else:
                     count = _IN_PREVIOUS if term in previous and not sentence.opens_block else _IN_CHUNK
                 found += weights[term] * count
-                covered += query.weights[term] * (count > _IN_CHUNK)
             score = _score(matcher, match, found / sum(weights))
             if similarity is not None:
                 score += _MEANING * (min(1.0, max(0.0, 0.75 * similarity)) - score)
             score *= _A_LEAD if leads else _A_FRAGMENT if _is_fragment(sentence, text, match) else 1.0
             score *= _NO_NUMBER if needs_number and not has_number(text) else 1.0
-            answers = covered >= _ANSWERING_COVERAGE * sum(query.weights)
-            yield Passage(chunk, index, index, score, answers, bool(lead) and not match.terms)
+            yield ScoredSentence(chunk, index, score, bool(lead) and not match.terms)
         header = match.terms if sentence.kind is Kind.TABLE_HEADER else header
         lead = match.terms if leads else NO_TERMS
         previous = match.terms
@@ -104,5 +108,5 @@ def _score(matcher: Matcher, match: Match, share: float) -> float:
 def _is_fragment(sentence: Sentence, text: str, match: Match) -> bool:
     """A caption, a link, or a label that only repeats the query."""
     length = len(words(text))
-    unfinished = length < 12 and sentence.kind is not Kind.TABLE_ROW and not _ENDS_SENTENCE.match(text)
+    unfinished = length < 12 and sentence.kind is not Kind.TABLE_ROW and not is_finished(text)
     return unfinished or length <= len(match.terms)

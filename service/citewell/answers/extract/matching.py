@@ -44,7 +44,10 @@ class Matcher:
         self._grams: dict[int, list[str]] | None = None
 
     def terms(self, text: str, language: str) -> Terms:
-        return self._match(text, self._marks(text, language), language).terms if text else NO_TERMS
+        return self.match(text, language).terms if text else NO_TERMS
+
+    def match(self, text: str, language: str) -> Match:
+        return self._match(text, self._marks(text, language), language)
 
     def sentences(self, chunk: Chunk, language: str) -> list[Match]:
         """A match for each."""

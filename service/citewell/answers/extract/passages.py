@@ -1,123 +1,181 @@
-"""A passage is a run of whole sentences in one chunk, so whatever quotes it is verbatim."""
+"""Cuts a section into passages: runs of whole blocks that can be read alone."""
 
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
-from citewell_indexer.domain.documents import Chunk, Sentence
+import regex
+
+from citewell.answers.extract.sections import LONGEST_LIST, blocks_of
+from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Sentence
 from citewell_indexer.text.spans import Kind, Span
 
-MAX_PASSAGE_LENGTH = 500
-_ITEMS = (Kind.LIST_ITEM, Kind.CODE, Kind.TABLE_HEADER, Kind.TABLE_ROW)
-
-# "This is" and "It was" lean on the sentence before. "This policy" and "It is possible to" do not.
-_BARE_PRONOUN = re.compile(
-    r"(?:He|She|They|His|Her|Their|Its|Er|Ihr(?:e[nrs]?)?|Sein(?:e[nrs]?)?|Dies|Dazu|Dort|Ils?|Elles?|Él|Ella"
-    r"|Ellos|On[aoie]|Jego|Jej|Он|Она|Они|הוא|היא|הם)\s"
+_PASSAGE_LENGTH = 700  # In characters. A model that reads more loses sight of the one line that answers.
+_LONGEST_UNCUT = 1000  # A section, paragraph or list up to this long is one passage.
+_LONGEST_TOPIC = 1500  # And a section up to this long is quoted whole.
+_LABEL_LENGTH = 80
+_ENDS_SENTENCE = regex.compile(r"(?r)(?:[\p{Sentence_Terminal}:;]\W*(?:\[\d+\])*|\p{Thai}.*)\Z", regex.DOTALL)
+# "This is" and "After that" lean on the sentence before. "This policy" and "It is possible to" do not.
+_LEANS_BACK = regex.compile(
+    r"(?:He|She|They|His|Her|Their|Its|However|But|Otherwise|Instead|Except|Then|Afterwards?|Note|These|Those"
+    r"|Er|Ihr(?:e[nrs]?)?|Sein(?:e[nrs]?)?|Dies|Dazu|Dort|Danach|Aber|Ils?|Elles?|Mais|Toutefois|Él|Ella|Ellos"
+    r"|Pero|On[aoie]|Jego|Jej|Он|Она|Они|Однако|הוא|היא|הם)[\s,:]"
     r"|Diese[rs]? [a-zäöü]+ (?![A-ZÄÖÜ])"
     r"|It\s(?!(?:is|was) (?:\w+ ){1,2}(?:to|that)\s)"
-    r"|(?:This|That|These|Those) (?:is|are|was|were|has|have|can|may|must|will|means|includes?|applies)\s"
-    r"|[他她它]|这(?:是|些|使|意味)|此类|其(?![实他])|เขา|พวกเขา|เธอ"
+    r"|(?:This|That) (?:is|was|has|does|can|may|must|will|means|includes|applies|only)\s"
+    r"|(?:After|Before|In|For|To do|Once) (?:this|that|such|these|those)\b|If (?:so|not)\b"
+    r"|[他她它]|这(?:是|些|使|意味)|此类|其(?![实他])|但是|เขา|พวกเขา|เธอ"
 )
 
 
 @dataclass(frozen=True)
 class Passage:
-    chunk: Chunk
-    first: int  # Indexes into the chunk's sentences, both included.
-    last: int
-    score: float  # In [0, 1]: how well it answers the query.
-    answers: bool = False  # Whether that is well enough for a caller who wants no summary over a weak one.
-    under_lead: bool = False  # Whether only the heading or question just before it has the query's words.
-    was_read: bool = False  # Whether a model had a say in its score.
+    section: Chunk
+    indexes: range  # Into the section's sentences.
+    whole: range | None = None  # Of the list or the short section that it is only a part of.
 
     @property
     def sentences(self) -> Sequence[Sentence]:
-        return self.chunk.sentences[self.first : self.last + 1]
+        return self.section.sentences[self.indexes.start : self.indexes.stop]
 
     @property
     def span(self) -> Span:
-        return Span(self.chunk.sentences[self.first].start, self.chunk.sentences[self.last].end)
+        sentences = self.section.sentences
+        return Span(sentences[self.indexes.start].start, sentences[self.indexes[-1]].end)
 
     @property
     def text(self) -> str:
-        return self.chunk.slice(*self.span)
+        return self.section.slice(*self.span)
 
     @property
     def page(self) -> int | None:
-        return self.chunk.sentences[self.first].page
+        return self.section.sentences[self.indexes.start].page
 
     @property
-    def table_header(self) -> Sentence | None:
-        """The header above it, if it starts with a table row."""
-        if self.sentences[0].kind is Kind.TABLE_ROW:
-            above = next(
-                (s for s in self.chunk.sentences[self.first :: -1] if s.kind is not Kind.TABLE_ROW), None
-            )
-            if above is None and self.chunk.table_header:
-                return self.chunk.table_header.sentence
-            if above and above.kind is Kind.TABLE_HEADER:
-                return above
-        return None
+    def lead_in(self) -> list[Sentence]:
+        """If it starts inside a list or a table: the sentence that opens that, and the table's header."""
+        sentences, found = self.section.sentences, []
+        if (kind := sentences[self.indexes.start].kind) in (Kind.PARAGRAPH, Kind.HEADING):
+            return []
+        for earlier in reversed(sentences[: self.indexes.start]):
+            if earlier.kind is Kind.TABLE_HEADER and kind is Kind.TABLE_ROW:
+                found, kind = [earlier], Kind.TABLE_HEADER
+            elif earlier.kind in (Kind.PARAGRAPH, Kind.HEADING):
+                return [earlier, *found] if earlier.kind is Kind.PARAGRAPH else found
+        header = self.section.table_header
+        return [header.sentence] if header and kind is Kind.TABLE_ROW else found
 
-    def overlaps(self, other: "Passage") -> bool:
-        """Both must be of one document."""
-        return self.span.start < other.span.end and other.span.start < self.span.end
+    @property
+    def reach(self) -> Span:
+        """All that a quote of it may take in."""
+        sentences, indexes = self.section.sentences, self.whole or self.indexes
+        return Span(sentences[max(indexes.start - 1, 0)].start, sentences[: indexes.stop + 1][-1].end)
+
+    @property
+    def has_list(self) -> bool:
+        return any(sentence.kind is Kind.LIST_ITEM for sentence in self.sentences)
+
+    def overlaps(self, span: Span) -> bool:
+        return self.span.start < span.end and span.start < self.span.end
+
+    def path(self, title: str) -> str:
+        return " > ".join(filter(None, dict.fromkeys([title[:MAX_HEADING_LENGTH], *self.section.headings])))
+
+    def under_headings(self, title: str) -> str:
+        """As a model should read it."""
+        lead_in = (self.section.slice(sentence.start, sentence.end) for sentence in self.lead_in)
+        return "\n".join(filter(None, [self.path(title), *lead_in, self.text]))
+
+
+def passages_of(section: Chunk) -> list[Passage]:
+    """They cover all but its headings. A list or table stays with its lead-in."""
+    topics: list[list[range]] = []
+    for unit in _units(section):
+        if not topics or _is_label(section, unit):
+            topics.append([])
+        topics[-1].append(unit)
+    return [passage for units in topics for passage in _passages(section, units)]
+
+
+def _passages(section: Chunk, units: Sequence[range]) -> Iterator[Passage]:
+    topic = range(units[0].start, units[-1].stop)
+    if length_of(section, topic) <= _LONGEST_UNCUT:
+        yield Passage(section, topic)
+        return
+    runs: list[range] = []
+    for unit in units:
+        if runs and length_of(section, joined := range(runs[-1].start, unit.stop)) <= _PASSAGE_LENGTH:
+            runs[-1] = joined
+        else:
+            runs.append(unit)
+    for run in runs:
+        whole = run if Passage(section, run).has_list and length_of(section, run) <= LONGEST_LIST else None
+        whole = topic if length_of(section, topic) <= _LONGEST_TOPIC else whole
+        parts = [run] if length_of(section, run) <= _LONGEST_UNCUT else _parts(section, run)
+        yield from (Passage(section, part, whole) for part in parts)
+
+
+def length_of(section: Chunk, indexes: range) -> int:
+    return section.sentences[indexes[-1]].end - section.sentences[indexes.start].start
 
 
 def is_question(text: str) -> bool:
     return text.endswith(("?", "？", "؟"))
 
 
-def widen(passage: Passage) -> Passage:
-    """The passage with what it needs to be read alone: its pronoun's sentence, or the list that it opens."""
-    sentences = passage.chunk.sentences
-    opening = sentences[passage.first]
-    if passage.first > 0 and not opening.opens_block and _BARE_PRONOUN.match(passage.text):
-        passage = _within_limit(passage, replace(passage, first=passage.first - 1))
-    following = sentences[passage.last + 1 : passage.last + 2]
-    if passage.text.endswith((":", "：")) and following:
-        step = 2 if following[0].kind is Kind.TABLE_HEADER else 1
-        passage = _within_limit(passage, replace(passage, last=min(passage.last + step, len(sentences) - 1)))
-        for last in range(passage.last + 1, len(sentences)):
-            if (
-                last > passage.last + 1
-                or sentences[last].kind not in _ITEMS
-                or following[0].kind not in _ITEMS
-            ):
-                break
-            passage = _within_limit(passage, replace(passage, last=last))
-    return passage
+def is_finished(text: str) -> bool:
+    return bool(_ENDS_SENTENCE.match(text))
 
 
-def join(passage: Passage, other: Passage) -> Passage:
-    """The passage with the other one, if that is next to it in its paragraph and the two are short enough."""
-    early, late = sorted([passage, other], key=lambda p: p.span.start)
-    chunk, start = early.chunk, late.first
-    if late.chunk.ordinal == chunk.ordinal + 1:
-        # A chunk may end in mid-paragraph. In Thai, which takes many tokens, nearly all do.
-        start += len(chunk.sentences)
-        chunk = replace(
-            chunk, text=chunk.text + late.chunk.text, sentences=chunk.sentences + late.chunk.sentences
-        )
-    elif late.chunk.ordinal != chunk.ordinal:
-        return passage
-    if start != early.last + 1 or late.sentences[0].opens_block:
-        return passage
-    last = start + late.last - late.first
-    return _within_limit(passage, replace(passage, chunk=chunk, first=early.first, last=last))
+def leans_back(section: Chunk, index: int) -> bool:
+    """Whether a sentence needs the one before it, or limits it."""
+    if not 0 < index < len(section.sentences) or section.sentences[index - 1].kind is Kind.HEADING:
+        return False
+    return bool(_LEANS_BACK.match(Passage(section, range(index, index + 1)).text))
 
 
-def distinct(passages: Iterable[Passage], limit: int) -> list[Passage]:
-    """The first passages that neither overlap nor repeat each other."""
-    chosen: list[Passage] = []
-    for passage in passages:
-        if len(chosen) == limit:
-            break
-        if not any(passage.overlaps(other) or passage.text == other.text for other in chosen):
-            chosen.append(passage)
-    return chosen
+def _units(section: Chunk) -> Iterator[range]:
+    """Each paragraph, with the list, table or code after it, and with the question or label before it."""
+    sentences, unit = section.sentences, range(0)
+    for block in blocks_of(sentences):
+        kind = sentences[block.start].kind
+        if kind is Kind.HEADING:
+            continue
+        last = Passage(section, range(unit.stop - 1, unit.stop)) if unit else None
+        leads_in = last and last.sentences[0].kind is Kind.PARAGRAPH and last.text.endswith((":", "："))
+        is_open = leads_in or (len(unit) == 1 and _is_label(section, unit))
+        if unit and kind is Kind.PARAGRAPH and not is_open:
+            yield unit
+            unit = range(0)
+        unit = range(unit.start if unit else block.start, block.stop)
+    if unit:
+        yield unit
 
 
-def _within_limit(passage: Passage, wider: Passage) -> Passage:
-    return wider if len(wider.text) <= MAX_PASSAGE_LENGTH else passage
+def _is_label(section: Chunk, unit: range) -> bool:
+    """Whether it opens with a line that serves as a heading: an FAQ's question, or a few words in bold."""
+    first, *others = section.sentences[unit.start : unit.start + 2]
+    text = section.slice(first.start, first.end)
+    if first.kind is not Kind.PARAGRAPH or not all(sentence.opens_block for sentence in (first, *others)):
+        return False
+    return is_question(text) or (len(text) <= _LABEL_LENGTH and not is_finished(text))
+
+
+def _parts(section: Chunk, unit: range) -> Iterator[range]:
+    """About even ones, cut between blocks unless a block is itself too long."""
+    sentences, pieces = section.sentences, list[range]()
+    for block in blocks_of(sentences[unit.start : unit.stop]):
+        indexes = unit[block.start : block.stop]
+        is_short = length_of(section, indexes) <= _PASSAGE_LENGTH
+        pieces += [indexes] if is_short else [range(at, at + 1) for at in indexes]
+    total, start = length_of(section, unit), unit.start
+    even = total / math.ceil(total / _PASSAGE_LENGTH)
+    for piece, following in pairwise(pieces):
+        kind, next_kind = sentences[piece.start].kind, sentences[following.start].kind
+        is_lead_in = kind is Kind.TABLE_HEADER or (kind is Kind.PARAGRAPH and next_kind is not kind)
+        length = length_of(section, range(start, piece.stop)) + length_of(section, following) / 2
+        if length >= even and not is_lead_in:
+            yield range(start, piece.stop)
+            start = piece.stop
+    yield range(start, unit.stop)

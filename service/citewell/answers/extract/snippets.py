@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from citewell.answers.extract.lexical import ScoredSentence
 from citewell.answers.extract.matching import Matcher
-from citewell.answers.extract.passages import Passage
 from citewell_indexer.domain.documents import Chunk
 from citewell_indexer.text.spans import Kind, Span, trim
 from citewell_indexer.text.words import word_spans
@@ -39,33 +39,28 @@ class Snippet:
 
 
 def make_snippet(
-    matcher: Matcher, passages: Sequence[Passage], language: str, by_meaning: bool
+    matcher: Matcher, sentences: Sequence[ScoredSentence], language: str, by_meaning: bool
 ) -> Snippet | None:
-    """From the best of the passages that shows a match. A hit found by meaning needs none."""
-    for passage in passages[: 1 if by_meaning else None]:
-        chunk = passage.chunk
-        span, page = _surroundings(passage)
-        marks = matcher.highlights(chunk.slice(*span), language)
-        if marks:
-            return _cut(chunk, span, marks, page)
-    if by_meaning and passages:
-        span, page = _surroundings(passages[0])
-        return _cut(passages[0].chunk, span, [], page)
+    """From the best of the sentences that shows a match. A hit found by meaning needs none."""
+    for scored in sentences[: 1 if by_meaning else None]:
+        span = _surroundings(scored)
+        if (marks := matcher.highlights(scored.chunk.slice(*span), language)) or by_meaning:
+            return _cut(scored.chunk, span, marks, scored.sentence.page)
     return None
 
 
-def _surroundings(passage: Passage) -> tuple[Span, int | None]:
-    """The passage under its heading, and what follows it on its page if it is short."""
-    sentences = passage.chunk.sentences
-    first, last = passage.first, passage.last
-    if passage.under_lead and sentences[first - 1].page == passage.page:
+def _surroundings(scored: ScoredSentence) -> Span:
+    """The sentence under its heading, and what follows it on its page if it is short."""
+    sentences, page = scored.chunk.sentences, scored.sentence.page
+    first = last = scored.position
+    if scored.under_lead and sentences[first - 1].page == page:
         first -= 1
     for following in sentences[last + 1 :]:
-        ends = following.kind is Kind.HEADING or following.page != passage.page
+        ends = following.kind is Kind.HEADING or following.page != page
         if ends or sentences[last].end - sentences[first].start >= _SHORTEST:
             break
         last += 1
-    return Span(sentences[first].start, sentences[last].end), passage.page
+    return Span(sentences[first].start, sentences[last].end)
 
 
 def _cut(chunk: Chunk, span: Span, marks: list[Span], page: int | None) -> Snippet:

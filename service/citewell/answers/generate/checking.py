@@ -16,7 +16,7 @@ def checked_claims(chunks: Iterable[str], excerpts: Sequence[Excerpt], judge: Ju
     """Each as soon as its sentence is whole."""
     shown = [reference for reference, excerpt in enumerate(excerpts) if excerpt.lines]
     premises = [excerpts[reference].premise for reference in shown]
-    for piece in split(_after_thinking(chunks), premises[0].language if premises else "en"):
+    for piece in split(after_thinking(chunks), premises[0].language if premises else "en"):
         cited = [at for at, reference in enumerate(shown) if reference + 1 in piece.cited]
         verdicts = attribute(judge, piece.text, cited, premises) if piece.is_statement or cited else {}
         supports = (
@@ -42,7 +42,7 @@ def without_unsupported(claims: Iterable[Claim]) -> Iterator[Claim]:
             is_first = False
 
 
-def _after_thinking(chunks: Iterable[str]) -> Iterator[str]:
+def after_thinking(chunks: Iterable[str]) -> Iterator[str]:
     """Some servers leave a model's reasoning at the start of its text."""
     rest, text = iter(chunks), ""
     while len(text) < len(_THINK) and _THINK.startswith(text) and (chunk := next(rest, None)) is not None:

@@ -1,15 +1,16 @@
 """Fits sources to a token budget: what an LLM is shown, and what its claims are checked against."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from citewell.answers.extract.candidates import Candidate
 from citewell.answers.summary.citations import Support, support_in
+from citewell.answers.summary.extent import sentences_to_quote
 from citewell.answers.summary.quotes import quotable
 from citewell.answers.summary.sources import Source
 from citewell.answers.verify import Premise, Verdict
-from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Document, Sentence
+from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Sentence
 from citewell_indexer.models.tokens import CountTokens
 from citewell_indexer.text.spans import Kind, Span
 
@@ -73,8 +74,8 @@ class Excerpt:
 
     def _likeliest(self) -> list[int]:
         starts = [line.sentence.start for line in self.lines]
-        best = (starts.index(p.span.start) for p in self.source.passages if p.span.start in starts)
-        return [next(best, 0)] if starts else []
+        best = (own.passage.section.sentences[own.best_index].start for own in self.source.candidates)
+        return [next((starts.index(start) for start in best if start in starts), 0)] if starts else []
 
 
 def whole(source: Source) -> Excerpt:
@@ -84,17 +85,20 @@ def whole(source: Source) -> Excerpt:
 
 
 def fit(sources: Sequence[Source], budget: int, count: CountTokens) -> list[Excerpt]:
-    """Each source takes its next best sentence in turn, the first ones faster, until the budget is spent."""
-    queue = sorted(
+    """Each source's best passage, and then the others by their scores, until the budget is spent."""
+    ranked = sorted(
         (
-            (place * (1 + at / 3), at, line)
-            for at, own in enumerate(sources)
-            for place, line in enumerate(_by_worth(own))
+            (place > 0, -own.score, at, own)
+            for at, s in enumerate(sources)
+            for place, own in enumerate(s.candidates)
         ),
-        key=lambda entry: entry[:2],
+        key=lambda entry: entry[:3],
     )
+    queue = {
+        (at, line.sentence, line.text): line for *_, at, own in ranked for line in _lines(sources[at], own)
+    }
     chosen: list[list[Line]] = [[] for _ in sources]
-    for _, at, line in queue:
+    for (at, *_), line in queue.items():
         cost = count(line.text) + (1 if chosen[at] else count(Excerpt(sources[at], ()).title) + 15)
         if cost > budget and chosen[at]:
             break
@@ -107,33 +111,24 @@ def fit(sources: Sequence[Source], budget: int, count: CountTokens) -> list[Exce
     ]
 
 
-def _by_worth(source: Source) -> Iterator[Line]:
-    """The best passages, each with its table's header and its neighbours, then the rest, nearest first."""
-    wanted: dict[Sentence, Chunk] = {}
-    for passage in source.passages[:3]:
-        around = passage.chunk.sentences[max(0, passage.first - 1) : passage.last + 2]
-        for sentence in filter(None, [*passage.sentences, passage.table_header, *around]):
-            wanted.setdefault(sentence, passage.chunk)
-    centre = source.passages[0].span.start if source.passages else 0
-    for chunk in sorted(source.hit.chunks, key=lambda own: not own.start <= centre < own.span.end):
-        header = [chunk.table_header.sentence] if chunk.table_header else []
-        for sentence in [*header, *sorted(chunk.sentences, key=lambda own: abs(own.start - centre))]:
-            wanted.setdefault(sentence, chunk)
-    lines = [_line(chunk, sentence) for sentence, chunk in wanted.items()]
-    document = source.document
-    if lines and isinstance(document, Document) and not document.mime_type:
-        lines = _with_field_names(document, lines)
-    return iter(lines)
+def _lines(source: Source, candidate: Candidate) -> list[Line]:
+    """As it would be quoted, the best sentence first in case no more fits."""
+    section = candidate.passage.section
+    best = section.sentences[candidate.best_index]
+    sentences = sentences_to_quote(candidate, source.language, may_trim=False)
+    lines = [_line(section, sentence) for sentence in sorted(sentences, key=lambda own: own != best)]
+    return _with_field_names(source, lines) if source.values else lines
 
 
-def _with_field_names(record: Document, lines: list[Line]) -> list[Line]:
-    """A record's text has only values, and "25" means nothing without "price"."""
-    places = {line.text: line for line in lines if line.sentence.kind is not Kind.HEADING}
+def _with_field_names(record: Source, lines: list[Line]) -> list[Line]:
+    places = {line.text: line for line in lines}
     nowhere = Line(
         lines[0].chunk, Sentence(0, 0, None, Kind.PARAGRAPH, True), ""
     )  # For a fraction or a flag.
     values = [
-        (name, value) for name, value in _short_values(record.shown_fields or {}) if value != record.title
+        (name, text)
+        for name, text in record.values
+        if text in record.labels and text != record.document.title
     ]
     named = [
         places.get(value, nowhere)._replace(text=f"{name}: {value}") for name, value in values[:_MOST_FIELDS]
@@ -141,20 +136,6 @@ def _with_field_names(record: Document, lines: list[Line]) -> list[Line]:
     taken = {line.sentence for line in named}
     others = [line for line in lines if line.sentence not in taken]
     return [*others[:1], *named, *others[1:]]
-
-
-def _short_values(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict):
-        for key in sorted(value):
-            yield from _short_values(value[key], f"{name} {key.replace('_', ' ')}".strip())
-    elif isinstance(value, list):
-        for item in value:
-            yield from _short_values(item, name)
-    elif isinstance(value, str):
-        if value and len(value.split()) < 4 and len(value) < 40:
-            yield name, value
-    elif value is not None:
-        yield name, json.dumps(value).removesuffix(".0")
 
 
 def _line(chunk: Chunk, sentence: Sentence) -> Line:

@@ -22,15 +22,11 @@ class Support(NamedTuple):
     heading: str  # The nearest above it.
     paragraph: str  # The number of its paragraph or section.
     checked: bool = True  # If not, the span is only the likeliest place.
-    in_table: bool = False
 
 
 def support_in(chunk: Chunk, span: Span, page: int | None, reference: int) -> Support:
     heading = chunk.headings[-1] if chunk.headings else ""
-    kind = next((own.kind for own in chunk.sentences if own.start <= span.start < own.end), None)
-    in_table = span.start < chunk.start or kind in (Kind.TABLE_ROW, Kind.TABLE_HEADER)
-    paragraph = chunk.paragraph_at(span.start)
-    return Support(reference, span, page, chunk.slice(*span), heading, paragraph, in_table=in_table)
+    return Support(reference, span, page, chunk.slice(*span), heading, chunk.paragraph_at(span.start))
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,7 @@ class Claim:
     after: str = ""  # What must follow its marker, such as the bar that closes a table row.
     score: float | None = None  # How well it is supported. None if that is not known.
     needs_support: bool = False  # A heading, a question, a lead-in or code needs none.
-    is_quote: bool = False
+    kind: Kind | None = None  # Of the block that it quotes. None if it is written, and so Markdown.
 
     @property
     def references(self) -> list[int]:
@@ -62,6 +58,8 @@ class Claim:
 
     @property
     def marked(self) -> str:
+        if self.kind is Kind.CODE:
+            return f"{self.plain}\n{self.marker}"  # Outside its fence, so that the code can be copied.
         return f"{self.before}{self.text} {self.marker}{self.after}" if self.supports else self.plain
 
 
@@ -88,4 +86,5 @@ def marker_spans(claims: Sequence[Claim]) -> Iterator[tuple[Claim, Span]]:
     for claim in claims:
         end += len(claim.marked)
         if claim.supports:
-            yield claim, Span(end - len(claim.marker + claim.after), end - len(claim.after))
+            stop = end if claim.kind is Kind.CODE else end - len(claim.after)
+            yield claim, Span(stop - len(claim.marker), stop)

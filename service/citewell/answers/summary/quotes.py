@@ -1,66 +1,75 @@
-"""A sentence as a summary quotes it, and whether two quotes say the same."""
+"""Turns a source's sentences into cited claims, laid out as Markdown would have them."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
-import regex
-
-from citewell.answers.extract.passages import Passage
-from citewell.answers.summary.citations import Support, support_in
+from citewell.answers.summary.citations import Claim, support_in
 from citewell_indexer.domain.documents import Chunk, Sentence
-from citewell_indexer.text.analysis import text_stems
 from citewell_indexer.text.spans import Kind, Span, trim
-from citewell_indexer.text.stopwords import is_stopword
-from citewell_indexer.text.words import fold, words
 
 _BRACKETED = r"\[\s*\d+(?:\s*[,;–-]\s*\d+)*\s*\]"
 _LEADING_NOTES = re.compile(rf"(?:{_BRACKETED}\s*|[•*–-]\s+)*")
 _TRAILING_NOTES = re.compile(rf"(?<=[.!?\"”’。])(?:\s*{_BRACKETED})+\Z")
 _FOOTNOTES = re.compile(r"(?<=[^\W\d][.,;!?\"”’。，])(?:\[\d{1,3}\])+")
-_FIGURE = regex.compile(r"[-−+]?\d+(?:[.,:]\d+)*|[\p{Sc}\p{Sm}%‰°]")
-_NEGATION = re.compile(
-    r"\b(?:no|not|never|none|cannot|without|except|nicht|kein\w*|nie|ohne|pas|jamais|sans|non|nunca|sin|não"
-    r"|niet|geen|не|нет|לא|אין|لا|لم|لن)\b|n['’]t\b|[不没未]|ない|ません|ไม่",
-    re.IGNORECASE,
-)
-_ARTICLES = ("a", "an", "the")
-_REPEAT_NOVELTY = 0.2
+_NUMBERED = re.compile(r"\d{1,3}[.)] ")
+_TABLE = (Kind.TABLE_HEADER, Kind.TABLE_ROW)
 
 
-@dataclass(frozen=True)
-class Quote:
-    text: str
-    support: Support
-    words: tuple[str, ...]  # Folded, without articles.
-    stems: frozenset[str]  # Without stop words.
-    figures: tuple[str, ...]  # Numbers with their signs and units, and a "not".
+def quoted_claims(
+    section: Chunk, sentences: Sequence[Sentence], reference: int, labels: Mapping[str, str]
+) -> list[Claim]:
+    """One for each piece. `labels` has the field of each of a record's short values."""
+    claims: list[Claim] = []
+    in_table = False
+    for piece in sentences:
+        span, text = quotable(section, piece)
+        if not any(map(str.isalnum, text)):
+            continue
+        last, after = claims[-1].kind if claims else None, ""
+        in_table = piece.kind is Kind.TABLE_HEADER or (in_table and piece.kind is Kind.TABLE_ROW)
+        kind = Kind.LIST_ITEM if text in labels else piece.kind
+        goes_on = (kind is last and kind is not Kind.PARAGRAPH) or (kind is Kind.TABLE_ROW and last in _TABLE)
+        before = "\n" if goes_on else "\n\n"
+        if claims and not piece.opens_block and kind is last:
+            before = " "
+        elif kind is Kind.CODE:
+            fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+            before, after = f"\n\n{fence}\n", f"\n{fence}"
+        elif in_table:
+            rule = "\n" + "|---" * (text.count("|") + 1) + "|" if kind is Kind.TABLE_HEADER else ""
+            before, after = f"{before}| ", f" |{rule}"
+        elif text in labels:
+            before += f"- {disarmed(labels[text])}: "
+        elif kind is not Kind.PARAGRAPH and not _NUMBERED.match(text):
+            before += "- "
+        support = support_in(section, span, piece.page, reference)
+        claims.append(Claim(text, (support,), before, after, 1.0, needs_support=True, kind=kind))
+    return claims
 
-    def says(self, other: "Quote") -> bool:
-        """Whether it may be cited for the other. One word or sign can turn a sentence round."""
-        return (self.words, self.figures) == (other.words, other.figures)
 
-    def repeats(self, earlier: "Quote") -> bool:
-        """Whether it adds next to nothing. Another figure, or one word for another, may be a disagreement."""
-        new, missing = self.stems - earlier.stems, earlier.stems - self.stems
-        if ("not" in self.figures) != ("not" in earlier.figures) or not {*self.figures} <= {*earlier.figures}:
-            return False
-        return not new or (not missing and len(new) <= _REPEAT_NOVELTY * len(self.stems))
+def joined(sentences: Sequence[Sentence], apart: Sentence | None) -> Iterator[Sentence]:
+    """Each block's sentences as one, but for a new page, and for the one that is to be cited by itself."""
+    piece = sentences[0]
+    for before, sentence in pairwise(sentences):
+        is_prose = sentence.kind is Kind.PARAGRAPH
+        if sentence.opens_block or sentence.page != before.page or (is_prose and apart in (before, sentence)):
+            yield piece
+            piece = sentence
+        else:
+            piece = piece._replace(end=sentence.end)
+    yield piece
 
 
-def quotes(passage: Passage, reference: int, language: str) -> Iterator[Quote]:
-    """One for each sentence. A table row comes after its header, without which it is only numbers."""
-    for sentence in filter(None, [passage.table_header, *passage.sentences]):
-        span, text = quotable(passage.chunk, sentence)
-        if found := words(text):
-            kept = [word for word in found if not is_stopword(fold(word), language)] or found
-            yield Quote(
-                text,
-                support_in(passage.chunk, span, sentence.page, reference),
-                tuple(word for word in map(fold, found) if word not in _ARTICLES),
-                frozenset(text_stems(word, language)[0] for word in kept),
-                (*_FIGURE.findall(text), *["not"] * bool(_NEGATION.search(text))),
-            )
+def under_heading(heading: str, claims: Sequence[Claim]) -> list[Claim]:
+    if not (heading and claims):
+        return list(claims)
+    colon = "" if heading.endswith((":", "?", ".", "：", "？")) else ":"
+    first = claims[0]
+    if first.kind in (Kind.PARAGRAPH, Kind.LIST_ITEM):
+        first = replace(first, before=first.before[1:])
+    return [Claim(disarmed(heading), (), "\n\n", colon, kind=Kind.HEADING), first, *claims[1:]]
 
 
 def quotable(chunk: Chunk, sentence: Sentence) -> tuple[Span, str]:
@@ -76,5 +85,8 @@ def quotable(chunk: Chunk, sentence: Sentence) -> tuple[Span, str]:
         start = leading.end() if leading else 0
         start, end = trim(text, start, max(start, trailing.start() if trailing else end))
         text = _FOOTNOTES.sub("", text[start:end])
-    disarmed = re.sub(_BRACKETED, lambda number: f"({number[0][1:-1]})", text)
-    return Span(sentence.start + start, sentence.start + end), disarmed
+    return Span(sentence.start + start, sentence.start + end), disarmed(text)
+
+
+def disarmed(text: str) -> str:
+    return re.sub(_BRACKETED, lambda number: f"({number[0][1:-1]})", text)

@@ -4,18 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from citewell.answers.extract.hits import AnyHit
-from citewell.answers.extract.passages import Passage
-from citewell.answers.forms import Form
 from citewell.answers.intents import Classifier, Intent
 from citewell.answers.spec import SummarySpec
 from citewell.answers.summary.citations import Claim, Reference
 from citewell.answers.summary.sources import Source
 from citewell.search.retrieve import Hit
-from citewell_indexer.text.spans import Kind
 
 _IN_DOMAIN_SIMILARITY = 0.5
-_TOPIC_SIMILARITY = 0.7
 
 
 class SkipReason(Enum):
@@ -70,18 +65,18 @@ def screen(query: str, spec: SummarySpec, classify: Classifier) -> Skipped | Non
     return Skipped(tuple(reason for reason, _ in refusals), refusals[0][1]) if refusals else None
 
 
-def choose_sources(sources: Sequence[Source], form: Form, spec: SummarySpec) -> list[Source] | Skipped:
+def choose_sources(sources: Sequence[Source], spec: SummarySpec) -> list[Source] | Skipped:
     """One that is too weak to be used loses its text, and keeps its number."""
     if not sources:
         return Skipped((SkipReason.NO_RELEVANT_CONTENT,), _NO_RESULTS, _NO_RESULTS)
-    if not any(source.hit.chunks for source in sources):
+    if not any(source.candidates for source in sources):
         return NOTHING_TO_SAY
     if not spec.ignore_low_relevant_content:
-        matched = any(source.passages for source in sources)
-        return [source if matched else Source(source.hit, _opening(source.hit)) for source in sources]
-    relevant = [Source(source.hit, _relevant(source.hit, source.passages, form)) for source in sources]
-    if any(source.passages for source in relevant):
-        return [own if own.passages else Source(replace(own.hit, chunks=()), ()) for own in relevant]
+        return list(sources)
+    if any(source.answers for source in sources):
+        return [
+            source if source.answers else Source(replace(source.hit, chunks=()), ()) for source in sources
+        ]
     similarities = [similarity for source in sources for similarity in source.hit.similarities.values()]
     if similarities and max(similarities) < _IN_DOMAIN_SIMILARITY:
         return Skipped((SkipReason.OUT_OF_DOMAIN_QUERY_IGNORED,), NOT_GENERATED)
@@ -96,32 +91,15 @@ def summary_of(sources: Sequence[Source], claims: Sequence[Claim], spec: Summary
     return Summary(tuple(claims), tuple(Reference(source.stored.document) for source in sources))
 
 
-def _relevant(hit: AnyHit, passages: Sequence[Passage], form: Form) -> list[Passage]:
-    """An overview needs only to be on its topic. Anything else needs an answer."""
-    topical = {n for n, similarity in hit.similarities.items() if similarity >= _TOPIC_SIMILARITY}
-    return [p for p in passages if p.answers or (form is Form.OVERVIEW and p.chunk.ordinal in topical)]
-
-
-def _opening(hit: AnyHit) -> list[Passage]:
-    """What to quote from a result whose title or metadata matched: how it begins."""
-    return [
-        Passage(chunk, index, index, 1.0)
-        for chunk in sorted(hit.chunks, key=lambda chunk: chunk.ordinal)
-        for index, sentence in enumerate(chunk.sentences)
-        if sentence.kind is not Kind.HEADING
-    ][:1]
-
-
 def _by_chunks(hits: Sequence[Hit], claims: Sequence[Claim]) -> Summary:
     """Only the cited results become references, each with the chunks that were quoted."""
     supports = [support for claim in claims for support in claim.supports]
     cited = sorted({support.reference for support in supports})
     references = []
     for index in cited:
-        starts = [support.span.start for support in supports if support.reference == index]
-        quoted = (
-            c for c in hits[index].chunks if any(c.span.start <= start < c.span.end for start in starts)
-        )
+        spans = [support.span for support in supports if support.reference == index]
+        chunks = sorted(hits[index].chunks, key=lambda chunk: chunk.ordinal)
+        quoted = (c for c in chunks if any(c.span.start < end and start < c.span.end for start, end in spans))
         references.append(Reference(hits[index].document, tuple(quoted)))
     renumbered = (
         replace(claim, supports=tuple(s._replace(reference=cited.index(s.reference)) for s in claim.supports))

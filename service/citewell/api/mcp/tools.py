@@ -20,9 +20,7 @@ from citewell_indexer.domain.documents import Document
 from citewell_indexer.errors import InvalidArgumentError, NotFoundError, quoted
 from citewell_indexer.text.spans import Span
 
-_SUMMARY = SummarySpec(
-    ignore_low_relevant_content=True, ignore_adversarial_query=True, ignore_jail_breaking_query=True
-)
+_SUMMARY = SummarySpec(ignore_adversarial_query=True, ignore_jail_breaking_query=True)
 _MOST_NAMED, _LONGEST_FIELD = 50, 200
 
 

@@ -20,7 +20,8 @@ def read_asking(call: Call, request: AnswerQueryRequest, target: Target, questio
     spec, given = request.answer_generation_spec, request.search_spec.search_params
     limit = count(given.max_return_results, "max_return_results", 25, call.warn, default=10)
     summary = SummarySpec(
-        result_count=limit,
+        # By default it draws on as many results as a summary does, and so comes to the same verdict.
+        result_count=limit if given.max_return_results else SummarySpec.result_count,
         ignore_adversarial_query=spec.ignore_adversarial_query,
         ignore_non_summary_seeking_query=spec.ignore_non_answer_seeking_query,
         ignore_low_relevant_content=spec.ignore_low_relevant_content,

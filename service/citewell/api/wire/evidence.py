@@ -14,6 +14,7 @@ from citewell.app.query.search import Result, check_query
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.store.sessions import Turn
+from citewell_indexer.text.spans import Kind
 from citewell_proto.v1 import frontend_service_pb2 as pb
 from citewell_proto.v1.search_service_pb2 import SearchRequest
 
@@ -67,8 +68,10 @@ def claim_message(claim: Claim, documents: Sequence[str]) -> pb.SummaryClaim:
     message = pb.SummaryClaim(
         text=claim.text, unsupported=claim.is_unsupported, before=claim.before, after=claim.after
     )
-    message.quoted = claim.is_quote
-    message.table_row = claim.is_quote and any(support.in_table for support in claim.supports)
+    message.quoted = claim.kind is not None
+    message.table_row = claim.kind in (Kind.TABLE_HEADER, Kind.TABLE_ROW)
+    message.table_header = claim.kind is Kind.TABLE_HEADER
+    message.heading, message.code = claim.kind is Kind.HEADING, claim.kind is Kind.CODE
     for support in claim.supports:
         message.evidence.add(
             document=documents[support.reference],

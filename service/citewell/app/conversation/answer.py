@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 
-from citewell.answers.follow_ups import complete
-from citewell.answers.forms import form_of
 from citewell.answers.generate.protocol import CompletionInfo, Message
 from citewell.answers.summary.citations import Claim
 from citewell.answers.summary.selection import (
@@ -21,7 +19,8 @@ from citewell.app.admin.engines import what_to_search
 from citewell.app.conversation.web_search import web_sources
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.models import classifier
-from citewell.app.query.search import SearchParams, check_query, external_sources, find
+from citewell.app.query.reading import external_sources
+from citewell.app.query.search import SearchParams, check_query, find, read_question
 from citewell.app.query.summary import Claims, first_claims, generation_request, write
 from citewell_indexer.errors import InvalidArgumentError
 
@@ -54,14 +53,12 @@ def answer_question(installation: Installation, request: AnswerRequest, warn: Wa
     if not search.query.strip():
         raise InvalidArgumentError("query.text is empty. Ask a question.")
     searched, sources, skipped = _gather(installation, request, warn)
-    chosen = skipped or choose_sources(sources, form_of(searched), spec)
+    chosen = skipped or choose_sources(sources, spec)
     if isinstance(chosen, Skipped):
         return AnswerStream(searched, sources, skipped=replace(chosen, text=chosen.answer_text))
     # Without earlier answers to go by, the LLM needs the follow-up spelt out.
     generation = generation_request(search.query if request.history else searched, spec, request.history)
-    generation = replace(
-        generation, form=form_of(searched), streams=request.streams and not request.least_score
-    )
+    generation = replace(generation, streams=request.streams and not request.least_score)
     claims = write(installation, generation, chosen, CompletionInfo(), warn)
     first = first_claims(generation, claims)
     if not first:
@@ -83,13 +80,14 @@ def _gather(
 ) -> tuple[str, list[Source], Skipped | None]:
     search, own = request.search, request.own_sources
     if own is None:
-        found = find(installation, search, warn)
-        current = [source for source in found.sources if not source.stored.document.out_of_date]
+        question = read_question(installation, search, warn)
+        found = find(installation, search, warn, question)
+        current = [result.source for result in found.results if not result.hit.document.out_of_date]
         if isinstance(found.summary, Skipped):
-            return found.searched, current, found.summary
+            return found.question.spelt_out, current, found.summary
         asked = [*search.earlier, search.query]
-        web = web_sources(installation, search.caller, asked, warn) if request.web_search else []
-        return found.searched, web + current, None
+        web = web_sources(installation, search.caller, asked, question, warn) if request.web_search else []
+        return found.question.spelt_out, web + current, None
     check_query(search.query)
     if (
         len(own) > _MAX_OWN_SOURCES
@@ -101,6 +99,6 @@ def _gather(
         )
     what_to_search(installation, search.target, ())  # To tell if it is missing.
     assert search.content.summary
-    question = complete([*search.earlier, search.query])
+    question = read_question(installation, search, warn)
     skipped = screen(search.query, search.content.summary, classifier(installation, warn))
-    return question.text, external_sources(installation, question, own, warn) if own else [], skipped
+    return question.spelt_out, external_sources(installation, question, own, warn) if own else [], skipped

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from citewell.access.callers import Caller
-from citewell.answers.follow_ups import complete
-from citewell.answers.forms import form_of
 from citewell.answers.generate.context import fit
 from citewell.answers.generate.prompts import sources_text, text_of
 from citewell.answers.generate.protocol import CompletionInfo, Message
@@ -19,6 +17,7 @@ from citewell.answers.summary.sources import Source
 from citewell.app.admin.engines import target_named, target_names
 from citewell.app.conversation.web_search import web_sources
 from citewell.app.installation import Installation, Warn
+from citewell.app.query.rewriting import question_of
 from citewell.app.query.search import MAX_QUERY_LENGTH, SearchParams, find
 from citewell.app.query.summary import Claims, GenerationRequest, llm_model, quote, token_counter, write
 from citewell_indexer.domain.controls import Target
@@ -31,7 +30,6 @@ _NOT_FOUND = "Nothing was found that answers this. Try other words."
 _NO_LLM = (
     "There is no LLM here, so an answer needs sources. Name a data store as the model, or search the web."
 )
-_ONLY_NEAR = "Nothing answers this directly. The nearest passage is:"
 
 
 @dataclass(frozen=True)
@@ -65,21 +63,20 @@ def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) 
     if not asked:
         raise InvalidArgumentError("messages has no user message. Add the question as one.")
     target = _target(installation, request.model)
-    sources = web_sources(installation, caller, asked, warn) if request.web_search else []
-    if target and asked[-1].strip():
-        content = ContentSpec(summary=_SPEC)
-        search = SearchParams(
-            target, asked[-1], content, caller, limit=_SPEC.result_count, earlier=asked[:-1]
-        )
-        sources += find(installation, search, warn).sources
+    searches = bool(asked[-1].strip() and (target or request.web_search))
+    question = question_of(installation, asked if searches else asked[-1:], "", warn)
+    sources = web_sources(installation, caller, asked, question, warn) if request.web_search else []
+    if target and searches:
+        search = SearchParams(target, asked[-1], ContentSpec(summary=_SPEC), caller, limit=_SPEC.result_count)
+        sources += find(installation, search, warn, question).sources
     generation = GenerationRequest(
-        request.messages, form_of(complete(asked).text), options=request.options, streams=request.streams
+        request.messages, options=request.options, streams=request.streams, is_chat=True
     )
     count, completion = token_counter(installation), CompletionInfo()
     excerpts = fit(sources, installation.settings.llm_source_tokens, count)
     tokens = count(sources_text(excerpts)) + sum(count(text_of(message)) + 4 for message in request.messages)
     if model := llm_model(installation, "", warn):
-        chosen = choose_sources(sources, generation.form, _SPEC)
+        chosen = choose_sources(sources, _SPEC)
         if sources or target:  # With nothing found, the LLM may still greet, or call a tool.
             usable = [] if isinstance(chosen, Skipped) else chosen
             claims = _or_not_found(write(installation, generation, usable, completion, warn), completion)
@@ -145,15 +142,7 @@ def _quoted(
     limit = generation.options.get("max_tokens") or generation.options.get("max_completion_tokens")
     if unused := sorted(generation.options.keys() - {"max_tokens", "max_completion_tokens"}):
         warn(f"With no LLM configured, these were ignored: {', '.join(unused)}.")
-    claims = [Claim(nothing)]
-    if not isinstance(
-        strong := choose_sources(sources, generation.form, replace(_SPEC, ignore_low_relevant_content=True)),
-        Skipped,
-    ):
-        claims = quote(generation, strong, warn) or claims
-    elif not isinstance(weak := choose_sources(sources, generation.form, _SPEC), Skipped):
-        near = quote(generation, weak, warn)
-        claims = [Claim(_ONLY_NEAR), replace(near[0], before=" "), *near[1:]] if near else claims
+    claims = quote(generation, sources, warn) or [Claim(nothing)]
     count = token_counter(installation)
     for at, claim in enumerate(claims):
         if at and limit and count(marked_text(claims[: at + 1])) > limit:  # A quote is never cut short.

@@ -6,18 +6,21 @@ from datetime import UTC, datetime
 from citewell.access.callers import Caller
 from citewell.access.keys import without_secrets
 from citewell.answers.extract.passages import is_question
-from citewell.answers.follow_ups import complete
 from citewell.answers.generate.stream import split
+from citewell.answers.questions import Question, content_words
 from citewell.answers.summary.sources import ExternalText, Source
 from citewell.app.installation import Installation, Warn
-from citewell.app.query.search import external_sources
+from citewell.app.query.reading import external_sources
 from citewell.traffic.trace import fall_back, proceed, waiting
 from citewell.web import backends
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.store import accounts, allowances
+from citewell_indexer.text.words import fold, folded_words
 
 
-def web_sources(installation: Installation, caller: Caller, asked: Sequence[str], warn: Warn) -> list[Source]:
+def web_sources(
+    installation: Installation, caller: Caller, asked: Sequence[str], question: Question, warn: Warn
+) -> list[Source]:
     """`asked` must be the user's own words and nothing else, since they leave the installation."""
     settings, day = installation.settings, datetime.now(UTC).date()
     if not backends.is_configured(settings):
@@ -39,8 +42,8 @@ def web_sources(installation: Installation, caller: Caller, asked: Sequence[str]
                 f"The web was not searched: today's {allowance:,} searches are used up until 00:00 UTC.",
             )
             return []
-    question, results = complete(asked), []
-    context = " ".join(question.context.split()[: backends.MAX_WORDS // 2])[: backends.MAX_CHARACTERS // 2]
+    context = " ".join(_context(asked, question).split()[: backends.MAX_WORDS // 2])
+    context, results = context[: backends.MAX_CHARACTERS // 2], []
     query = without_secrets(f"{context} {_question_in(asked[-1])}").strip()
     try:
         with waiting("web"):
@@ -58,6 +61,14 @@ def web_sources(installation: Installation, caller: Caller, asked: Sequence[str]
         if results
         else []
     )
+
+
+def _context(asked: Sequence[str], question: Question) -> str:
+    """What the last turn leans on. Of an LLM's rewriting, only the words that the user wrote may go out."""
+    if question.earlier or not asked[1:]:
+        return question.context
+    written = {*folded_words(" ".join(asked[:-1]))} - {*folded_words(asked[-1])}
+    return " ".join(word for word in content_words(question.text) if fold(word) in written)
 
 
 def _question_in(message: str) -> str:

@@ -1,8 +1,10 @@
 """Embeds a query. Without an embedder, the search goes on by keyword."""
 
-from typing import TYPE_CHECKING
+import math
 
+from citewell.app.documents.embedding import embedder_of
 from citewell.app.installation import Installation, Warn
+from citewell.search.query import Context
 from citewell.search.semantic import Semantic
 from citewell.search.views import View
 from citewell.traffic.trace import fall_back, proceed, stage, time_left, waiting
@@ -12,16 +14,12 @@ from citewell_indexer.errors import UnavailableError
 from citewell_indexer.models.profiles import REMOTE
 from citewell_indexer.store import vectors
 
-if TYPE_CHECKING:  # The keyword profile never pays for importing the runtime.
-    pass
-from citewell.app.documents.embedding import embedder_of
-
 _EMBEDDER_SHARE = 0.5  # Of the time that a call has left.
 _VECTORS_SECONDS = 1.0  # For an engine to take in the last of them.
 
 
 def embed_query(
-    installation: Installation, view: View, query: str, timeout: float, warn: Warn
+    installation: Installation, view: View, query: str, earlier: Context, timeout: float, warn: Warn
 ) -> Semantic | None:
     store = view.store
     if not (installation.models.roles.embedder and query.strip()):
@@ -34,9 +32,11 @@ def embed_query(
             semantic = None
         else:
             with (waiting if store.space.embedder.startswith(REMOTE) else stage)("embed"):
-                vector = embedder_of(installation, store.space).embed_query(
-                    query, _EMBEDDER_SHARE * time_left()
-                )
+                embedder = embedder_of(installation, store.space)
+                vector = embedder.embed_query(query, _EMBEDDER_SHARE * time_left())
+                for turn, weight in earlier:
+                    vector += weight * embedder.embed_query(turn, _EMBEDDER_SHARE * time_left())
+                vector /= math.hypot(*vector) if earlier else 1
             proceed()
             check_dimensions(store.space, len(vector))
             semantic = Semantic(store.space, _vectors(installation, view, store.space, timeout), vector)

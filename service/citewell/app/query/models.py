@@ -1,12 +1,8 @@
-"""Chooses the models that read for a query and classify it, and does without those that are missing."""
+"""Chooses the models that classify a query and check a claim, and does without those that are missing."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from citewell.answers.extract import reader
-from citewell.answers.extract.hits import AnyHit
-from citewell.answers.extract.passages import Passage
-from citewell.answers.forms import Form
 from citewell.answers.intents import Classifier, Intent, rules
 from citewell.answers.verify import Judge, Premise, Verdict
 from citewell.answers.verify.entailment import Entails
@@ -22,37 +18,6 @@ _OVER_BUDGET = (
     "The last claims were checked by word overlap alone, since the model had read all that one call may. "
     "Check a long text in parts."
 )
-
-
-def read_hits(
-    installation: Installation,
-    question: str,
-    form: Form,
-    hits: Sequence[AnyHit],
-    passages: Sequence[list[Passage]],
-    warn: Warn,
-) -> list[list[Passage]]:
-    roles = installation.models.roles
-    # A span reader finds no answer to anything but a question of fact.
-    names = list(filter(None, dict.fromkeys([roles.ranker, roles.reader if form is Form.FACT else ""])))
-    if not (names and any(passages)):
-        return list(passages)
-    readable = [all(understands(name, hit.document.language) for name in names) for hit in hits]
-    if not readable[0]:
-        fall_back(
-            "read",
-            warn,
-            "The best result is not in English, so its answers were chosen by keyword. Use the "
-            "multilingual profile.",
-        )
-        return list(passages)
-    try:
-        with stage("read"):
-            readers = [installation.models.reader(name) for name in names]
-            return reader.read(readers, question, hits, passages, readable)
-    except UnavailableError as error:
-        fall_back("read", warn, f"Answers were chosen by keyword alone. {error}")
-        return list(passages)
 
 
 def classifier(installation: Installation, warn: Warn) -> Classifier:
@@ -83,7 +48,8 @@ def load_models(installation: Installation, warn: Warn) -> None:
     """Download and load what searches and answers use now, so that no request has to."""
     models = installation.models
     loaders: list[Callable[[], object]] = [partial(load_classifier, installation)]
-    loaders += [partial(models.reader, name) for name in (models.roles.reader, models.roles.ranker) if name]
+    names = models.roles.reader, models.roles.ranker, models.roles.reranker
+    loaders += [partial(models.reader, name) for name in names if name]
     # Without an LLM every answer is a quotation, and only CheckGrounding needs the checker.
     if models.roles.checker and installation.settings.llm_base_url:
         loaders.append(partial(models.checker, models.roles.checker))

@@ -15,12 +15,8 @@ _BATCH = 2 * usable_cores()  # Texts between two chances for another call to hav
 def score_texts(installation: Installation, query: str, texts: Sequence[str], warn: Warn) -> list[float]:
     """From 0 to 1."""
     if name := installation.models.roles.ranker:
-        from citewell_indexer.models.readers import CrossEncoder
-
         try:
-            ranker = installation.models.reader(name)
-            if not isinstance(ranker, CrossEncoder):
-                raise UnavailableError(f"CITEWELL_RANKER is {name}. Name a cross-encoder.")
+            ranker = installation.models.cross_encoder(name)
             logits: list[float] = []
             for start in in_turns(range(0, len(texts), _BATCH)):
                 with stage("rank"):

@@ -8,36 +8,37 @@ from sqlalchemy import Connection
 
 from citewell.access.callers import Caller
 from citewell.answers.extract.extracts import Segment, choose_answers, choose_segments
-from citewell.answers.extract.hits import AnyHit
 from citewell.answers.extract.lexical import score_sentences
 from citewell.answers.extract.matching import Matcher
 from citewell.answers.extract.passages import Passage
+from citewell.answers.extract.sections import read_around
 from citewell.answers.extract.snippets import Snippet, make_snippet
-from citewell.answers.follow_ups import Question, complete, focused
-from citewell.answers.forms import form_of, subject
+from citewell.answers.forms import subject
 from citewell.answers.generate.protocol import CompletionInfo
-from citewell.answers.spec import ContentSpec
+from citewell.answers.questions import Question
+from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary.selection import Skipped, Summary, choose_sources, screen, summary_of
-from citewell.answers.summary.sources import ExternalText, Source, hit_of, source_of
+from citewell.answers.summary.sources import Source
 from citewell.app.admin.engines import what_to_search
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.embedding import embed_query
-from citewell.app.query.models import classifier, read_hits
+from citewell.app.query.models import classifier
+from citewell.app.query.reading import stored_sources
+from citewell.app.query.rewriting import question_of
 from citewell.app.query.summary import generation_request, write
 from citewell.app.query.views import INDEX_WAIT_SECONDS, fresh_view
 from citewell.search.controls import is_triggered
 from citewell.search.facets import Facet
 from citewell.search.neighbours import Neighbours, find_neighbours
 from citewell.search.pages import ChunksPerHit, Page, find_page
-from citewell.search.query import parse_unindexed
 from citewell.search.request import Selection
 from citewell.search.retrieve import Hit
 from citewell.search.spelling import correct
 from citewell.search.views import View
-from citewell.traffic.trace import fall_back, in_turns, proceed, stage
+from citewell.traffic.trace import fall_back, proceed, stage
 from citewell_indexer.domain.controls import Control, Target
 from citewell_indexer.domain.documents import ChunkKey
-from citewell_indexer.domain.stores import DataStore
+from citewell_indexer.domain.stores import Chunking, DataStore
 from citewell_indexer.errors import IndexGoneError, InvalidArgumentError
 from citewell_indexer.models.tokens import BYTES
 from citewell_indexer.store import data_stores
@@ -45,7 +46,7 @@ from citewell_indexer.text.words import fold, folded_words
 
 MAX_QUERY_LENGTH = 4096
 _CHUNKS_READ = 3  # Of each document. The chunk with the best BM25 does not always have the best sentence.
-_CHUNKS_READ_FIRST = 8  # Of the top result, when answers are wanted.
+_TOKENS_READ = 5000  # Of each result from which an answer is taken, in its best chunks.
 _ATTEMPTS = 3
 CATCHING_UP = "The index is catching up with recent writes, so results may be missing. Search again soon."
 OUT_OF_DATE = "A result is out of date: its file has changed and cannot be read. No answer is taken from it."
@@ -77,7 +78,7 @@ class Result:
     answers: tuple[Passage, ...]
     segments: tuple[Segment, ...]
     neighbours: Neighbours  # Of a chunk result.
-    passages: Sequence[Passage]
+    source: Source
 
 
 @dataclass(frozen=True)
@@ -86,41 +87,49 @@ class SearchResults:
     results: tuple[Result, ...]
     total: int
     summary: Summary | Skipped | None
+    question: Question  # As it was searched for: rewritten and corrected.
     facets: tuple[Facet, ...] = ()
     corrected_query: str = ""
     control_ids: tuple[str, ...] = ()  # Of those that acted.
-    searched: str = ""  # The query, completed and corrected.
 
     @property
     def sources(self) -> list[Source]:
         """For a summary."""
         count = self.content.summary.result_count if self.content.summary else 0
-        return [source_of(result.hit, result.passages) for result in self.results[:count]]
+        return [result.source for result in self.results[:count]]
 
 
 def search_and_summarize(installation: Installation, request: SearchParams, warn: Warn) -> SearchResults:
     found, spec = find(installation, request, warn), request.content.summary
     if found.summary or not spec:
         return found
-    generation = generation_request(found.searched, spec)
-    sources = choose_sources(found.sources, generation.form, spec)
+    generation = generation_request(found.question.spelt_out, spec)
+    sources = choose_sources(found.sources, spec)
     if isinstance(sources, Skipped):
         return replace(found, summary=sources)
     claims = list(write(installation, generation, sources, CompletionInfo(), warn))
     return replace(found, summary=summary_of(sources, claims, spec))
 
 
-def find(installation: Installation, request: SearchParams, warn: Warn) -> SearchResults:
+def find(
+    installation: Installation, request: SearchParams, warn: Warn, question: Question | None = None
+) -> SearchResults:
     """All but the writing of the summary, which may be slow, and so must hold no connection."""
+    question = question or read_question(installation, request, warn)
     try:
-        return _find(installation, request, warn)
+        return _find(installation, request, question, warn)
     except IndexGoneError:
-        return _find(installation, request, warn)
+        return _find(installation, request, question, warn)
 
 
-def _find(installation: Installation, request: SearchParams, warn: Warn) -> SearchResults:
+def read_question(installation: Installation, request: SearchParams, warn: Warn) -> Question:
     check_query(request.query)
-    question = complete([*request.earlier, request.query])
+    # A search with no summary has no writer, and does not wait for an LLM.
+    version = request.content.summary.model_version if request.content.summary else "extractive"
+    return question_of(installation, [*request.earlier, request.query], version, warn)
+
+
+def _find(installation: Installation, request: SearchParams, question: Question, warn: Warn) -> SearchResults:
     stores, controls = what_to_search(installation, request.target, request.selection.stores)
     request = replace(request, content=_fit_to_stores(request.content, stores, warn))
     if request.selection.order_by.strip() and request.selection.boosts:
@@ -131,15 +140,24 @@ def _find(installation: Installation, request: SearchParams, warn: Warn) -> Sear
     searched = corrected if corrected and request.spelling is Spelling.CORRECT else question.text
     controls = [c for c in controls if any(is_triggered(c.rule, q) for q in {request.query, searched})]
     text, window = subject(searched), range(request.offset, request.offset + request.limit)
-    query_vectors = [embed_query(installation, view, text, request.timeout, warn) for view in views]
+    query_vectors = [
+        embed_query(installation, view, text, question.earlier, request.timeout, warn) for view in views
+    ]
     for attempt in range(1, _ATTEMPTS + 1):
         proceed()  # Not while it holds a connection.
         with installation.database.read() as connection:
             sources = list(zip(views, query_vectors, strict=True))
-            chunks_per_hit = _chunks_per_hit(request.content)
+            chunks_per_hit = _chunks_per_hit(request.content, stores)
             with stage("retrieve"):
                 page = find_page(
-                    connection, sources, text, request.selection, controls, window, chunks_per_hit
+                    connection,
+                    sources,
+                    text,
+                    request.selection,
+                    controls,
+                    window,
+                    chunks_per_hit,
+                    question.earlier,
                 )
             behind = any(view.is_behind for view in views)
             if page.complete or behind or attempt == _ATTEMPTS:
@@ -203,11 +221,17 @@ def _corrected(
     return "" if any(view.is_behind for view in views) else correct(query, views, is_common)
 
 
-def _chunks_per_hit(spec: ContentSpec) -> ChunksPerHit | None:
+def _chunks_per_hit(spec: ContentSpec, stores: Sequence[DataStore]) -> ChunksPerHit | None:
     if spec.chunk_results:
         return None
     each = max(_CHUNKS_READ, spec.answer_count, spec.segment_count) if _quotes_text(spec) else 0
-    return ChunksPerHit(each, _CHUNKS_READ_FIRST if spec.answer_count or spec.summary else 0)
+    size = min(((store.config.chunking or Chunking()).size for store in stores), default=_TOKENS_READ)
+    return ChunksPerHit(each, _TOKENS_READ // size, _read_count(spec))
+
+
+def _read_count(spec: ContentSpec) -> int:
+    """How many of the results the models read."""
+    return spec.summary.result_count if spec.summary else SummarySpec.result_count * bool(spec.answer_count)
 
 
 def _quotes_text(spec: ContentSpec) -> bool:
@@ -229,16 +253,23 @@ def _present(
     summary: Summary | Skipped | None = None
     if spec.summary:
         summary = screen(request.query, spec.summary, classifier(installation, warn))
+    read_count = 0 if summary and not spec.answer_count else _read_count(spec)
+    read = hits if spec.answer_count else hits[:read_count]
     with stage("extract"):
-        passages = [
-            score_sentences(matchers[hit.document.store.id], hit) if _quotes_text(spec) else []
-            for hit in hits
-        ]
-    if spec.answer_count or (spec.summary and not summary):
-        passages = read_for(installation, question, hits, passages, warn)
+        scored = hits if spec.snippet or spec.segment_count else read
+        sentences = [score_sentences(matchers[hit.document.store.id], hit) for hit in scored]
+        current = (hit for hit in read if not hit.document.out_of_date)
+        texts = read_around(
+            connection, {ChunkKey(h.document.key, c.ordinal): c for h in current for c in h.chunks}
+        )
+    sources = stored_sources(
+        installation, question, read, texts, sentences[: len(read)], matchers, read_count, warn
+    )
+    sources += [Source(replace(hit, chunks=hit.chunks[:1]), ()) for hit in hits[len(read) :]]
+    sentences += [[] for _ in hits[len(scored) :]]
 
     segments = [
-        choose_segments(hit, found, spec.segment_count) for hit, found in zip(hits, passages, strict=True)
+        choose_segments(hit, found, spec.segment_count) for hit, found in zip(hits, sentences, strict=True)
     ]
     if spec.chunk_results:
         centres = [ChunkKey(hit.document.key, hit.chunks[0].ordinal) for hit in hits]
@@ -251,7 +282,7 @@ def _present(
     around = find_neighbours(connection, centres, spec.previous, spec.following)
 
     results = []
-    for hit, found, chosen in zip(hits, passages, segments, strict=True):
+    for hit, found, chosen, source in zip(hits, sentences, segments, sources, strict=True):
         key, matcher = hit.document.key, matchers[hit.document.store.id]
         results.append(
             Result(
@@ -259,33 +290,10 @@ def _present(
                 make_snippet(matcher, found, hit.document.language, bool(hit.similarities))
                 if spec.snippet
                 else None,
-                tuple(choose_answers(source_of(hit, found).passages, spec.answer_count)),
+                tuple(choose_answers(source.candidates, spec.answer_count, source.ids)),
                 tuple(replace(s, neighbours=around[ChunkKey(key, s.chunk.ordinal)]) for s in chosen),
                 around[ChunkKey(key, hit.chunks[0].ordinal)] if spec.chunk_results else Neighbours(),
-                found,
+                source,
             )
         )
-    return SearchResults(spec, tuple(results), page.total, summary, page.facets, searched=question.text)
-
-
-def external_sources(
-    installation: Installation, question: Question, texts: Sequence[ExternalText], warn: Warn
-) -> list[Source]:
-    """Texts that are in no store, scored as results are."""
-    hits = list(map(hit_of, in_turns(texts)))
-    matcher = Matcher(parse_unindexed(subject(question.text), {hit.document.language for hit in hits}))
-    passages = [score_sentences(matcher, hit) for hit in in_turns(hits)]
-    return list(map(Source, hits, read_for(installation, question, hits, passages, warn)))
-
-
-def read_for(
-    installation: Installation,
-    question: Question,
-    hits: Sequence[AnyHit],
-    passages: list[list[Passage]],
-    warn: Warn,
-) -> list[list[Passage]]:
-    # Before, so that the models' budget goes to the focus. And after, since they may prefer the old answer.
-    passages = focused(hits, passages, question.focus)
-    passages = read_hits(installation, subject(question.text), form_of(question.text), hits, passages, warn)
-    return focused(hits, passages, question.focus)
+    return SearchResults(spec, tuple(results), page.total, summary, question, page.facets)

@@ -2,11 +2,10 @@
 
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
-from citewell.answers.forms import Form, form_of
 from citewell.answers.generate.checking import checked_claims, without_unsupported
 from citewell.answers.generate.context import fit
 from citewell.answers.generate.prompts import with_sources
@@ -24,6 +23,7 @@ from citewell_indexer.models.tokens import CountTokens
 Claims = Generator[Claim, None, None]
 _MAX_PREAMBLE, _MAX_TAG = 20_000, 35
 _SUMMARY_OPTIONS = {"temperature": 0}
+_NOTHING_KEPT = "The answer only quotes its sources, since the LLM wrote nothing that could be kept."
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,12 @@ class GenerationRequest:
     """What a writer is asked for."""
 
     conversation: Sequence[Message]  # Its last user message is the question.
-    form: Form
     language_code: str = ""
     version: str = ""
     options: Mapping[str, Any] = field(default_factory=dict)  # They are passed on to the LLM.
     streams: bool = False
+    shows_nearest: bool = True  # Whether a passage that does not answer may be quoted, as such.
+    is_chat: bool = False  # Whether a reply may well need no source, such as a greeting.
 
     @property
     def wants_json(self) -> bool:
@@ -57,7 +58,11 @@ def generation_request(
     system = [{"role": "system", "content": spec.preamble}] if spec.preamble else []
     conversation = [*system, *history, {"role": "user", "content": question}]
     return GenerationRequest(
-        conversation, form_of(question), spec.language_code, spec.model_version, _SUMMARY_OPTIONS
+        conversation,
+        spec.language_code,
+        spec.model_version,
+        _SUMMARY_OPTIONS,
+        shows_nearest=not spec.ignore_low_relevant_content,
     )
 
 
@@ -83,26 +88,29 @@ def write(
 ) -> Claims:
     """A failure of the LLM is raised only if a stream has begun, or a quote will not do."""
     if model := llm_model(installation, generation.version, warn):
+        is_answered = any(source.answers for source in sources) or not (sources and generation.takes_a_quote)
         try:
             claims = _by_llm(installation, model, generation, sources, completion, warn)
-            first = first_claims(generation, claims)
+            first = first_claims(generation, claims) if is_answered else list(claims)
         except (UnavailableError, InvalidArgumentError) as error:
             if not generation.takes_a_quote:
                 raise
             fall_back("llm", warn, f"The answer only quotes its sources. {error}")
         else:
-            if first or completion.tool_calls:
+            if not is_answered and _cites(first):
+                # The verdict is the same whoever writes.
+                first = [
+                    Claim(extractive.NO_ANSWER),
+                    replace(first[0], before="\n\n" + first[0].before),
+                    *first[1:],
+                ]
+            if completion.tool_calls or (first and (is_answered or generation.is_chat or _cites(first))):
                 with closing(claims):
                     yield from first
                     yield from claims
                 return
-            fall_back(
-                "llm",
-                warn,
-                "The answer only quotes its sources, since the LLM wrote nothing that could be kept.",
-            )
-            # It may have said, rightly, that the sources have no answer.
-            sources = [Source(own.hit, [p for p in own.passages if p.answers]) for own in sources]
+            if is_answered:
+                fall_back("llm", warn, _NOTHING_KEPT)
         vars(completion).update(vars(CompletionInfo()))
     yield from quote(generation, sources, warn)
 
@@ -114,7 +122,7 @@ def first_claims(generation: GenerationRequest, claims: Claims) -> list[Claim]:
 
 def quote(generation: GenerationRequest, sources: Sequence[Source], warn: Warn) -> list[Claim]:
     with stage("quote"):
-        claims = extractive.write(sources, generation.form, generation.language_code)
+        claims = extractive.write(sources, generation.language_code, shows_nearest=generation.shows_nearest)
     if claims and any(message["role"] == "system" for message in generation.conversation):
         warn("The preamble or system prompt was not applied: the answer only quotes its sources.")
     if claims and generation.version not in ("", "stable", "extractive"):
@@ -131,6 +139,10 @@ def quote(generation: GenerationRequest, sources: Sequence[Source], warn: Warn) 
 
 def token_counter(installation: Installation) -> CountTokens:
     return installation.tokenizer(installation.settings.tokenizer, lambda _: None)[1]
+
+
+def _cites(claims: Iterable[Claim]) -> bool:
+    return any(claim.supports for claim in claims)
 
 
 def _by_llm(

@@ -1,8 +1,8 @@
 """Answers and summaries that a model has read."""
 
 import pytest
-
 from citewell.answers.extract.reader import BUDGET, SIFTING_COST
+
 from citewell_indexer.models.runtime import Encoder
 from tests.helpers.harness import serving
 

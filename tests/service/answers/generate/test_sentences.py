@@ -3,10 +3,10 @@
 import re
 
 import pytest
+from citewell.answers.follow_ups import complete
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citewell.answers.follow_ups import complete
 from citewell.answers.generate.checking import without_unsupported
 from citewell.answers.generate.stream import split
 from citewell.answers.summary.citations import Claim, plain_text
