@@ -5,9 +5,9 @@ import threading
 from dataclasses import replace
 
 import pytest
-from citewell_indexer.connectors.files.importing import item_of
 
 from citewell.app.admin.status import store_status
+from citewell_indexer.connectors.files.records import upsert_of
 from citewell_indexer.domain.documents import Content, Submission
 from citewell_indexer.errors import CitewellError
 from citewell_indexer.ingest.locations import Locator
@@ -71,7 +71,7 @@ def test_a_worker_gives_what_parsing_here_would(sql_installation, dispatcher, bu
     locator = Locator.of(sql_installation.settings, confined=False)
     files = [Submission(path.stem, Content("", uri=path.as_uri())) for path in sorted(EXAMPLES.iterdir())]
     record = Submission("r", fields={"a": [0.1, 2**60, None, "\0é"]}, readers=(("user:u",), ()))
-    items = [item_of("", own, locator) for own in (*files, record, note("n", "Inline."))]
+    items = [upsert_of("", own, locator) for own in (*files, record, note("n", "Inline."))]
     tasks = [Task(item.submission, item.location) for item in items]
     with RemoteWorker(sql_installation.database, sql_installation.workers, sql_installation.settings):
         occupy(dispatcher, busy, job)
