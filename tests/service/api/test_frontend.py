@@ -7,6 +7,11 @@ from google.api_core.exceptions import FailedPrecondition, InvalidArgument
 from tests.helpers.drive import packed
 from tests.helpers.harness import EXAMPLES, LOCATION, branch, index, readable_by, record, serving, store_name
 
+PARAGRAPH = (
+    "Full-time employees get 25 days of paid annual leave each year. Part-time employees get a share in "
+    "proportion to the days that they work. The leave year runs from 1 January to 31 December."
+)
+
 
 def upload(vertex, store, file_name, data, **document):
     return vertex.call(
@@ -23,7 +28,7 @@ def test_a_claim_leads_to_its_words_and_its_original(vertex, handbook):
     )
     claim = reply.claims[0]
     (evidence,) = claim.evidence
-    assert evidence.text == claim.text == "Full-time employees get 25 days of paid annual leave each year."
+    assert evidence.text == claim.text == PARAGRAPH
     passage = vertex.call(
         "GetPassage", name=evidence.document, start=evidence.start, end=evidence.end, context=20
     )
@@ -119,7 +124,12 @@ def test_an_answer_streams_its_references_its_claims_and_its_end(vertex, handboo
         return vertex.call("StreamAnswerWithEvidence", serving_config=config, query=query, **fields)
 
     earlier = [{"question": "How much annual leave do I get?"}]
-    first, *claims, last = ask("Can I carry it over?", earlier_turns=earlier, web_search=True)
+    first, heading, *claims, last = ask("Can I carry it over?", earlier_turns=earlier, web_search=True)
+    assert (heading.claim.text, heading.claim.heading, len(heading.claim.evidence)) == (
+        "Carrying days over",
+        True,
+        0,
+    )
     assert "carry up to five unused days" in "".join(own.claim.before + own.claim.text for own in claims)
     for (evidence,) in (own.claim.evidence for own in claims):
         assert first.references[evidence.reference_index].document == evidence.document

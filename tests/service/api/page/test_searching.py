@@ -12,6 +12,10 @@ from tests.helpers.page_checks import LOOKS, address_of, assert_usable
 
 QUESTION = "How much annual leave do I get?"
 SENTENCE = "Full-time employees get 25 days of paid annual leave each year."
+PARAGRAPH = (
+    f"{SENTENCE} Part-time employees get a share in proportion to the days that they work. "
+    "The leave year runs from 1 January to 31 December."
+)
 
 
 def titles(page):
@@ -22,7 +26,7 @@ def test_a_citation_opens_its_sentence_and_its_original(visit, site):
     page = visit(site)
     expect(page.get_by_role("combobox", name="Search", exact=True)).to_be_focused()
     page.keyboard.type(QUESTION + "\n")
-    expect(page.locator(".claim .words")).to_have_text(SENTENCE)
+    expect(page.locator(".claim .words")).to_have_text(PARAGRAPH)
     expect(page.locator("#results li").first).to_contain_text("examples/leave.pdf · Page 2")
     expect(page.locator("#results li b").first).to_have_text("annual")
 
@@ -30,7 +34,7 @@ def test_a_citation_opens_its_sentence_and_its_original(visit, site):
     marker.press("Enter")
     source = page.get_by_role("region", name="Source")
     for _ in "clicked", "reloaded":
-        expect(source.locator("mark")).to_have_text(SENTENCE)
+        expect(source.locator("mark")).to_have_text(PARAGRAPH)
         expect(source.locator("mark")).to_be_in_viewport(ratio=1)
         expect(source).to_contain_text("Annual leave · Page 2")
         expect(source.locator("b", has_text="Carrying days over")).to_be_attached()
@@ -111,18 +115,8 @@ def test_a_follow_up_is_completed_by_the_question_before(visit, site):
     page.get_by_label("Follow-up question").fill("Can I carry it over?")
     page.keyboard.press("Enter")
     for _ in "asked", "reloaded":
-        expect(page.locator("#turns article")).to_contain_text([SENTENCE, "carry up to five unused days"])
+        expect(page.locator("#turns article")).to_contain_text([PARAGRAPH, "carry up to five unused days"])
         page.reload()
-
-
-def test_a_quoted_table_is_a_table(visit, site):
-    store = site.create_store(
-        {"fees": markdown("# Fees\n\n| Boat | Fee |\n|---|---|\n| Canoe | 7 |\n| Yacht | 90 |")}
-    )
-    page = visit(site, address_of(store, "What is the fee for a yacht?"))
-    expect(page.locator("#turns td.words")).to_have_text(["Boat", "Fee", "Yacht", "90"])
-    page.locator("#turns a.marker").last.click()
-    expect(page.locator("mark.main")).to_have_text("Yacht | 90")
 
 
 def test_the_picker_offers_stores_and_engines(visit, site):

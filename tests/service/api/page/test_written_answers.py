@@ -31,7 +31,7 @@ def test_an_unsupported_sentence_looks_different(visit, writing_site, site_backe
     page.get_by_label("Follow-up question").fill("And contractors?")
     page.keyboard.press("Enter")
     expect(page.locator(".sources")).to_have_count(2)
-    assert len(site_backends.prompts) == 2
+    assert len(site_backends.prompts) == 3  # One rewrites the follow-up.
     assert INVENTED in site_backends.prompt
 
 
@@ -66,13 +66,15 @@ def test_there_is_no_switch_without_a_back_end(visit, fresh):
 
 def test_markdown_is_laid_out_and_code_keeps_its_characters(visit, writing_site, site_backends):
     site_backends.says(
-        "## Leave\n\n- Run ls | wc *now*.\n\n```sh\nx = a | **b**\n\n  y\n```\n\n",
+        "## Leave\n\n- Run ls | wc *now*.\n  2. Ask. Wait.\n- Rest.\n\n```sh\nx = a | **b**\n\n  y\n```\n\n",
         "|Who|Days|\n|:-|-:|\n|`all`|25|",
     )
     page = visit(writing_site, f"?q={QUESTION}")
-    expect(page.locator("#turns td.words")).to_have_text(["Who", "Days", "all", "25"])
-    expect(page.locator("#turns b.words")).to_have_text("Leave")
-    expect(page.locator("#turns .prose")).to_contain_text("• Run ls | wc now.")
+    expect(page.locator("#turns th.words")).to_have_text(["Who", "Days"])
+    expect(page.locator("#turns td.words")).to_have_text(["all", "25"])
+    expect(page.locator("#turns h3")).to_have_text("Leave")
+    expect(page.locator(".reply > ul > li > .claim .words")).to_have_text(["Run ls | wc now.", "Rest."])
+    expect(page.locator(".reply > ul > li > ol > li[value='2'] .words")).to_have_text(["Ask.", "Wait."])
     assert page.locator("#turns pre").text_content() == "x = a | **b**\n\n  y"
 
 

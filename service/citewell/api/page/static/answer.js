@@ -1,4 +1,4 @@
-// The answer and its follow-ups, a sentence at a time, with a citation after each.
+// The answer and its follow-ups, a claim at a time, with a citation after each.
 
 import { ApiError, shortName, stream } from "./api.js";
 import { byId, dotted, el, fill, notes, problem, skeleton, webUrl } from "./dom.js";
@@ -9,14 +9,9 @@ import { sourceLink } from "./source.js";
 import { current, go } from "./state.js";
 
 const TURNS_SENT = 10;
-const SUMMARY_SPEC = {
-  ignoreLowRelevantContent: true,
-  ignoreAdversarialQuery: true,
-  ignoreJailBreakingQuery: true,
-};
+const SUMMARY_SPEC = { ignoreAdversarialQuery: true, ignoreJailBreakingQuery: true };
 const REASONS = {
   NO_RELEVANT_CONTENT: "Nothing that was found answers this.",
-  OUT_OF_DOMAIN_QUERY_IGNORED: "This seems to be outside what the documents cover.",
   ADVERSARIAL_QUERY_IGNORED: "This seems to ask for something harmful.",
   JAIL_BREAKING_QUERY_IGNORED: "This reads as an attempt to change the assistant's instructions.",
 };
@@ -54,7 +49,7 @@ export function showAnswers(target, state) {
 }
 
 async function ask(turn, earlier, target, state) {
-  const [text, footer] = [el("div", { class: "prose" }), el("div", {}, skeleton(2))];
+  const [text, footer] = [el("div", { class: "reply" }), el("div", {}, skeleton(2))];
   const heading = earlier.length
     ? el("h2", { dir: "auto" }, turn.question)
     : el("h2", { class: "label" }, "Answer");
