@@ -99,6 +99,7 @@ def _summary(reply: pb.SearchWithEvidenceResponse) -> Summary:
     claims = (
         Claim(text=claim.text, evidence=tuple(_evidence(own, summary) for own in claim.evidence))
         for claim in reply.claims
+        if not claim.heading  # It claims nothing, and callers count on evidence for the first claim.
     )
     return Summary(text=summary.summary_text, claims=tuple(claims))
 

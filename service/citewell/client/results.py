@@ -55,7 +55,7 @@ class Evidence:
 
 @dataclass(frozen=True, kw_only=True)
 class Claim:
-    """A sentence of a summary."""
+    """A quoted paragraph, item, table row or block of code, or a sentence that an LLM wrote."""
 
     text: str
     evidence: tuple[Evidence, ...]
@@ -63,7 +63,7 @@ class Claim:
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    text: str  # With markers such as [1].
+    text: str  # Laid out as Markdown, with headings, and markers such as [1].
     claims: tuple[Claim, ...]
 
 

@@ -20,6 +20,10 @@ from tests.helpers.policies import llm_settings
 
 QUESTION = "How much annual leave do I get?"
 SENTENCE = "Full-time employees get 25 days of paid annual leave each year."
+PARAGRAPH = (
+    f"{SENTENCE} Part-time employees get a share in proportion to the days that they work. "
+    "The leave year runs from 1 January to 31 December."
+)
 
 
 @pytest.fixture(scope="module")
@@ -85,11 +89,12 @@ def test_an_assistant_searches_answers_and_reads(admin, connect, mode):
             assert (best["title"], best["page"], SENTENCE in best["text"]) == ("Leave policy", 2, True)
             answer = await use(client, "answer", query=QUESTION, store=None)
             (cited,) = answer["citations"]
-            assert answer["answer"] == f"{SENTENCE} [1]"
-            assert (cited["id"], cited["text"], cited["heading"]) == (best["id"], SENTENCE, "Annual leave")
+            assert answer["answer"] == f"{PARAGRAPH} [1]"
+            assert answer["skipped_reasons"] == []
+            assert (cited["id"], cited["text"], cited["heading"]) == (best["id"], PARAGRAPH, "Annual leave")
 
             whole, pieces, start = (await use(client, "fetch", id=best["id"]))["text"], [], 0
-            assert whole[cited["start"] :].startswith(SENTENCE)
+            assert whole[cited["start"] :].startswith(PARAGRAPH)
             while start is not None:
                 piece = await use(client, "fetch", id=best["id"], start=start, length=700)
                 pieces.append(piece["text"])
@@ -154,6 +159,28 @@ def test_a_store_is_chosen_by_the_call_or_else_the_url(admin, closed):
 )
 def test_a_mistake_is_told_to_the_assistant(admin, tool, arguments, told):
     assert told in once(over_http(admin), tool, **arguments)
+
+
+def test_a_list_comes_under_its_heading_with_a_citation_for_each_item(admin):
+    answer = once(over_http(admin), "answer", query="Can I claim parking fines?")
+    items = [
+        "Travel between your home and your usual office",
+        "Parking and speeding fines",
+        "Alcohol, except at a dinner with customers",
+    ]
+    assert answer["answer"].splitlines() == ["What you cannot claim:", *(f"- {item} [1]" for item in items)]
+    assert [(own["claim"], own["text"]) for own in answer["citations"]] == [(item, item) for item in items]
+    assert (answer["unsupported"], answer["skipped_reasons"]) == ([], [])
+
+
+def test_the_nearest_passage_comes_with_the_reason_that_it_is_no_answer(admin):
+    answer = once(over_http(admin), "answer", query="Is there a company pension scheme?")
+    nearest = "These rules apply to everyone who uses a company account or device, including contractors."
+    assert answer["answer"] == (
+        f"Nothing answers this directly. The nearest passage is:\n\nInformation security:\n{nearest} [1]"
+    )
+    assert [(own["marker"], own["text"]) for own in answer["citations"]] == [(1, nearest)]
+    assert (answer["unsupported"], answer["skipped_reasons"]) == ([], ["NO_RELEVANT_CONTENT"])
 
 
 def test_an_answer_is_withheld_with_its_reason(admin):

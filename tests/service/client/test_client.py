@@ -28,6 +28,10 @@ from tests.helpers.harness import EXAMPLES, LOCATION, index, serving
 
 QUESTION = "How many weeks of parental leave can I take?"
 ANSWER = "Every new parent can take 16 weeks of parental leave on full pay, after a birth or an adoption."
+PARAGRAPH = (
+    f"{ANSWER} You can split it into as many as three periods during the child's first year with you. "
+    "Tell the People team at least eight weeks before the first period begins."
+)
 PRODUCTS = {
     "kettle": {"title": "Steel kettle", "kind": "kitchen", "price": 30, "sold": True},
     "pan": {"title": "Steel pan", "kind": "kitchen", "price": 45.5, "sold": False},
@@ -90,10 +94,10 @@ def test_chunks(client):
 
 def test_evidence_leads_to_its_passage(client):
     found = client.search(QUESTION, summary=True)
-    assert found.summary.text.startswith(f"{ANSWER} [1]")
+    assert found.summary.text == f"{PARAGRAPH} [1]"
     claim = found.summary.claims[0]
     (evidence,) = claim.evidence
-    assert (claim.text, evidence.marker, evidence.page) == (ANSWER, 1, 3)
+    assert (claim.text, evidence.marker, evidence.page) == (PARAGRAPH, 1, 3)
     assert (evidence.document_id, evidence.link) == (found.results[0].document_id, found.results[0].link)
 
     passage = client.passage(evidence.document_id, evidence.start, evidence.end, context=20)
@@ -101,6 +105,34 @@ def test_evidence_leads_to_its_passage(client):
     assert passage.headings[-1] == evidence.heading
     assert 0 < len(passage.before) <= 20
     assert client.passage(evidence.document_id, evidence.start, evidence.end, context=0).before == ""
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "claims"),
+    [
+        ("1. Fetch hay.\n2. Wait.", "1. Fetch hay. [1]\n2. Wait. [1]", ["1. Fetch hay.", "2. Wait."]),
+        (
+            "| Food | Kilos |\n|-|-|\n| Hay | 9 |",
+            "| Food | Kilos [1] |\n|---|---|\n| Hay | 9 [1] |",
+            ["Food | Kilos", "Hay | 9"],
+        ),
+        ("```\nfeed --hay\n  --now\n```", "```\nfeed --hay\n  --now\n```\n[1]", ["feed --hay\n  --now"]),
+    ],
+    ids=["list", "table", "code"],
+)
+def test_the_text_has_the_layout_and_every_claim_has_its_evidence(served, request, source, text, claims):
+    with connect(served, store=f"layout-{request.node.callspec.id}") as client:
+        client.create_store()
+        client.upload("a.md", data=f"# Mornings\n\nTo feed a zebra:\n\n{source}".encode())
+        summary = client.search("How do I feed a zebra?", summary=True).summary
+        assert summary.text == f"Mornings:\nTo feed a zebra: [1]\n\n{text}"
+        assert [claim.text for claim in summary.claims] == ["To feed a zebra:", *claims]
+        for claim in summary.claims:
+            (own,) = claim.evidence
+            assert (client.passage(own.document_id, own.start, own.end).text, own.heading) == (
+                claim.text,
+                "Mornings",
+            )
 
 
 @pytest.mark.parametrize("query", ["zeppelin", "How many moons does a planet have in a year?"])

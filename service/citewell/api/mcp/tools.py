@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from citewell.access.callers import Caller
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary.citations import Support, marked_text
+from citewell.answers.summary.selection import NOTHING_TO_SAY
 from citewell.app.admin.engines import target_named, target_names
 from citewell.app.conversation.answer import AnswerRequest, answer_question
 from citewell.app.documents.context import MAX_LENGTH, get_excerpt
@@ -88,7 +89,7 @@ class Results(BaseModel):
 
 class Citation(Place):
     marker: int = Field(description="The number that stands for the document in the answer.")
-    claim: str = Field(description="The sentence of the answer that the text supports.")
+    claim: str = Field(description="The part of the answer that the text supports.")
     heading: str
     checked: bool = Field(description="If not, the text is only the likeliest place.")
 
@@ -97,7 +98,9 @@ class Answer(BaseModel):
     answer: str
     citations: list[Citation]
     unsupported: list[str] = Field(description="Sentences of the answer that no source supports.")
-    skipped_reasons: list[str] = Field(description="Why there is no answer, if there is none.")
+    skipped_reasons: list[str] = Field(
+        description="Why there is no answer, if there is none. Only the nearest passage is then cited."
+    )
     warnings: list[str]
 
 
@@ -123,7 +126,7 @@ def search(use: Use, asked: Query) -> Results:
 
 
 def answer(use: Use, asked: Question) -> Answer:
-    """Answer a question from the organisation's documents, quoting the words that support each sentence."""
+    """Answer a question from the organisation's documents, quoting the words that support each part."""
     if not asked.query.strip():
         raise InvalidArgumentError("query is empty. Ask a question.")
     request = _search(use, asked, ContentSpec(summary=_SUMMARY), _SUMMARY.result_count)
@@ -138,11 +141,13 @@ def answer(use: Use, asked: Question) -> Answer:
             **dict(place), marker=own.reference + 1, claim=claim, heading=own.heading, checked=own.checked
         )
 
+    # The nearest passage is shown all the same, so this is how a program tells that it is no answer.
+    skipped = stream.skipped or (None if any(own.answers for own in stream.sources) else NOTHING_TO_SAY)
     return Answer(
         answer=marked_text(claims) or "The documents do not answer this. Try search, or other words.",
         citations=[citation(claim.text, support) for claim in claims for support in claim.supports],
         unsupported=[claim.text for claim in claims if claim.is_unsupported],
-        skipped_reasons=[reason.name for reason in stream.skipped.reasons] if stream.skipped else [],
+        skipped_reasons=[reason.name for reason in skipped.reasons] if skipped else [],
         warnings=use.warnings,
     )
 
