@@ -106,7 +106,9 @@ class Moves:
     def _hold(self, departure: Departure, new: Submission) -> None:
         uri, earlier = _uri_of(new), self._readers_of(departure)
         readers = self._access.readers_of(uri)
-        if new.readers is not None or is_within(readers, earlier):
+        # A line in the old spelling closes the new place only until an admin tidies that line away.
+        is_respelt = self._access.is_closed_by_slip(uri) and not self._access.is_closed_by_slip(departure.uri)
+        if new.readers is not None or (is_within(readers, earlier) and not is_respelt):
             return
         if not new.content and (departure.own_readers is not None or self._sync.seen.recognises(uri)):
             self._own_readers[new.id] = both(

@@ -1,8 +1,12 @@
 """Who may read a document."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from itertools import takewhile
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from citewell_indexer.uris import MEMBER, is_remote, local_path, outwards
@@ -42,6 +46,11 @@ def acl_of(stored: Sequence[Sequence[str]] | None) -> Acl | None:
     return None if stored is None else tuple(map(tuple, stored))
 
 
+def folded(name: str) -> str:
+    """Without case, the spaces that a CSV cell loses, or the mark after an archive's name."""
+    return normalize("NFKC", normalize("NFKC", name).casefold()).strip().removesuffix("!")
+
+
 @dataclass(frozen=True)
 class AccessMap:
     """The readers of files, by the longest prefix of whole folder names."""
@@ -60,11 +69,43 @@ class AccessMap:
         is_link = unquote(target) != unquote(uri.partition(MEMBER)[0])
         return tuple(dict.fromkeys([*readers, *self._readers(target)])) if is_link else readers
 
+    def is_closed_by_slip(self, uri: str) -> bool:
+        return any(self._slips(uri))
+
     def hold_on(self, uri: str) -> str:
         """The URI of the hold that applies there, if any does."""
         decisive = next((path for path in outwards(uri) if path in self.rules or path in self.holds), "")
         return "" if decisive in self.rules else decisive
 
     def _readers(self, uri: str) -> Acl:
-        ruled = (next((self.rules[path] for path in outwards(uri) if path in self.rules), ()),)
+        ruled: Acl = (next((self.rules[path] for path in outwards(uri) if path in self.rules), ()),)
+        ruled = reduce(both, ((self.rules[slip],) for slip in self._slips(uri)), ruled)
         return both(ruled, self.holds[held]) if self.holds and (held := self.hold_on(uri)) else ruled
+
+    def _slips(self, uri: str) -> Iterator[str]:
+        """The rules that would decide there if they were spelt otherwise. They can only close it.
+
+        A map is checked against the disk when it is read, but not against a bucket, or what comes later.
+        """
+        for path in takewhile(lambda path: path not in self.rules, outwards(uri)):
+            for rule in self._by_spelling.get(_spelling(path), ()):
+                if is_remote(rule) or not _names_another(rule, path):
+                    yield rule
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[str]]:
+        rules: dict[str, list[str]] = {}
+        for rule in sorted(self.rules):
+            rules.setdefault(_spelling(rule), []).append(rule)
+        return rules
+
+
+def _spelling(uri: str) -> str:
+    return "/".join(map(folded, unquote(uri).split("/")))
+
+
+def _names_another(rule: str, uri: str) -> bool:
+    """A disk may hold both HR and hr, or may find one by the other's name."""
+    with suppress(OSError, ValueError):
+        return not local_path(rule).samefile(local_path(uri))
+    return False

@@ -23,7 +23,8 @@ def of(connection: Connection, store: DataStore) -> AccessMap | None:
 def put(connection: Connection, store: DataStore, access: AccessMap) -> DataStore:
     """From now on the store checks who reads."""
     connection.execute(delete(access_maps).where(access_maps.c.store == store.key))
-    connection.execute(insert(access_maps).values(store=store.key, **vars(access)))
+    values = {"rules": access.rules, "holds": access.holds, "file": access.file}
+    connection.execute(insert(access_maps).values(store=store.key, **values))
     config = replace(store.config, acl_enabled=True, has_access_map=True)
     return data_stores.configure(connection, store, config)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from citewell_indexer.connectors.files.roots import root_of
-from citewell_indexer.domain.acl import AccessMap
+from citewell_indexer.domain.acl import AccessMap, folded
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.uris import is_remote, local_path, uri_of
 
@@ -86,7 +86,7 @@ class _Disk:
         if not names or os.path.isfile(folder):  # noqa: PTH113 (a line may reach into an archive)
             yield folder
             return
-        wanted, listing = _folded(names[0]), self._listing(folder)
+        wanted, listing = folded(names[0]), self._listing(folder)
         alike = [own for own in listing if fnmatchcase(own, wanted)] if {"?", "["} & set(wanted) else []
         for name in (name for own in (wanted, *alike) for name in listing.get(own, ())):
             yield from self.lookalikes(_real(folder) / name, names[1:])
@@ -104,7 +104,7 @@ class _Disk:
         return replace(place, found=path)
 
     def _child(self, folder: Path, name: str) -> Path | None:
-        alike = self._listing(folder).get(_folded(name), [])
+        alike = self._listing(folder).get(folded(name), [])
         # A folder may let us through without letting us list it.
         if name in alike or ((not alike or folder / name in self.ways_in) and os.path.lexists(folder / name)):
             return folder / name
@@ -117,7 +117,7 @@ def _listing(folder: Path) -> dict[str, list[str]]:
     listing: dict[str, list[str]] = {}
     with suppress(OSError, ValueError):
         for name in sorted(os.listdir(folder)):  # noqa: PTH208
-            listing.setdefault(_folded(name), []).append(name)
+            listing.setdefault(folded(name), []).append(name)
     return listing
 
 
@@ -170,11 +170,6 @@ def _remote_uris(file: Path, line: Line) -> set[str]:
 
 def _forms(text: str) -> set[str]:
     return {text, normalize("NFC", text), normalize("NFD", text)}
-
-
-def _folded(name: str) -> str:
-    """Without the spaces that a CSV cell loses, or the mark after an archive's name."""
-    return normalize("NFKC", normalize("NFKC", name).casefold()).strip().removesuffix("!")
 
 
 def _real(path: Path) -> Path:

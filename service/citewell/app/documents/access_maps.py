@@ -28,9 +28,10 @@ def set_access_map(
         store = data_stores.refresh(connection, store)
         current = access_maps.of(connection, store)
         access = replace(access, holds=_holds_after(current, access) if current else {})
-        if current == access:
+        # A map from 0.1 has no file, and was applied with no regard for slips in its spelling.
+        if current == access and (current.file or not access.file):
             return store if current.file == access.file else access_maps.put(connection, store, access)
-        if replacing is not None and current != replacing:
+        if current != access and replacing is not None and current != replacing:
             raise FailedPreconditionError(
                 f"The data store {store.id!r} was given another map meanwhile. Save the file again to use it."
             )
