@@ -1,17 +1,21 @@
 """Decides whether a container may have the ids that it gives."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
 
 from citewell_indexer.connectors.moves import Moves
 from citewell_indexer.connectors.pruning import Pruner
 from citewell_indexer.domain.documents import Document, Prepared, Submission
 from citewell_indexer.domain.sources import Deletion
-from citewell_indexer.errors import AlreadyExistsError
+from citewell_indexer.errors import AlreadyExistsError, UnreadableError
+from citewell_indexer.ingest import files
 from citewell_indexer.ingest.prepare import content_hash
 from citewell_indexer.ingest.sync import Entry, Sync, Upsert
 from citewell_indexer.store import sources
 from citewell_indexer.uris import short_name
 
+_CLOCK_SLACK = timedelta(days=1)  # A file's time comes from another machine, perhaps in its local time.
 _DELETED = "It was deleted through the API. `citewell sources undelete` brings it back."
 
 
@@ -44,6 +48,7 @@ class Claims:
                 seen.recognise(new.source)
             is_contested = holder != new.source and not self._overwrites
             if new.id in deleted:
+                self._follow_edit(item, deleted[new.id])
                 self._sync.skip(item.name, _DELETED)
             elif self._pruner is None and (is_contested or self._may_have_moved(item, old)):
                 if old and old.source == new.source:
@@ -71,12 +76,32 @@ class Claims:
             return None
         return self._moves.match_content(prepared, old) if self._moves else prepared
 
-    def _deleted(self, ids: Sequence[str]) -> set[str]:
+    def _deleted(self, ids: Sequence[str]) -> dict[str, Deletion]:
         """Asked anew each time, since a long run must not undo a deletion that was made meanwhile."""
         if self._overwrites or not ids:
-            return set()
+            return {}
         with self._sync.database.read() as connection:
-            return {deletion.id for deletion in sources.deletions_of(connection, self._sync.store, ids)}
+            return {
+                deletion.id: deletion for deletion in sources.deletions_of(connection, self._sync.store, ids)
+            }
+
+    def _follow_edit(self, item: Upsert, deletion: Deletion) -> None:
+        """A deleted file is known by its bytes when it is renamed, so those must be its latest."""
+        sync, new = self._sync, item.submission
+        if not (deletion.uri and new.content):
+            return
+        if item.location:
+            modified = new.origin.modified
+            if modified and datetime.fromisoformat(modified) < deletion.time - _CLOCK_SLACK:
+                return  # Or every run would read all that was ever deleted.
+            try:
+                data = files.read(item.location, sync.job.max_file_bytes)
+            except UnreadableError:
+                return
+            new = replace(new, content=replace(new.content, data=data))
+        if (digest := content_hash(new)) != deletion.content_hash:
+            with sync.database.write(sync.store.id) as connection:
+                sources.set_deleted_content(connection, sync.store, deletion.id, digest)
 
     def _delete_again(self, renamed: Submission, deletion: Deletion) -> None:
         uri = renamed.content.uri if renamed.content else ""

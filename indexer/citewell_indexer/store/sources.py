@@ -89,6 +89,13 @@ def add_deletions(connection: Connection, store: DataStore, new: Sequence[Deleti
         connection.execute(insert(deletions), [{"store": store.key, **row._asdict()} for row in new])
 
 
+def set_deleted_content(
+    connection: Connection, store: DataStore, document_id: str, content_hash: str
+) -> None:
+    chosen = update(deletions).where(deletions.c.store == store.key, deletions.c.id == document_id)
+    connection.execute(chosen.values(content_hash=content_hash))
+
+
 def remove_deletions(connection: Connection, store: DataStore, ids: Collection[str]) -> None:
     connection.execute(delete(deletions).where(deletions.c.store == store.key, deletions.c.id.in_(ids)))
 

@@ -102,6 +102,21 @@ def test_a_deleted_file_stays_deleted_under_another_name_and_a_redacted_version_
     assert "Undelete" in [event.action for event in read_audit_log(drive.installation)]
 
 
+def test_a_deleted_file_that_is_edited_and_later_moved_stays_deleted(drive):
+    drive.write("menu.txt", "Soup.")
+    drive.write("old/pay.txt", "Ninety thousand.")
+    drive.write("old/pack.zip", zipped(bonus="In March."))
+    drive.index()
+    for title in "pay", "bonus":
+        delete_document(drive.installation, "default", drive.documents()[title].id)
+    drive.write("old/pay.txt", "A hundred thousand.")
+    drive.write("old/pack.zip", zipped(bonus="In September."))
+    drive.index()
+    (drive.path / "old").rename(drive.path / "new")
+    drive.index()
+    assert list(drive.documents()) == ["menu"]
+
+
 def test_purging_everything_starts_afresh(drive):
     drive.write("a.txt", "Apples.")
     drive.index()
