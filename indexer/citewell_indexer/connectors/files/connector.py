@@ -38,7 +38,7 @@ from citewell_indexer.ingest.locations import Locator
 from citewell_indexer.ingest.sync import Upsert
 from citewell_indexer.parsers import ZIP, mime_type_of
 from citewell_indexer.parsers.parsed import DEFAULTS, Options
-from citewell_indexer.uris import is_remote, is_under, local_path
+from citewell_indexer.uris import is_remote, is_under, local_path, uri_of
 
 _EXTENSIONS = {"document": JSON_EXTENSIONS, "custom": JSON_EXTENSIONS, "csv": (".csv", ".tsv")}
 _EXCLUDED = "It is left out by --exclude. `citewell sources set NAME --include PATTERN` undoes that."
@@ -184,6 +184,24 @@ class FilesConnector:
         is_left_out = self.scopes.excludes(inner) or not all(map(is_visible, path.parts))
         return "It is a link to an excluded or hidden file." if is_left_out else ""
 
+    def _without_left_out(self, changes: Iterator[Change]) -> Iterator[Change]:
+        """A record's content.uri must not bring in a file that a walk would leave out."""
+        for change in changes:
+            if isinstance(change, Upsert) and change.location and (content := change.submission.content):
+                uri = uri_of(content.uri)
+                if self.scopes.excludes(uri) or self.scopes.excludes(content.uri):
+                    reason = _EXCLUDED
+                else:
+                    is_link = os.path.islink(change.location)  # noqa: PTH114 (it may be a URL)
+                    reason = self._stray_link(files.Entry("", change.location, "file", is_link=is_link), uri)
+                if reason:
+                    yield from (
+                        Skip(content.uri, reason),
+                        Delete(change.submission.source, change.submission.id),
+                    )
+                    continue
+            yield change
+
     def _change_of(self, file: File) -> Change:
         scopes, uri, stamp = self.scopes, file.uri, file.entry.stamp
         include_hidden = scopes.includes_hidden(uri)
@@ -198,8 +216,8 @@ class FilesConnector:
             id_field = scopes.id_field(uri) or record_files.GUESS
             return bundle(
                 schema,
-                lambda data: record_changes(
-                    data, file, schema, id_field, self.locator, include_hidden=include_hidden
+                lambda data: self._without_left_out(
+                    record_changes(data, file, schema, id_field, self.locator, include_hidden=include_hidden)
                 ),
             )
         mime_type = mime_type_of(file.path) or ""

@@ -169,3 +169,27 @@ def test_a_pattern_names_its_files_whatever_their_extension(drive, pattern, repo
     drive.write("README.md", "An export.")
     drive.write("_SUCCESS", "")
     assert drive.index(f"{drive.path.as_uri()}/{pattern}", data_schema="document") == report
+
+
+def test_a_record_does_not_bring_in_an_excluded_file_or_a_stray_link(drive, tmp_path):
+    (outside := tmp_path / "outside.txt").write_text("Named on purpose.")
+    drive.write("open/menu.txt", "Soup.")
+    drive.write("hr/pay.txt", "Ninety thousand.")
+    (drive.path / "stray.txt").symlink_to(outside)
+    (drive.path / "inner.txt").symlink_to("hr/pay.txt")
+    uris = ["open/menu.txt", "../outside.txt", "hr/pay.txt", "open/../hr/pay.txt", "inner.txt", "stray.txt"]
+    drive.write(
+        "export.jsonl",
+        lines(
+            *(
+                {"id": f"d{at}", "structData": {"title": uri}, "content": {"uri": uri}}
+                for at, uri in enumerate(uris)
+            )
+        ),
+    )
+    drive.index(data_schema="document")
+    assert sorted(drive.documents()) == sorted(uris[:5])
+    for options in {"excluded": (str(drive.path / "hr"),)}, {}:
+        drive.index(**options)
+        assert sorted(drive.documents()) == sorted(uris[:2])
+        assert not drive.report.failures
