@@ -43,6 +43,7 @@ def loosen(folder):
         path.chmod(0o755 if path.is_dir() else 0o644)
 
 
+@pytest.mark.slow
 def test_a_new_installation_is_private_while_it_runs_and_after_a_restore(tmp_path):
     with install(tmp_path / "data", database_url="") as installation:
         put(installation, "a", "apple")
@@ -54,6 +55,7 @@ def test_a_new_installation_is_private_while_it_runs_and_after_a_restore(tmp_pat
     assert open_to_others(tmp_path / "new") == []
 
 
+@pytest.mark.slow
 def test_an_existing_one_is_made_private_when_it_is_opened(tmp_path):
     loosen(filled(tmp_path / "data"))
     (outside := tmp_path / "outside.txt").write_text("Not ours.")
@@ -63,6 +65,7 @@ def test_an_existing_one_is_made_private_when_it_is_opened(tmp_path):
     assert (open_to_others(tmp_path / "data"), mode(outside)) == ([], 0o644)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("others", [[], ["notes.txt"]])
 def test_a_directory_with_another_use_keeps_its_mode(tmp_path, others):
     (folder := tmp_path / "project").mkdir()
@@ -90,6 +93,7 @@ def test_a_disk_that_takes_no_modes_gets_a_warning(tmp_path, monkeypatch, caplog
     assert "Every user of this machine can read" in caplog.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["users set ann --group hr", "users import users.csv", "keys revoke k"])
 def test_a_change_of_rights_in_the_wrong_directory_is_refused(tmp_path, command):
     (tmp_path / "users.csv").write_text("user,groups\nann,hr\n")
@@ -98,6 +102,7 @@ def test_a_change_of_rights_in_the_wrong_directory_is_refused(tmp_path, command)
     assert list(tmp_path.iterdir()) == [tmp_path / "users.csv"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -116,6 +121,7 @@ def test_a_command_says_where_it_created_an_installation(tmp_path, command):
     assert "Created" not in done.stdout + run("keys", "create", "--role", "admin", cwd=tmp_path).stderr
 
 
+@pytest.mark.slow
 def test_a_server_says_so_in_the_format_of_its_log(tmp_path):
     unusable = {"CITEWELL_LOG_FORMAT": "json", "CITEWELL_TLS_CERT": NOTE, "CITEWELL_TLS_KEY": NOTE}
     done = run("serve", "--http-port", "0", cwd=tmp_path, status=1, **unusable)

@@ -10,6 +10,8 @@ import pytest
 from tests.helpers.harness import Vertex, branch, eventually, run, start, store_name
 from tests.helpers.loopback import Loopback
 
+pytestmark = pytest.mark.slow
+
 STORE = store_name("default")
 
 

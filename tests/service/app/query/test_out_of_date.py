@@ -107,6 +107,7 @@ def test_the_client_and_mcp_mark_it(server, tmp_path):
     assert "12 euros" not in tools.answer(use, tools.Question(query=QUESTION)).model_dump_json()
 
 
+@pytest.mark.slow
 def test_the_commands_mark_it(installation, tmp_path):
     with_out_of_date_fares(installation, tmp_path / "drive", "default")
     shown = run("search", QUESTION, "--data-dir", "data", cwd=tmp_path)
