@@ -92,7 +92,9 @@ def disk_bytes(installation):
     settings = installation.settings
     if not settings.database_url:
         index = sum(path.stat().st_size for path in settings.data_dir.glob("indexes/*/*/*"))
-        return (settings.data_dir / "citewell.db").stat().st_size, index
+        with installation.database.read() as connection:  # The file lacks what is still in its WAL.
+            pages = "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()"
+            return connection.exec_driver_sql(pages).scalar(), index
     with installation.database.read() as connection:
         database = connection.exec_driver_sql("SELECT pg_database_size(current_database())").scalar()
     indexes = f"{settings.opensearch_url[0]}/*{get_data_store(installation, 's').generation}*"
