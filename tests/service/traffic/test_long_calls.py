@@ -11,7 +11,7 @@ from google.api_core.exceptions import InvalidArgument
 
 from citewell.answers.verify import judging
 from citewell.app.conversation import grounding
-from citewell.app.query import search
+from citewell.app.query import reading
 from citewell.search import unindexed
 from citewell.traffic import trace
 from citewell_indexer.models.readers import CrossEncoder
@@ -84,7 +84,7 @@ def assert_gives_way(server, monkeypatch, call, owner, step):
 
 @pytest.mark.parametrize(
     ("call", "owner", "step"),
-    [(check, judging, "closest"), (rank, unindexed, "analyze"), (answer, search, "hit_of")],
+    [(check, judging, "closest"), (rank, unindexed, "analyze"), (answer, reading, "hit_of")],
 )
 def test_a_long_call_gives_way_between_its_steps(one_slot, monkeypatch, call, owner, step):
     assert_gives_way(one_slot, monkeypatch, call, owner, step)
