@@ -121,6 +121,7 @@ def kill_midway(*arguments):
     assert done.returncode == -signal.SIGKILL
 
 
+@pytest.mark.slow
 def test_a_killed_backup_or_restore_leaves_no_copy(tmp_path):
     (shelf := tmp_path / "shelf").mkdir()
     with install(tmp_path / "old", database_url="") as old:
