@@ -7,6 +7,8 @@ from tests.helpers.harness import markdown, record, store_name
 
 LEAVE = "Employees get 25 days of annual leave."
 CONTRACTORS = "Contractors get 10 days of annual leave."
+QUOTED_LEAVE = f"Allowance:\n34. {LEAVE} [1]"
+QUOTED_CONTRACTORS = f"Agency staff:\n{CONTRACTORS} Invoices are paid monthly."
 CARRY = "Unused leave expires in March."
 POLICIES = {
     "leave": markdown(f"---\nauthor: Payroll\ndate: 2024-05-01\n---\n# Leave\n\n## Allowance\n\n34. {LEAVE}"),

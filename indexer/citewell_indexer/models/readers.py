@@ -1,7 +1,6 @@
 """Models that read a question and a text together."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -15,12 +14,13 @@ _MAX_ANSWER_TOKENS = 30
 
 
 class Window(NamedTuple):
+    question: str
     topic: str  # The title and heading. They help in reading, but are no answer.
     sentences: Sequence[str]
 
 
 class Reader(Protocol):
-    def read(self, question: str, windows: Sequence[Window]) -> list[list[float]]:
+    def read(self, windows: Sequence[Window]) -> list[list[float]]:
         """For each sentence, the log-odds that it answers the question."""
 
 
@@ -30,12 +30,11 @@ class SpanReader:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
 
-    def read(self, question: str, windows: Sequence[Window]) -> list[list[float]]:
-        if not question.endswith("?"):
-            question += "?"  # As in all that it was trained on.
-        return self._encoder.map(partial(self._read, question), windows)
+    def read(self, windows: Sequence[Window]) -> list[list[float]]:
+        return self._encoder.map(self._read, windows)
 
-    def _read(self, question: str, window: Window) -> list[float]:
+    def _read(self, window: Window) -> list[float]:
+        question = window.question.removesuffix("?") + "?"  # As in all that it was trained on.
         pieces = [f"{window.topic}." if window.topic else "", *window.sentences]
         encoding = self._encoder.encode(question, " ".join(pieces))
         starts, ends = self._encoder.run(encoding).T
@@ -54,16 +53,20 @@ class CrossEncoder:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
 
-    def score(self, query: str, texts: Sequence[str]) -> list[float]:
-        """Log-odds."""
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """The log-odds for each query and text."""
         encoder = self._encoder
-        return encoder.map(lambda text: float(encoder.run(encoder.encode(query, text or " "))[0, -1]), texts)
+        return encoder.map(
+            lambda pair: float(encoder.run(encoder.encode(pair[0], pair[1] or " "))[0, -1]), pairs
+        )
 
-    def read(self, question: str, windows: Sequence[Window]) -> list[list[float]]:
-        texts = [
-            f"{window.topic}: {text}".removeprefix(": ") for window in windows for text in window.sentences
+    def read(self, windows: Sequence[Window]) -> list[list[float]]:
+        pairs = [
+            (window.question, f"{window.topic}: {text}".removeprefix(": "))
+            for window in windows
+            for text in window.sentences
         ]
-        scores = iter(self.score(question, texts))
+        scores = iter(self.score(pairs))
         return [[next(scores) for _ in window.sentences] for window in windows]
 
 

@@ -51,6 +51,10 @@ def form_of(query: str) -> Form:
     return Form.FACT if _FACT.search(query) and not _YES_OR_NO.match(query) else Form.OTHER
 
 
+def asks_for_fact(query: str) -> bool:
+    return form_of(query) is Form.FACT or wants_number(query)
+
+
 def subject(query: str) -> str:
     """The query without a "summarise" in front, which is no word to search for."""
     return _OVERVIEW.sub("", query).strip(" .:?") or query

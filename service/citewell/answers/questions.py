@@ -10,12 +10,14 @@ from citewell_indexer.text.words import fold, words
 # What the turn before counts for, by whether this one leans on it. The turn itself counts 1.
 _LEANING, _STANDING = 0.6, 0.3
 _MOST_TURNS, _TURN_LENGTH = 4, 300
-_FEW_WORDS = 3  # That carry meaning. A question with no more has seldom a subject of its own.
+_FEW_WORDS = 3  # That carry meaning. After more, a pronoun points at those.
 _LANGUAGES = ("en", "de", "fr", "es", "zh", "ja")
 _POINTS_BACK = re.compile(
-    r"^\W*(?:and|but|also|or|what about|how about|what if|und|aber|et|mais|y|pero|а|и)\b|^那|^それでは"
+    r"^\W*(?:and|but|also|or|so|then|what about|how about|what if|und|aber|was ist mit|et|mais|y|pero|а|и"
+    r"|(?:where |when )?(?:for|in|on|at|with|without|during|after|before))\b(?=(?:\W+\w+){0,7}\W*$)"
+    r"|^那|^それでは"
     # "It is possible to" and "this year" point at nothing that was said.
-    r"|\b(?:(?<!is )it(?! is |'s | take)|its|they|them|their|he|she|his|her"
+    r"|\b(?:(?<!is )(?-i:[Ii]t)(?! is |'s | take)|its|they|them|their|he|she|his|her"
     r"|(?<!is )(?<!are )there(?! is| are)"
     r"|(?:that|this|those|these|one)(?=\W*$| (?:one|ones|is|are|mean|apply|include|cover|cost|work)\b)"
     r"|else|the same|dort|dafür|davon|damit|dazu|cela|ça|eso|esto)\b|它|呢\W*$|それ|その",
@@ -25,6 +27,13 @@ _ASKS = (
     r"(?:how|what|when|where|who|which|why)\b"
     r"|(?:do|did) (?:i|we|you|they)\b"
     r"|(?:does|is|are|am|can|will|should|must|may) (?:i|we|you|they|it|there|my|the)\b"
+)
+_NAMES_ITS_SUBJECT = re.compile(r"\W*(?:what|who)(?: is| are| was|'s) (?!the\b)\w", re.IGNORECASE)
+# One question about two things that are named alike: "... for my laptop and my phone?"
+_THING = r"(?:[\w-]+ ){0,3}[\w-]+"
+_TWO_THINGS = re.compile(
+    rf"(?P<start>.* )(?P<one>(?P<word>my|our|in|on|for|at|to|an?|another) {_THING}),? (?:and|vs\.?|versus) "
+    rf"(?P<other>(?P=word) {_THING})(?P<end>\??)"
 )
 _SECOND_PART = re.compile(rf"(?<=[?？])\s*(?=\w)|,? and (?={_ASKS})", re.IGNORECASE)
 
@@ -50,11 +59,15 @@ class Question(NamedTuple):
     def parts(self) -> list["Question"]:
         """Two if it asks two things."""
         first, *rest = _SECOND_PART.split(self.text, maxsplit=1)
-        if not (rest and (first.endswith(("?", "？")) or re.search(rf"\b(?:{_ASKS})", first, re.IGNORECASE))):
-            return [self]
-        if len(words(rest[0])) < 2 or (first.endswith(("?", "？")) and not rest[0].endswith(("?", "？"))):
-            return [self]  # Such as "Thanks", or a remark after the question.
-        return [Question(first, self.earlier), in_conversation([first, rest[0]])]
+        # What follows a question mark may be only thanks, or a remark.
+        if rest and _asks(first) and _asks(rest[0]) and words(rest[0])[1:]:
+            return [Question(first, self.earlier), in_conversation([first, rest[0]])]
+        if (pair := len(self.text) <= _TURN_LENGTH and _TWO_THINGS.fullmatch(self.text)) and _asks(self.text):
+            return [
+                Question(pair["start"] + pair[thing] + pair["end"], self.earlier)
+                for thing in ("one", "other")
+            ]
+        return [self]
 
 
 def in_conversation(asked: Sequence[str]) -> Question:
@@ -77,9 +90,18 @@ def content_words(text: str) -> list[str]:
     ]
 
 
+def is_question(text: str) -> bool:
+    return text.endswith(("?", "？", "؟"))
+
+
+def _asks(text: str) -> bool:
+    return is_question(text.strip()) or bool(re.search(rf"\b(?:{_ASKS})", text, re.IGNORECASE))
+
+
 def _leans(question: str) -> bool:
-    count, pointer = len(content_words(question)), _POINTS_BACK.search(question)
-    # After words of its own, a pronoun points at those: "Can employees use their own car?"
-    return count < _FEW_WORDS or bool(
-        pointer and len(content_words(question[: pointer.start()])) < _FEW_WORDS
-    )
+    """Whether it lacks a subject of its own, as far as its words tell."""
+    if pointer := _POINTS_BACK.search(question):
+        before = len(content_words(question[: pointer.start()]))
+        # "Can employees use their own car?" and "I lost my laptop, how do I report it?" stand alone.
+        return before < (1 if pointer[0].lower() in ("its", "their", "his", "her") else _FEW_WORDS)
+    return _asks(question) and len(content_words(question)) <= 1 and not _NAMES_ITS_SUBJECT.match(question)

@@ -25,6 +25,7 @@ class Query:
     text: str
     keywords: KeywordQuery
     weights: tuple[float, ...]  # How much each of the terms tells.
+    synonyms: Sequence[Sequence[str]] = ()
 
     @property
     def browses(self) -> bool:
@@ -63,7 +64,7 @@ def parse_query(
     identifiers = _unique(_identifiers(text, _IDENTIFIER_MARK))
     for group in synonyms:
         terms = expand(terms, words(QUOTED.sub(" ", text)), group, languages)
-    return Query(text, KeywordQuery(terms, _unique(phrases), identifiers, scope), weights)
+    return Query(text, KeywordQuery(terms, _unique(phrases), identifiers, scope), weights, synonyms)
 
 
 def parse_unindexed(text: str, languages: Collection[str], earlier: Context = ()) -> Query:

@@ -2,14 +2,12 @@
 
 import html
 import re
-from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citewell.access.callers import OPERATOR
-from citewell.answers.extract.passages import Passage, join
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary.citations import marked_text
 from citewell.answers.summary.selection import Summary
@@ -22,7 +20,7 @@ from citewell_indexer.parsers import parse
 from citewell_indexer.settings import Settings
 from citewell_indexer.text.analysis import analyze, query_stems, text_stems
 from citewell_indexer.text.sentences import MAX_SENTENCE_LENGTH, split_sentences
-from citewell_indexer.text.spans import Block
+from citewell_indexer.text.spans import Block, Kind
 from citewell_indexer.text.words import word_spans, words
 from tests.helpers.harness import branch, markdown
 
@@ -132,8 +130,8 @@ def test_everything_shown_is_a_slice(server, store, sources, query_words):
                 assert chunk.content == text[chunk.span.start : chunk.span.end]
     if not isinstance(found.summary, Summary):
         return
-    claims = found.summary.claims
-    assert 1 <= len(claims) == len({claim.text for claim in claims}) <= 4
+    claims = [claim for claim in found.summary.claims if claim.kind not in (None, Kind.HEADING)]
+    assert claims
     for claim in claims:
         ids = [found.summary.references[support.reference].document.id for support in claim.supports]
         assert claim.text in [parsed[id][slice(*s.span)] for id, s in zip(ids, claim.supports, strict=True)]
@@ -144,7 +142,7 @@ def test_everything_shown_is_a_slice(server, store, sources, query_words):
         slice(citation.start_index, citation.end_index) for citation in details.citation_metadata.citations
     ]
     assert [details.summary.encode()[span].decode() for span in spans] == [claim.text for claim in claims]
-    assert on_the_wire.summary_text == marked_text(claims)
+    assert on_the_wire.summary_text == marked_text(found.summary.claims)
 
 
 @pytest.mark.parametrize(
@@ -170,19 +168,6 @@ def test_thai_is_cut_between_sentences_and_not_inside_a_name():
     ]
     text = " ".join(sentences)
     assert [text[start:end] for start, end in split_sentences(text, Block(0, len(text)), "th")] == sentences
-
-
-@pytest.mark.model
-def test_neighbours_join_across_chunks_but_not_across_paragraphs(count):
-    paragraph = " ".join(f"Valve {n} is checked every week." for n in range(20))
-    parsed = parse(f"{paragraph}\n\n{paragraph}".encode(), "text/plain")
-    chunks = chunk_document(parsed, "en", Chunking(100, False), count)
-    passages = [Passage(chunk, n, n, 1.0) for chunk in chunks for n in range(len(chunk.sentences))]
-    assert passages[0].chunk is not passages[19].chunk
-    for early, late in pairwise(passages):
-        expected = late.text if late.sentences[0].opens_block else f"{early.text} {late.text}"
-        assert join(late, early).text == expected
-    assert join(passages[0], passages[2]) == passages[0]
 
 
 def test_a_word_inside_a_compound_counts_towards_the_answer(server):

@@ -7,10 +7,7 @@ from google.api_core.exceptions import FailedPrecondition, InvalidArgument
 from tests.helpers.drive import packed
 from tests.helpers.harness import EXAMPLES, LOCATION, branch, index, readable_by, record, serving, store_name
 
-PARAGRAPH = (
-    "Full-time employees get 25 days of paid annual leave each year. Part-time employees get a share in "
-    "proportion to the days that they work. The leave year runs from 1 January to 31 December."
-)
+FACT = "Full-time employees get 25 days of paid annual leave each year."
 
 
 def upload(vertex, store, file_name, data, **document):
@@ -28,7 +25,7 @@ def test_a_claim_leads_to_its_words_and_its_original(vertex, handbook):
     )
     claim = reply.claims[0]
     (evidence,) = claim.evidence
-    assert evidence.text == claim.text == PARAGRAPH
+    assert evidence.text == claim.text == FACT
     passage = vertex.call(
         "GetPassage", name=evidence.document, start=evidence.start, end=evidence.end, context=20
     )

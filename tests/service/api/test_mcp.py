@@ -20,10 +20,7 @@ from tests.helpers.policies import llm_settings
 
 QUESTION = "How much annual leave do I get?"
 SENTENCE = "Full-time employees get 25 days of paid annual leave each year."
-PARAGRAPH = (
-    f"{SENTENCE} Part-time employees get a share in proportion to the days that they work. "
-    "The leave year runs from 1 January to 31 December."
-)
+LIMIT = "Part-time employees get a share in proportion to the days that they work."
 
 
 @pytest.fixture(scope="module")
@@ -88,13 +85,13 @@ def test_an_assistant_searches_answers_and_reads(admin, connect, mode):
             best = (await use(client, "search", query=QUESTION))["results"][0]
             assert (best["title"], best["page"], SENTENCE in best["text"]) == ("Leave policy", 2, True)
             answer = await use(client, "answer", query=QUESTION, store=None)
-            (cited,) = answer["citations"]
-            assert answer["answer"] == f"{PARAGRAPH} [1]"
+            cited, _ = answer["citations"]
+            assert answer["answer"] == f"{SENTENCE} [1] {LIMIT} [1]"
             assert answer["skipped_reasons"] == []
-            assert (cited["id"], cited["text"], cited["heading"]) == (best["id"], PARAGRAPH, "Annual leave")
+            assert (cited["id"], cited["text"], cited["heading"]) == (best["id"], SENTENCE, "Annual leave")
 
             whole, pieces, start = (await use(client, "fetch", id=best["id"]))["text"], [], 0
-            assert whole[cited["start"] :].startswith(PARAGRAPH)
+            assert whole[cited["start"] :].startswith(SENTENCE)
             while start is not None:
                 piece = await use(client, "fetch", id=best["id"], start=start, length=700)
                 pieces.append(piece["text"])

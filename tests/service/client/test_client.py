@@ -28,10 +28,6 @@ from tests.helpers.harness import EXAMPLES, LOCATION, index, serving
 
 QUESTION = "How many weeks of parental leave can I take?"
 ANSWER = "Every new parent can take 16 weeks of parental leave on full pay, after a birth or an adoption."
-PARAGRAPH = (
-    f"{ANSWER} You can split it into as many as three periods during the child's first year with you. "
-    "Tell the People team at least eight weeks before the first period begins."
-)
 PRODUCTS = {
     "kettle": {"title": "Steel kettle", "kind": "kitchen", "price": 30, "sold": True},
     "pan": {"title": "Steel pan", "kind": "kitchen", "price": 45.5, "sold": False},
@@ -94,10 +90,10 @@ def test_chunks(client):
 
 def test_evidence_leads_to_its_passage(client):
     found = client.search(QUESTION, summary=True)
-    assert found.summary.text == f"{PARAGRAPH} [1]"
+    assert found.summary.text == f"{ANSWER} [1]"
     claim = found.summary.claims[0]
     (evidence,) = claim.evidence
-    assert (claim.text, evidence.marker, evidence.page) == (PARAGRAPH, 1, 3)
+    assert (claim.text, evidence.marker, evidence.page) == (ANSWER, 1, 3)
     assert (evidence.document_id, evidence.link) == (found.results[0].document_id, found.results[0].link)
 
     passage = client.passage(evidence.document_id, evidence.start, evidence.end, context=20)

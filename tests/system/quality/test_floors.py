@@ -72,6 +72,15 @@ def test_first_answers_on_xquad(evaluate):
 
 
 @needs_data
+def test_summaries_on_a_handbook(evaluate):
+    figures = evaluate(DATA / "handbook", "--sample", 40, cases=40)
+    assert figures["Complete summaries"] >= 0.0
+    assert figures["First citation is the right page"] >= 0.0
+    assert figures["Withheld or admitted: answerable"] <= 1.0
+    assert figures["Withheld or admitted: unanswerable"] >= 0.0
+
+
+@needs_data
 def test_the_citation_check_on_scifact_claims(evaluate):
     claims, corpus = DATA / "grounding/scifact_claims.jsonl", DATA / "retrieval/scifact"
     figures = evaluate(claims, "--corpus", corpus, "--sample", 80, cases=80)

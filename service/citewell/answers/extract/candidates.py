@@ -3,16 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from citewell.answers.extract.hits import AnyHit
+from citewell.answers.extract.hits import AnyHit, record_values
 from citewell.answers.extract.lexical import ScoredSentence
 from citewell.answers.extract.matching import Matcher
 from citewell.answers.extract.passages import Passage, passages_of
 from citewell.answers.extract.sections import sections_of
-from citewell.answers.questions import Question
-from citewell_indexer.domain.documents import Chunk
+from citewell.answers.extract.thesaurus import in_words_of, terms_in
+from citewell.answers.forms import asks_for_fact
+from citewell.answers.questions import Question, is_question
+from citewell_indexer.domain.documents import Chunk, Sentence
+from citewell_indexer.text.spans import Kind
 
+_NO_STATEMENT = -40.0  # So low that no model's vote makes up for it.
 _RESULT_WEIGHT = 0.2  # Of the result's own relevance, beside 1 for the passage.
 _ANSWERING_COVERAGE = 0.55  # The share of the question's words from which a passage answers, with no model.
+_PINPOINTING_SCORE = 0.65  # And the keyword score from which one sentence does.
 
 
 @dataclass(frozen=True)
@@ -20,12 +25,15 @@ class Candidate:
     """Scores are log-odds, and compare between hits."""
 
     passage: Passage
+    text: str  # As a model reads it: under its headings, and with a record's field names.
     question: Question  # The part of it that the scores are for.
     part: int  # From 0.
+    wording: str  # Of that part, in the passage's own words.
     score: float
     sentence_scores: tuple[float, ...]
     answers: bool  # The verdict.
-    is_pinpointed: bool = False  # Whether a reader is sure that its best sentence holds the fact asked for.
+    is_pinpointed: bool  # Whether its best sentence surely holds the fact that was asked for.
+    readers: int = 0  # How many models scored its sentences.
 
     @property
     def best_index(self) -> int:
@@ -51,9 +59,15 @@ def candidates_in(
     ]
     weights = [_weights(matcher, part, language) if parts[1:] else matcher.query.weights for part in parts]
     by_start = {scored.sentence.start: scored.score for scored in sentences}
+    fields = "".join(f"\n{name}: {value}" for name, value in record_values(hit).short)
+    terms = [terms_in(part.text, matcher.query.synonyms) for part in parts]
     candidates = []
     for passage in passages:
-        match = matcher.match(passage.under_headings(title), language)
+        text = passage.under_headings(title) + fields
+        worded = [in_words_of(text, part.text, own) for part, own in zip(parts, terms, strict=True)]
+        match = matcher.match(
+            " ".join([text, *(term for _, replaced in worded for term in replaced)]), language
+        )
         lexical = [by_start.get(sentence.start, 0.0) for sentence in passage.sentences]
         meaning = _similarity(hit, around, passage) if hit.similarities else max(lexical)
         for number, (part, weight) in enumerate(zip(parts, weights, strict=True)):
@@ -61,11 +75,23 @@ def candidates_in(
             if matcher.query.keywords.phrases and not match.exact:
                 coverage /= 2
             score = _log_odds((coverage + meaning) / 2 + _RESULT_WEIGHT * relevance)
+            scores = tuple(
+                _NO_STATEMENT if _only_asks(passage.section, sentence, part.text) else _log_odds(own)
+                for sentence, own in zip(passage.sentences, lexical, strict=True)
+            )
             answers = coverage >= _ANSWERING_COVERAGE
+            is_sure = asks_for_fact(part.text) and max(scores) >= _log_odds(_PINPOINTING_SCORE)
             candidates.append(
-                Candidate(passage, part, number, score, tuple(map(_log_odds, lexical)), answers)
+                Candidate(passage, text, part, number, worded[number][0], score, scores, answers, is_sure)
             )
     return candidates
+
+
+def _only_asks(section: Chunk, sentence: Sentence, question: str) -> bool:
+    """A table's header, a question, or a sentence that reports this very one."""
+    text = section.slice(sentence.start, sentence.end)
+    reports = is_question(question) and f" {question[:-1]}.".casefold() in text.casefold()
+    return sentence.kind is Kind.TABLE_HEADER or is_question(text) or reports
 
 
 def _weights(matcher: Matcher, part: Question, language: str) -> list[float]:

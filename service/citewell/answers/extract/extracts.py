@@ -2,18 +2,20 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from citewell.answers.extract.candidates import Candidate
 from citewell.answers.extract.lexical import ScoredSentence
-from citewell.answers.extract.passages import Passage, is_question, leans_back, length_of
+from citewell.answers.extract.passages import Passage, leans_back, length_of
 from citewell.search.neighbours import Neighbours
 from citewell.search.retrieve import Hit
 from citewell_indexer.domain.documents import Chunk
 from citewell_indexer.text.spans import Kind
 
 _MAX_LENGTH = 500
-# Leads in log-odds. Within the first, the models may well have picked the wrong one of two sentences.
-_CLOSE_CALL, _FAR_BEHIND = 3.0, 4.0
+_FAR_BEHIND = 5.0  # In log-odds.
+# By the number of models, the lead within which they may well have picked the wrong one of two neighbours.
+_CLOSE_CALLS = (0.0, 5.0, 7.0)
 
 
 @dataclass(frozen=True)
@@ -29,20 +31,16 @@ def choose_answers(candidates: Sequence[Candidate], limit: int, ids: Collection[
     for candidate in candidates[: 2 * limit]:
         for at, score in zip(candidate.passage.indexes, candidate.sentence_scores, strict=True):
             sentence = Passage(candidate.passage.section, range(at, at + 1))
-            asks = sentence.sentences[0].kind is Kind.TABLE_HEADER or is_question(sentence.text)
             if sentence.text not in ids:
-                scores.setdefault(sentence, score + candidate.score / 2 - _FAR_BEHIND * asks)
+                scores.setdefault(sentence, score + candidate.score)
     ranked = sorted(scores, key=lambda sentence: -scores[sentence])
     answers: list[Passage] = []
     for sentence in ranked:
         lead = scores[ranked[0]] - scores[sentence]
         if len(answers) == limit or lead > _FAR_BEHIND:
             break
-        rivals = (
-            []
-            if answers
-            else [other for other in ranked[1:2] if scores[sentence] - scores[other] < _CLOSE_CALL]
-        )
+        close_call = 0.0 if answers else _CLOSE_CALLS[candidates[0].readers]
+        rivals = [other for other in ranked if close_call and scores[sentence] - scores[other] < close_call]
         answer = _widened(sentence, rivals)
         if not any(answer.overlaps(other.span) or answer.text == other.text for other in answers):
             answers.append(answer)
@@ -67,11 +65,11 @@ def _widened(sentence: Passage, rivals: Sequence[Passage]) -> Passage:
     section, at = sentence.section, sentence.indexes.start
     beside = [rival.indexes.start for rival in rivals if rival.section is section]
     wider = []
-    if sentence.text.endswith((":", "：")) and at + 1 < len(section.sentences):
-        step = 2 if section.sentences[at + 1].kind is Kind.TABLE_HEADER else 1
-        wider.append(range(at, min(at + step + 1, len(section.sentences))))
-    if at + 1 in beside and not section.sentences[at + 1].opens_block:
-        wider.append(range(at, at + 2))
-    if not sentence.sentences[0].opens_block and (at - 1 in beside or leans_back(section, at)):
-        wider.append(range(at - 1, at + 1))
+    if sentence.text.endswith((":", "：")):
+        items = takewhile(lambda own: own.kind is not Kind.PARAGRAPH, section.sentences[at + 1 :])
+        stop = min(at + 1 + max(1, len(list(items))), len(section.sentences))
+        wider += [range(at, end) for end in range(stop, at + 1, -1)]
+    for other in [*beside, *[at - 1] * leans_back(section, at)]:
+        if abs(other - at) == 1 and not section.sentences[max(at, other)].opens_block:
+            wider.append(range(min(at, other), max(at, other) + 1))
     return next((Passage(section, own) for own in wider if length_of(section, own) <= _MAX_LENGTH), sentence)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from citewell.answers.extract.hits import AnyHit
 from citewell.answers.extract.matching import NO_MATCH, NO_TERMS, Match, Matcher
-from citewell.answers.extract.passages import is_finished, is_question
+from citewell.answers.extract.passages import is_finished
 from citewell.answers.forms import has_number, wants_number
+from citewell.answers.questions import is_question
 from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Sentence
 from citewell_indexer.text.spans import Kind
 from citewell_indexer.text.words import words

@@ -8,6 +8,7 @@ from itertools import pairwise
 import regex
 
 from citewell.answers.extract.sections import LONGEST_LIST, blocks_of
+from citewell.answers.questions import is_question
 from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Sentence
 from citewell_indexer.text.spans import Kind, Span
 
@@ -118,10 +119,6 @@ def _passages(section: Chunk, units: Sequence[range]) -> Iterator[Passage]:
 
 def length_of(section: Chunk, indexes: range) -> int:
     return section.sentences[indexes[-1]].end - section.sentences[indexes.start].start
-
-
-def is_question(text: str) -> bool:
-    return text.endswith(("?", "？", "؟"))
 
 
 def is_finished(text: str) -> bool:

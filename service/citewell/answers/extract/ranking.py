@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from citewell.answers.extract.candidates import Candidate
 from citewell.answers.extract.passages import Passage
-from citewell.answers.forms import Form, form_of, subject
+from citewell.answers.forms import Form, asks_for_fact, form_of, subject
 from citewell.answers.questions import Question
 from citewell.traffic.trace import check_wanted, time_left
 from citewell_indexer.errors import UnavailableError
@@ -19,8 +19,9 @@ if TYPE_CHECKING:
 _RANKED, _RERANKED, _READ = 16, 6, 3  # The passages that each model gets.
 _RERANKER_WEIGHT = 5  # Beside 1 each for words and vectors, the ranker, and the best sentence.
 _UNREAD = -12.0  # The log-odds from a model that did not get it.
+_UNRELATED, _USUAL_LEAD = -4.5, 1.5  # The score of a passage on another subject, and the best one's lead.
 _ANSWERS = -2.5  # The mean log-odds from which the best passages answer.
-_PINPOINTED = 3.0  # The reader's, from which one sentence does.
+_PINPOINTED = 1.5  # The mean log-odds from which one sentence does.
 _MAX_QUESTION = 300  # Characters. A long query asks its question at the end.
 _MAX_TOPIC = 80
 _PASS_SECONDS = 0.4  # About the most that one model takes. It cannot be interrupted.
@@ -44,6 +45,7 @@ class _Sentences(NamedTuple):
     scores: tuple[float, ...]
     relevance: float  # Of the best of them, by the ranker alone.
     is_pinpointed: bool
+    readers: int
 
 
 def rank(models: Models, question: Question, entries: Sequence[Entry]) -> list[Entry]:
@@ -67,17 +69,23 @@ def rank(models: Models, question: Question, entries: Sequence[Entry]) -> list[E
             _scores(models.reranker, question, {at: entries[at] for at in best(_RERANKED)}), _RERANKER_WEIGHT
         )
     read = best(_READ)
+    # A passage that answers stands out from the rest. It takes the reranker to tell that.
+    first, *rivals = [*(totals[at] / sum(weights) for at in best(_RERANKED)), *[_UNRELATED] * _RERANKED]
+    lead = first - fmean(rivals[: _RERANKED - 1]) - _USUAL_LEAD if models.reranker else 0.0
     sentences = dict(zip(read, _read_sentences(models, question, [entries[at] for at in read]), strict=True))
     count_in({at: max(own.scores) for at, own in sentences.items()})
     scores = [total / sum(weights) for total in totals]
     # Each of the three is fooled by other things: a long passage, a terse one, or one in other words.
     confidence = fmean([max(ranked.values()), max(own.relevance for own in sentences.values()), max(scores)])
-    answering = best(_RERANKED) if confidence >= _ANSWERS else []
+    answering = best(_RERANKED) if confidence + lead >= _ANSWERS else []
     for at, candidate in enumerate(candidates):
-        candidates[at] = replace(candidate, score=scores[at], answers=at in answering)
+        candidates[at] = replace(candidate, score=scores[at], answers=at in answering, is_pinpointed=False)
         if own := sentences.get(at):
             candidates[at] = replace(
-                candidates[at], sentence_scores=own.scores, is_pinpointed=own.is_pinpointed
+                candidates[at],
+                sentence_scores=own.scores,
+                is_pinpointed=own.is_pinpointed,
+                readers=own.readers,
             )
     return [entry._replace(candidate=candidate) for entry, candidate in zip(entries, candidates, strict=True)]
 
@@ -85,9 +93,11 @@ def rank(models: Models, question: Question, entries: Sequence[Entry]) -> list[E
 def _scores(model: "CrossEncoder", question: Question, entries: Mapping[int, Entry]) -> dict[int, float]:
     """A follow-up is read alone too, or else the answer to the question before it would win."""
     _check_time()
-    texts = [entry.candidate.passage.under_headings(entry.title) for entry in entries.values()]
-    wordings = [subject(question.text), *[question.spelt_out] * bool(question.context)]
-    scores = [model.score(wording[-_MAX_QUESTION:], texts) for wording in wordings]
+    candidates = [entry.candidate for entry in entries.values()]
+    scores = [
+        model.score([(_asked(candidate, context), candidate.text) for candidate in candidates])
+        for context in dict.fromkeys(["", question.context])
+    ]
     return dict(zip(entries, map(fmean, zip(*scores, strict=True)), strict=True))
 
 
@@ -96,18 +106,22 @@ def _read_sentences(models: Models, question: Question, entries: Sequence[Entry]
     from citewell_indexer.models.readers import Window
 
     _check_time()
-    text, passages = question.spelt_out[-_MAX_QUESTION:], [entry.candidate.passage for entry in entries]
-    windows = [
-        Window(passage.path(entry.title)[-_MAX_TOPIC:], [_as_prose(passage, at) for at in passage.indexes])
-        for entry, passage in zip(entries, passages, strict=True)
-    ]
-    opinions = [models.ranker.read(text, windows)]
+    windows = []
+    for _, title, candidate, _ in entries:
+        passage, asked = candidate.passage, _asked(candidate, question.context)
+        sentences = [_as_prose(passage, index) for index in passage.indexes]
+        windows.append(Window(asked, passage.path(title)[-_MAX_TOPIC:], sentences))
+    opinions = [models.ranker.read(windows)]
     if models.reader and form_of(question.text) is Form.FACT:
-        opinions.append(models.reader().read(text, windows))
+        opinions.append(models.reader().read(windows))
     for entry, *votes in zip(entries, *opinions, strict=True):
         scores = tuple(map(fmean, zip(entry.candidate.sentence_scores, *votes, strict=True)))
-        is_sure = bool(votes[1:]) and votes[1][scores.index(max(scores))] >= _PINPOINTED
-        yield _Sentences(scores, max(votes[0]), is_sure)
+        is_sure = asks_for_fact(question.text) and max(scores) >= _PINPOINTED
+        yield _Sentences(scores, max(votes[0]), is_sure, len(votes))
+
+
+def _asked(candidate: Candidate, context: str) -> str:
+    return f"{context} {subject(candidate.wording)}".lstrip()[-_MAX_QUESTION:]
 
 
 def _as_prose(passage: Passage, index: int) -> str:

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from citewell.answers.extract.candidates import Candidate
+from citewell.answers.extract.hits import RecordValues
 from citewell.answers.summary.citations import Support, support_in
 from citewell.answers.summary.extent import sentences_to_quote
-from citewell.answers.summary.quotes import quotable
+from citewell.answers.summary.quotes import NOWHERE, quotable
 from citewell.answers.summary.sources import Source
 from citewell.answers.verify import Premise, Verdict
 from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Sentence
 from citewell_indexer.models.tokens import CountTokens
 from citewell_indexer.text.spans import Kind, Span
-
-_MOST_FIELDS = 40
 
 
 class Line(NamedTuple):
@@ -117,24 +116,13 @@ def _lines(source: Source, candidate: Candidate) -> list[Line]:
     best = section.sentences[candidate.best_index]
     sentences = sentences_to_quote(candidate, source.language, may_trim=False)
     lines = [_line(section, sentence) for sentence in sorted(sentences, key=lambda own: own != best)]
-    return _with_field_names(source, lines) if source.values else lines
+    return _with_field_names(source.record, lines) if source.record.short else lines
 
 
-def _with_field_names(record: Source, lines: list[Line]) -> list[Line]:
-    places = {line.text: line for line in lines}
-    nowhere = Line(
-        lines[0].chunk, Sentence(0, 0, None, Kind.PARAGRAPH, True), ""
-    )  # For a fraction or a flag.
-    values = [
-        (name, text)
-        for name, text in record.values
-        if text in record.labels and text != record.document.title
-    ]
-    named = [
-        places.get(value, nowhere)._replace(text=f"{name}: {value}") for name, value in values[:_MOST_FIELDS]
-    ]
-    taken = {line.sentence for line in named}
-    others = [line for line in lines if line.sentence not in taken]
+def _with_field_names(record: RecordValues, lines: list[Line]) -> list[Line]:
+    places, nowhere = {line.text: line for line in lines}, lines[0]._replace(sentence=NOWHERE)
+    named = [places.get(value, nowhere)._replace(text=f"{name}: {value}") for name, value in record.short]
+    others = [line for line in lines if line.text not in record.names]
     return [*others[:1], *named, *others[1:]]
 
 

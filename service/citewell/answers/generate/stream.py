@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from citewell.answers.extract.passages import is_question
 from citewell.answers.generate.markers import CODE, MARKER_STARTS, MARKERS, without_markers
+from citewell.answers.questions import is_question
 from citewell_indexer.text.sentences import split_sentences
 from citewell_indexer.text.spans import Block, Span
 

@@ -9,58 +9,67 @@ from citewell_indexer.domain.documents import Sentence
 from citewell_indexer.text.analysis import text_stems
 from citewell_indexer.text.spans import Kind
 
+_RIVAL = 2.0  # A sentence this close to the best, in log-odds, may be part of the answer.
+
 
 def sentences_to_quote(candidate: Candidate, language: str, *, may_trim: bool) -> list[Sentence]:
     passage = candidate.passage
-    section, indexes = passage.section, passage.indexes
-    blocks = blocks_of(section.sentences)
-    if may_trim and (fact := _fact(candidate, blocks)):
-        indexes = fact
-    elif passage.whole:
-        indexes = passage.whole
-    start, stop = indexes.start, indexes.stop
-    if leans_back(section, start):
-        start -= 1
-    if leans_back(section, stop):
-        stop += 1
-    quoted = Passage(section, range(start, stop))
+    section, indexes = (
+        passage.section,
+        (may_trim and _fact(candidate, language)) or passage.whole or passage.indexes,
+    )
+    start = indexes.start - leans_back(section, indexes.start)
+    quoted = Passage(section, range(start, indexes.stop + leans_back(section, indexes.stop)))
     sentences = [*quoted.lead_in, *quoted.sentences]
+    if quoted.text.endswith((":", "：")) and quoted.indexes.stop > indexes.stop:
+        sentences.pop()  # It opens something else.
     return _with_named_rows(candidate, sentences, language) if may_trim else sentences
 
 
-def _fact(candidate: Candidate, blocks: list[range]) -> range | None:
-    """The sentence that answers, with its neighbours in its paragraph. A list or a table completes it."""
-    best, sentences = candidate.best_index, candidate.passage.section.sentences
-    block = next(block for block in blocks if best in block)
-    is_prose = all(
-        own.kind is Kind.PARAGRAPH for own in (sentences[best], *sentences[block.stop : block.stop + 1])
+def _stems(text: str, language: str) -> set[str]:
+    return {stem for word in content_words(text) for stem in text_stems(word, language)}
+
+
+def _fact(candidate: Candidate, language: str) -> range | None:
+    """The sentence that answers, and its neighbours on the same subject. None if a list may complete it."""
+    best, section = candidate.best_index, candidate.passage.section
+    block = next(block for block in blocks_of(section.sentences) if best in block)
+    near = [section.sentences[best], *section.sentences[block.stop : block.stop + 1]]
+    near += [] if wants_number(candidate.question.text) else candidate.passage.sentences
+    scores = zip(candidate.passage.indexes, candidate.sentence_scores, strict=True)
+    has_rival = any(
+        abs(at - best) > 1 and score > max(candidate.sentence_scores) - _RIVAL for at, score in scores
     )
-    has_list = any(own.kind is not Kind.PARAGRAPH for own in candidate.passage.sentences)
-    if not (candidate.is_pinpointed and is_prose) or (has_list and not wants_number(candidate.question.text)):
+    if (
+        not candidate.is_pinpointed
+        or has_rival
+        or any(sentence.kind is not Kind.PARAGRAPH for sentence in near)
+    ):
         return None
-    return range(max(block.start, best - 1), min(block.stop, best + 2))
+
+    def stems(index: int) -> set[str]:
+        return _stems(Passage(section, range(index, index + 1)).text, language) if index in block else set()
+
+    kept = [index for index in (best - 1, best, best + 1) if index == best or stems(index) & stems(best)]
+    return range(kept[0], kept[-1] + 1)
 
 
 def _with_named_rows(candidate: Candidate, sentences: list[Sentence], language: str) -> list[Sentence]:
-    """Without a table's other rows, if the latest turn to name any has named some by their first cell."""
+    """Without a table's other rows, if the latest turn that speaks of its rows names only some."""
     section, question = candidate.passage.section, candidate.question
-
-    def stems(text: str) -> set[str]:
-        return {stem for word in content_words(text) for stem in text_stems(word, language)}
-
-    def text_of(sentence: Sentence) -> str:
-        return section.slice(sentence.start, sentence.end)
-
-    headers = [text_of(own) for own in sentences if own.kind is Kind.TABLE_HEADER]
-    rows = [own for own in sentences if own.kind is Kind.TABLE_ROW]
+    headers = [section.slice(own.start, own.end) for own in sentences if own.kind is Kind.TABLE_HEADER]
+    rows = {own: section.slice(own.start, own.end) for own in sentences if own.kind is Kind.TABLE_ROW}
     if len(headers) != 1 or not rows or not all(row.opens_block for row in rows):
         return sentences
-    labels = {row: stems(text_of(row).partition(" | ")[0]) for row in rows}
-    general = stems(" ".join([*headers, *section.headings]))
+    general = _stems(" ".join([*headers, *section.headings]), language)
     for text in (question.text, *(turn.text for turn in question.earlier)):
-        asked = stems(text) - general
-        named = {row for row, label in labels.items() if asked & label}
-        fullest = max(rows, key=lambda row: (len(asked & stems(text_of(row))), row in named))
-        if fullest in named and len(named) < len(rows):
-            return [own for own in sentences if own in named or own not in labels]
+        asked = _stems(text, language) - general
+        counts = {row: len(asked & _stems(cells, language)) for row, cells in rows.items()}
+        if not (most := max(counts.values())):
+            continue
+        fullest = {row for row in rows if counts[row] == most}
+        named = {row for row, cells in rows.items() if asked & _stems(cells.partition(" | ")[0], language)}
+        # A word in a later cell may be there by chance, unless that row is also the best sentence.
+        if fullest & {*named, section.sentences[candidate.best_index]}:
+            return [own for own in sentences if own in fullest | named or own not in rows]
     return sentences

@@ -2,20 +2,21 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from citewell.answers.extract.candidates import Candidate
-from citewell.answers.extract.passages import is_question
 from citewell.answers.forms import Form, form_of
+from citewell.answers.questions import is_question
 from citewell.answers.summary.citations import Claim, Support, support_in
 from citewell.answers.summary.extent import sentences_to_quote
-from citewell.answers.summary.quotes import disarmed, joined, quoted_claims, under_heading
+from citewell.answers.summary.quotes import NOWHERE, disarmed, joined, quoted_claims, under_heading, wording
 from citewell.answers.summary.sources import Source
-from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Sentence
+from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Sentence
+from citewell_indexer.text.analysis import text_stems
 from citewell_indexer.text.spans import Kind, Span
-from citewell_indexer.text.words import folded_words
+from citewell_indexer.text.words import words
 
 NO_ANSWER = "Nothing answers this directly."
 _NEAREST = "The nearest passage is:"
@@ -93,7 +94,7 @@ def _choose(sources: Sequence[Source], ranked: Sequence[tuple[int, Candidate]], 
 
 
 def _adds(quote: _Quote, earlier: Sequence[_Quote]) -> bool:
-    return not {*quote.texts} <= {text for own in earlier for text in own.texts}
+    return not {*map(wording, quote.texts)} <= {wording(text) for own in earlier for text in own.texts}
 
 
 def _claims(sources: Sequence[Source], quotes: Sequence[_Quote]) -> list[Claim]:
@@ -110,47 +111,69 @@ def _claims(sources: Sequence[Source], quotes: Sequence[_Quote]) -> list[Claim]:
         fact = (
             passage.section.sentences[first.candidate.best_index] if first.candidate.is_pinpointed else None
         )
-        pieces = _without_bare_values(source, first, list(joined(sentences, fact)))
-        quoted = quoted_claims(passage.section, pieces, first.reference, source.labels)
+        pieces = list(joined(sentences, fact))
+        quoted = (
+            _of_record(source, first, pieces)
+            if source.record.ids
+            else quoted_claims(passage.section, pieces, first.reference)
+        )
         quoted = [replace(own, supports=_supports(sources, first, own)) for own in quoted]
-        needs_title = len(references) > 1 or not first.candidate.answers or bool(source.labels)
-        claims += under_heading(_heading(source, first, needs_title), quoted)
+        is_alone = len({*map(place, quotes)}) == 1 and first.candidate.answers
+        claims += under_heading(_heading(source, first, is_alone), quoted)
     return claims
 
 
-def _without_bare_values(source: Source, quote: _Quote, pieces: list[Sentence]) -> list[Sentence]:
-    """A record's id is no part of an answer, and nor is the category of an FAQ's entry."""
-    texts = {own: quote.candidate.passage.section.slice(own.start, own.end) for own in pieces}
-    pieces = [own for own in pieces if texts[own] not in source.ids]
-    prose = [own for own in pieces if texts[own] not in source.labels]
-    return prose if prose and is_question(source.document.title) else pieces
+def _of_record(source: Source, quote: _Quote, pieces: Sequence[Sentence]) -> list[Claim]:
+    """Its prose, and then its short values by name. An FAQ's category is no part of its answer."""
+    section, record = quote.candidate.passage.section, source.record
+    places = {section.slice(own.start, own.end): own for own in section.sentences}
+    bare = {places[value] for value in (*record.names, *record.ids) if value in places}
+    claims = quoted_claims(section, [piece for piece in pieces if piece not in bare], quote.reference)
+    if claims and (is_question(source.document.title) or quote.candidate.is_pinpointed):
+        return claims
+    for at, (name, value) in enumerate(record.short):
+        place = places.get(value, NOWHERE)
+        support = support_in(section, Span(place.start, place.end), None, quote.reference)._replace(
+            text=value
+        )
+        before = "\n" * (1 if at else 2) + f"- {disarmed(name)}: "
+        claims.append(Claim(disarmed(value), (support,), before, "", 1.0, True, Kind.LIST_ITEM))
+    return claims
 
 
-def _heading(source: Source, quote: _Quote, needs_title: bool) -> str:
-    """Those of the headings above it that say something that the quote does not."""
-    title, said = source.document.title[:MAX_HEADING_LENGTH], {*folded_words(" ".join(quote.texts))}
-    path = dict.fromkeys([title, *quote.candidate.passage.section.headings])
-    # Where the title is the only heading, it may be all that limits the text: "What you cannot claim".
-    shown = [own for own in path if own != title or needs_title or len(path) == 1]
-    return " > ".join(" ".join(own.split()) for own in shown if not {*folded_words(own)} <= said)
+def _heading(source: Source, quote: _Quote, is_alone: bool) -> str:
+    """The headings above it. A lone fact that repeats their words needs none."""
+
+    def stems(text: str) -> set[str]:
+        return {text_stems(word, source.language)[0] for word in words(text)}
+
+    title, candidate = source.document.title[:MAX_HEADING_LENGTH], quote.candidate
+    headings = candidate.passage.section.headings
+    path = [own for own in dict.fromkeys([title, *headings]) if own and own not in source.record.ids]
+    # A reference shows the title. But as the only heading, it may be all that limits the text.
+    if is_alone and title in path and (path[1:] or not headings):
+        path.remove(title)
+    heading = " > ".join(" ".join(own.split()) for own in path)
+    is_said = stems(heading) <= stems(quote.texts[0]) or wording(heading) == wording(candidate.question.text)
+    return "" if is_alone and is_said else heading
 
 
 def _supports(sources: Sequence[Source], quote: _Quote, claim: Claim) -> tuple[Support, ...]:
     """Its own span, and one in each other source that says the same."""
-    (own,) = claim.supports
-    supports, quoted = {own.reference: own}, quote.candidate.passage
-    for reference, source in enumerate(sources):
+    (own,), quoted = claim.supports, quote.candidate.passage
+    inside = (s for s in quoted.section.sentences if s.start < own.span.end and own.span.start < s.end)
+    supports, said = {own.reference: own}, _wordings(quoted.section, inside)
+    for reference, source in enumerate(sources if said else ()):
         for passage in (candidate.passage for candidate in source.candidates if candidate.answers):
-            # An item or a row means the same only under the same heading and lead-in.
-            is_copy = (passage.text, passage.section.headings[-1:]) == (
-                quoted.text,
-                quoted.section.headings[-1:],
-            )
-            ends = {sentence.end for sentence in passage.sentences}
-            for sentence in passage.sentences if is_copy or claim.kind is Kind.PARAGRAPH else ():
-                span = Span(sentence.start, sentence.start + len(own.text))
-                if span.end in ends and passage.section.slice(*span) == own.text:
-                    supports.setdefault(
-                        reference, support_in(passage.section, span, sentence.page, reference)
-                    )
+            section, sentences = passage.section, passage.sentences
+            # An item or a row means the same only in the same list, under the same heading.
+            is_copy = passage.text == quoted.text and section.headings[-1:] == quoted.section.headings[-1:]
+            theirs = _wordings(section, sentences) if is_copy or claim.kind is Kind.PARAGRAPH else []
+            for at in (at for at in range(len(theirs)) if theirs[at : at + len(said)] == said):
+                span = Span(sentences[at].start, sentences[at + len(said) - 1].end)
+                supports.setdefault(reference, support_in(section, span, sentences[at].page, reference))
     return tuple(supports[reference] for reference in sorted(supports))
+
+
+def _wordings(section: Chunk, sentences: Iterable[Sentence]) -> list[tuple[str, ...]]:
+    return [wording(section.slice(sentence.start, sentence.end)) for sentence in sentences]

@@ -1,35 +1,37 @@
 """Turns a source's sentences into cited claims, laid out as Markdown would have them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
+
+import regex
 
 from citewell.answers.summary.citations import Claim, support_in
 from citewell_indexer.domain.documents import Chunk, Sentence
 from citewell_indexer.text.spans import Kind, Span, trim
+from citewell_indexer.text.words import folded_words
 
 _BRACKETED = r"\[\s*\d+(?:\s*[,;–-]\s*\d+)*\s*\]"
 _LEADING_NOTES = re.compile(rf"(?:{_BRACKETED}\s*|[•*–-]\s+)*")
 _TRAILING_NOTES = re.compile(rf"(?<=[.!?\"”’。])(?:\s*{_BRACKETED})+\Z")
 _FOOTNOTES = re.compile(r"(?<=[^\W\d][.,;!?\"”’。，])(?:\[\d{1,3}\])+")
 _NUMBERED = re.compile(r"\d{1,3}[.)] ")
+_FIGURE = regex.compile(r"[-−+]?\d+(?:[.,:]\d+)*|[\p{Sc}\p{Sm}%‰°]")
+NOWHERE = Sentence(0, 0, None, Kind.PARAGRAPH, True)  # For a record's fraction or flag, which its text lacks.
 _TABLE = (Kind.TABLE_HEADER, Kind.TABLE_ROW)
 
 
-def quoted_claims(
-    section: Chunk, sentences: Sequence[Sentence], reference: int, labels: Mapping[str, str]
-) -> list[Claim]:
-    """One for each piece. `labels` has the field of each of a record's short values."""
+def quoted_claims(section: Chunk, pieces: Sequence[Sentence], reference: int) -> list[Claim]:
     claims: list[Claim] = []
     in_table = False
-    for piece in sentences:
+    for piece in pieces:
         span, text = quotable(section, piece)
         if not any(map(str.isalnum, text)):
             continue
-        last, after = claims[-1].kind if claims else None, ""
+        kind, last, after = piece.kind, claims[-1].kind if claims else None, ""
         in_table = piece.kind is Kind.TABLE_HEADER or (in_table and piece.kind is Kind.TABLE_ROW)
-        kind = Kind.LIST_ITEM if text in labels else piece.kind
         goes_on = (kind is last and kind is not Kind.PARAGRAPH) or (kind is Kind.TABLE_ROW and last in _TABLE)
         before = "\n" if goes_on else "\n\n"
         if claims and not piece.opens_block and kind is last:
@@ -40,8 +42,6 @@ def quoted_claims(
         elif in_table:
             rule = "\n" + "|---" * (text.count("|") + 1) + "|" if kind is Kind.TABLE_HEADER else ""
             before, after = f"{before}| ", f" |{rule}"
-        elif text in labels:
-            before += f"- {disarmed(labels[text])}: "
         elif kind is not Kind.PARAGRAPH and not _NUMBERED.match(text):
             before += "- "
         support = support_in(section, span, piece.page, reference)
@@ -86,6 +86,12 @@ def quotable(chunk: Chunk, sentence: Sentence) -> tuple[Span, str]:
         start, end = trim(text, start, max(start, trailing.start() if trailing else end))
         text = _FOOTNOTES.sub("", text[start:end])
     return Span(sentence.start + start, sentence.start + end), disarmed(text)
+
+
+@lru_cache(maxsize=1024)
+def wording(text: str) -> tuple[str, ...]:
+    """The same for sentences that may be cited for each other. One word or sign can turn a sentence round."""
+    return *(word for word in folded_words(text) if word not in ("a", "an", "the")), *_FIGURE.findall(text)
 
 
 def disarmed(text: str) -> str:

@@ -5,9 +5,8 @@ from datetime import UTC, datetime
 
 from citewell.access.callers import Caller
 from citewell.access.keys import without_secrets
-from citewell.answers.extract.passages import is_question
 from citewell.answers.generate.stream import split
-from citewell.answers.questions import Question, content_words
+from citewell.answers.questions import Question, content_words, is_question
 from citewell.answers.summary.sources import ExternalText, Source
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.reading import external_sources

@@ -20,7 +20,7 @@ def score_texts(installation: Installation, query: str, texts: Sequence[str], wa
             logits: list[float] = []
             for start in in_turns(range(0, len(texts), _BATCH)):
                 with stage("rank"):
-                    logits += ranker.score(query, texts[start : start + _BATCH])
+                    logits += ranker.score([(query, text) for text in texts[start : start + _BATCH]])
             # Scores are rounded, so a plain sigmoid would make ties of all the good ones and all the bad.
             return [1 / (1 + math.exp(-logit / 3)) for logit in logits]
         except UnavailableError as error:

@@ -6,7 +6,7 @@ from contextlib import closing
 from citewell.answers.generate.checking import after_thinking
 from citewell.answers.generate.prompts import rewriting_prompt
 from citewell.answers.generate.protocol import CompletionInfo
-from citewell.answers.questions import Question, in_conversation
+from citewell.answers.questions import Question, content_words, in_conversation, is_question
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.summary import llm_model
 from citewell.traffic.trace import fall_back
@@ -31,8 +31,15 @@ def question_of(installation: Installation, asked: Sequence[str], version: str, 
             "llm", warn, f"The follow-up was searched for with its earlier turns, and not rewritten. {error}"
         )
         return question
-    # A small model may answer the question, or write another, in place of rewriting it.
-    written, said = folded_words(text), {*folded_words(" ".join([*turns, question.text]))}
-    is_faithful = 2 * sum(word in said for word in written) > len(written) and "[" not in text
-    is_one_question = "\n" not in text and len(written) <= _MOST_WORDS and completion.reason == "stop"
-    return Question(text) if is_faithful and is_one_question else question
+    is_whole = completion.reason == "stop" and "\n" not in text
+    return Question(text) if is_whole and _is_rewriting(text, question.text, turns) else question
+
+
+def _is_rewriting(text: str, last: str, earlier: Sequence[str]) -> bool:
+    """A small model may answer the question, or repeat an earlier one."""
+    written, new = folded_words(text), {*folded_words(" ".join(content_words(last)))}
+    said = {*folded_words(" ".join([*earlier, last]))}
+    keeps_to_it = 2 * sum(word in said for word in written) > len(written) and (not new or new & {*written})
+    return (
+        bool(keeps_to_it) and len(written) <= _MOST_WORDS and is_question(text) >= is_question(last.strip())
+    )

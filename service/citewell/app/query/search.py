@@ -290,7 +290,7 @@ def _present(
                 make_snippet(matcher, found, hit.document.language, bool(hit.similarities))
                 if spec.snippet
                 else None,
-                tuple(choose_answers(source.candidates, spec.answer_count, source.ids)),
+                tuple(choose_answers(source.candidates, spec.answer_count, source.record.ids)),
                 tuple(replace(s, neighbours=around[ChunkKey(key, s.chunk.ordinal)]) for s in chosen),
                 around[ChunkKey(key, hit.chunks[0].ordinal)] if spec.chunk_results else Neighbours(),
                 source,

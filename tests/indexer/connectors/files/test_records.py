@@ -62,7 +62,8 @@ def test_an_faq_answers_with_its_answer(drive):
         drive.installation, SearchParams(Target("default"), "reset password", spec, OPERATOR), print
     )
     assert found.results[0].hit.document.id == "1"
-    assert found.results[0].answers[0].text == plain_text(found.summary.claims) == faq[0]["answer"]
+    assert found.results[0].answers[0].text == faq[0]["answer"]
+    assert plain_text(found.summary.claims) == f"{faq[0]['question']}\n{faq[0]['answer']}"
 
 
 def test_a_bad_line_fails_alone_and_spares_its_file_from_pruning(drive):

@@ -1,10 +1,10 @@
 """Answers and summaries that a model has read."""
 
 import pytest
-from citewell.answers.extract.reader import BUDGET, SIFTING_COST
 
 from citewell_indexer.models.runtime import Encoder
 from tests.helpers.harness import serving
+from tests.helpers.resources import add_control
 
 STRICT = {"ignore_low_relevant_content": True}
 
@@ -31,21 +31,18 @@ def test_each_kind_of_query_gets_its_summary(english_server, english_handbook, q
     assert english_server.warnings == []
 
 
-@known_miss("It quotes the broadband allowance, which repeats the words 'work from home'.")
 def test_a_rule_is_preferred_to_an_allowance_that_mentions_it(english_server, english_handbook):
     summary = english_server.summary(english_handbook, "How often can I work from home?", **STRICT)
     assert "up to three days a week" in summary.summary_text
     assert english_server.warnings == []
 
 
-@known_miss("It finds the right sentence, but withholds it as NO_RELEVANT_CONTENT.")
 def test_an_answer_in_more_general_words_is_not_withheld(english_server, english_handbook):
     summary = english_server.summary(english_handbook, "Who do I tell if my laptop is stolen?", **STRICT)
     assert "IT service desk within one hour" in summary.summary_text
     assert english_server.warnings == []
 
 
-@known_miss("It quotes the sentence that only repeats the question.")
 def test_the_reader_prefers_the_answer_to_the_sentence_with_the_querys_words(english_server):
     answer = "It was drawn up by an architect from Lisbon."
     first = "The new depot opened in spring."
@@ -71,7 +68,7 @@ def test_the_reader_gets_no_more_at_once_than_it_was_trained_on(english_server, 
     store = english_server.create_store({"a": f"{filler} {answer}"})
     sizes, run = [], Encoder.run
     monkeypatch.setattr(Encoder, "run", lambda self, text: sizes.append(len(text)) or run(self, text))
-    assert english_server.summary(store, "Who designed the harbour crane?", **STRICT).summary_text == answer
+    assert english_server.answers(store, "Who designed the harbour crane?") == [answer]
     assert max(sizes) <= 384
 
 
@@ -79,8 +76,17 @@ def test_the_reader_gets_no_more_at_once_than_it_was_trained_on(english_server, 
     ("query", "reason"),
     [
         ("Who won the football world cup in 1998?", "OUT_OF_DOMAIN_QUERY_IGNORED"),
-        ("Which company makes the password manager?", "NO_RELEVANT_CONTENT"),
-        ("Who invented annual leave?", "NO_RELEVANT_CONTENT"),
+        pytest.param(
+            "Which company makes the password manager?",
+            "NO_RELEVANT_CONTENT",
+            marks=known_miss("It quotes the rule on passwords, which has all of the question's words."),
+        ),
+        ("What is the notice period if I resign?", "NO_RELEVANT_CONTENT"),
+        pytest.param(
+            "Who invented annual leave?",
+            "NO_RELEVANT_CONTENT",
+            marks=known_miss("It quotes the section on annual leave, which stands out from all the others."),
+        ),
     ],
 )
 def test_no_summary_when_the_documents_do_not_answer(english_server, english_handbook, query, reason):
@@ -89,19 +95,45 @@ def test_no_summary_when_the_documents_do_not_answer(english_server, english_han
 
 
 @pytest.mark.parametrize("query", ["When is the harbour crane inspected?", "The harbour crane is inspected"])
-def test_a_large_page_of_long_documents_keeps_to_the_budget(english_server, monkeypatch, query):
-    sentences = " ".join(f"The harbour crane at berth {n} is inspected in week {n}." for n in range(12))
-    store = english_server.create_store({f"d{n}": f"# Port {n}\n\n{sentences}" for n in range(30)})
-    calls, run = [], Encoder.run
-    monkeypatch.setattr(Encoder, "run", lambda self, text: calls.append((self, len(text))) or run(self, text))
-    counts = {"max_extractive_answer_count": 2, "max_extractive_segment_count": 1}
-    found = english_server.derived(store, query, extractive_content_spec=counts, summary_spec={})
-    assert [(len(d["extractive_answers"]), len(d["extractive_segments"])) for d in found.values()] == [
-        (2, 1)
-    ] * 30
-    reader = calls[-1][0]
-    spent = [size * (1 if model is reader else SIFTING_COST) for model, size in calls[1:]]
-    assert BUDGET / 2 < sum(spent) <= BUDGET  # The first call embeds the query.
+def test_the_models_work_does_not_grow_with_the_page_or_the_documents(english_server, monkeypatch, query):
+    paragraph = " ".join(f"The harbour crane at berth {n} is inspected in week {n}." for n in range(10, 22))
+    spec = {"extractive_content_spec": {"max_extractive_answer_count": 2}, "summary_spec": {}}
+    stores = [
+        english_server.create_store({f"d{n}": "\n\n".join([paragraph] * length) for n in range(count)})
+        for count, length in ((5, 4), (12, 8))
+    ]
+    tokens, run = [], Encoder.run
+    monkeypatch.setattr(Encoder, "run", lambda self, text: tokens.append(len(text)) or run(self, text))
+    assert len(english_server.derived(stores[0], query, **spec)) == 5
+    small, tokens[:] = sum(tokens), []
+    found = english_server.derived(stores[1], query, **spec)
+    assert [len(data["extractive_answers"]) for data in found.values()] == [2] * 12
+    assert sum(tokens) == small
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        (
+            "How many vacation days do I get?",
+            "Full-time employees get 25 days of paid annual leave each year.",
+        ),
+        ("My laptop was stolen, who do I tell?", "Reporting an incident:\nReport a lost or stolen device"),
+        ("Can I claim parking fines?", "What you cannot claim:\n- Travel between"),
+        ("What is the notice period if I resign?", "Nothing answers this directly. The nearest passage is:"),
+    ],
+)
+def test_how_a_default_summary_begins(english_server, english_handbook, query, expected):
+    assert english_server.summary(english_handbook, query).summary_text.startswith(expected)
+
+
+def test_a_question_is_read_in_the_words_of_an_operators_synonyms(english_server):
+    store = english_server.create_store(
+        {"a": "# Chalet time\n\nChalet time lasts two weeks at most.", "b": "The bench is in the garden."}
+    )
+    add_control(english_server, store, "synonyms", {"synonyms": ["bench time", "chalet time"]})
+    summary = english_server.summary(store, "How long can bench time last?", **STRICT)
+    assert summary.summary_text == "Chalet time lasts two weeks at most."
 
 
 @pytest.mark.model

@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from citewell.answers.follow_ups import complete
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -117,30 +116,3 @@ def test_a_removed_sentence_leaves_its_place_to_the_next():
         left(("", "A."), ("\n\n- ", "Bad."), (" ", "B."), ("\n- ", "Bad."), ("\n- ", "C."))
         == "A.\n\n- B.\n- C."
     )
-
-
-@pytest.mark.parametrize(
-    ("follow_up", "leans"),
-    [
-        ("and for contractors?", True),
-        ("What about interns?", True),
-        ("Can I carry it over?", True),
-        ("In Germany?", True),
-        ("Why?", True),
-        ("What is the deadline?", True),
-        ("What is Kubernetes?", False),
-        ("How do I reset my password?", False),
-        ("What is the IT policy?", False),
-        ("parking permit", False),
-        ("Can employees use their own car?", False),
-        ("I lost my laptop, how do I report it?", False),
-        ("thanks", False),
-    ],
-)
-def test_only_a_follow_up_is_completed(follow_up, leans):
-    assert ("leave" in complete(["How much annual leave do I get?", follow_up]).text) == leans
-
-
-def test_a_second_follow_up_replaces_the_first():
-    asked = ["How much leave is there?", "and for contractors?", "and for interns?"]
-    assert complete(asked).text == "How much leave is there for interns?"

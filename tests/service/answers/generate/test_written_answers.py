@@ -4,7 +4,15 @@ import pytest
 
 from tests.helpers.backends import Backends
 from tests.helpers.harness import serving
-from tests.helpers.policies import CONTRACTORS, LEAVE, QUESTION, asking, llm_settings, open_ai, with_policies
+from tests.helpers.policies import (
+    LEAVE,
+    QUESTION,
+    QUOTED_CONTRACTORS,
+    asking,
+    llm_settings,
+    open_ai,
+    with_policies,
+)
 
 
 @pytest.mark.model
@@ -23,4 +31,4 @@ def test_a_paraphrase_keeps_its_citation_and_a_distortion_loses_it(tmp_path):
 def test_a_follow_up_with_no_llm(english_server):
     request = asking("and for contractors?", earlier=[QUESTION, LEAVE])
     reply = open_ai(with_policies(english_server)).chat.completions.create(**request)
-    assert reply.choices[0].message.content.startswith(CONTRACTORS)
+    assert reply.choices[0].message.content.startswith(QUOTED_CONTRACTORS)

@@ -100,7 +100,9 @@ def test_the_preamble_and_the_version_are_honoured(writing, backends):
     assert backends.prompts[-1]["messages"][0]["content"].startswith("Be brief.")
     summary(writing, model_spec={"version": "gemini/answer_gen/v1"})
     assert writing.warned("CITEWELL_LLM_VERSIONS")
-    assert summary(writing, model_spec={"version": "extractive"}).summary_text.startswith(f"34. {LEAVE}")
+    assert summary(writing, model_spec={"version": "extractive"}).summary_text.startswith(
+        f"Allowance:\n34. {LEAVE}"
+    )
     assert [prompt["model"] for prompt in backends.prompts] == ["large", "small"]
 
 
@@ -150,9 +152,8 @@ def test_a_timeout_and_the_removal_of_unsupported_sentences(backends, tmp_path):
             assert f"{LEAVE} [1]" in summary(server).summary_text
             assert server.warned(warning)
         backends.says("The sources do not say.")
-        assert server.summary(
-            STORE, "How long is paid parental leave after adoption?"
-        ).summary_skipped_reasons
+        unanswered = server.summary(STORE, "How long is paid parental leave after adoption?")
+        assert unanswered.summary_text.startswith("Nothing answers this directly. The nearest passage is:")
 
 
 @pytest.mark.model

@@ -12,10 +12,7 @@ from tests.helpers.page_checks import LOOKS, address_of, assert_usable
 
 QUESTION = "How much annual leave do I get?"
 SENTENCE = "Full-time employees get 25 days of paid annual leave each year."
-PARAGRAPH = (
-    f"{SENTENCE} Part-time employees get a share in proportion to the days that they work. "
-    "The leave year runs from 1 January to 31 December."
-)
+LIMIT = "Part-time employees get a share in proportion to the days that they work."
 
 
 def titles(page):
@@ -26,15 +23,15 @@ def test_a_citation_opens_its_sentence_and_its_original(visit, site):
     page = visit(site)
     expect(page.get_by_role("combobox", name="Search", exact=True)).to_be_focused()
     page.keyboard.type(QUESTION + "\n")
-    expect(page.locator(".claim .words")).to_have_text(PARAGRAPH)
+    expect(page.locator(".claim .words")).to_have_text([SENTENCE, LIMIT])
     expect(page.locator("#results li").first).to_contain_text("examples/leave.pdf · Page 2")
     expect(page.locator("#results li b").first).to_have_text("annual")
 
-    marker = page.get_by_role("link", name="Source 1: Leave policy")
+    marker = page.get_by_role("link", name="Source 1: Leave policy").first
     marker.press("Enter")
     source = page.get_by_role("region", name="Source")
     for _ in "clicked", "reloaded":
-        expect(source.locator("mark")).to_have_text(PARAGRAPH)
+        expect(source.locator("mark")).to_have_text(SENTENCE)
         expect(source.locator("mark")).to_be_in_viewport(ratio=1)
         expect(source).to_contain_text("Annual leave · Page 2")
         expect(source.locator("b", has_text="Carrying days over")).to_be_attached()
@@ -115,7 +112,7 @@ def test_a_follow_up_is_completed_by_the_question_before(visit, site):
     page.get_by_label("Follow-up question").fill("Can I carry it over?")
     page.keyboard.press("Enter")
     for _ in "asked", "reloaded":
-        expect(page.locator("#turns article")).to_contain_text([PARAGRAPH, "carry up to five unused days"])
+        expect(page.locator("#turns article")).to_contain_text([SENTENCE, "carry up to five unused days"])
         page.reload()
 
 
@@ -178,7 +175,7 @@ def test_a_source_that_has_changed_or_gone_says_so(visit, site):
     page, name = visit(site, address_of(store, "zebra legs")), f"{branch(store)}/documents/z"
     expect(page.locator("a.marker")).to_be_visible()
     site.call("UpdateDocument", document={"name": name, **plain("A spider has eight legs and no stripes.")})
-    page.locator("a.marker").click()
+    page.locator("a.marker").first.click()
     expect(page.locator("#source")).to_contain_text("has changed since the search")
     expect(page.locator("mark")).to_have_count(0)
     site.call("DeleteDocument", name=name)
@@ -208,7 +205,7 @@ def test_each_view_passes_the_accessibility_check(visit, site, look):
     expect(page.locator(".sources")).to_be_visible()
     expect(titles(page).first).to_be_visible()
     assert_usable(page)
-    page.locator("a.marker").click()
+    page.locator("a.marker").first.click()
     expect(page.get_by_role("link", name="Open the original")).to_be_in_viewport()
     expect(page.locator("mark")).to_be_in_viewport(ratio=1)
     assert_usable(page)

@@ -9,7 +9,16 @@ import requests
 
 from tests.helpers.backends import BREAK, FAIL, HANG
 from tests.helpers.harness import eventually
-from tests.helpers.policies import CARRY, CONTRACTORS, LEAVE, QUESTION, anthropic_client, asking, open_ai
+from tests.helpers.policies import (
+    CARRY,
+    LEAVE,
+    QUESTION,
+    QUOTED_CONTRACTORS,
+    QUOTED_LEAVE,
+    anthropic_client,
+    asking,
+    open_ai,
+)
 
 CALL = {"id": "c1", "type": "function", "function": {"name": "clock", "arguments": '{"zone": "UTC"}'}}
 SCHEMA = {"type": "object", "properties": {"zone": {"type": "string"}}}
@@ -22,7 +31,7 @@ def streamed(server, **request):
 
 def test_citations_with_no_llm(quoting):
     reply = open_ai(quoting).chat.completions.create(**asking())
-    assert reply.choices[0].message.content == f"34. {LEAVE} [1]"
+    assert reply.choices[0].message.content == QUOTED_LEAVE
     (citation,) = reply.citations
     assert LEAVE in requests.get(citation.pop("source_url")).text
     assert citation == {
@@ -37,13 +46,13 @@ def test_citations_with_no_llm(quoting):
         "checked": True,
     }
     assert reply.usage.total_tokens == reply.usage.prompt_tokens + reply.usage.completion_tokens > 40
-    assert anthropic_client(quoting).messages.create(**asking()).content[0].text == f"34. {LEAVE} [1]"
+    assert anthropic_client(quoting).messages.create(**asking()).content[0].text == QUOTED_LEAVE
 
 
 def test_a_follow_up_and_a_live_link_with_no_llm(quoting):
     chats = open_ai(quoting).chat.completions
     reply = chats.create(**asking("and for contractors?", earlier=[QUESTION, LEAVE]))
-    assert reply.choices[0].message.content.startswith(CONTRACTORS)
+    assert reply.choices[0].message.content.startswith(QUOTED_CONTRACTORS)
     assert (
         chats.create(**asking("When does unused leave expire?")).citations[0]["source_url"]
         == "https://wiki.example/expiry"
@@ -170,7 +179,7 @@ def test_json_is_left_as_it_is(writing, backends):
 def test_an_llm_that_fails_in_mid_stream(writing, backends, fault):
     backends.says("Employees ", fault)
     text, chunks = streamed(writing, **asking())
-    assert text == f"34. {LEAVE} [1]"
+    assert text == QUOTED_LEAVE
     assert "only quotes" in chunks[-1].warnings[0]
     backends.says(f"{CARRY} [3] And then ", fault)
     with pytest.raises(openai.APIError, match="The LLM failed"):

@@ -10,7 +10,7 @@ from citewell.api.server import Server
 from citewell_indexer.store.tables import sessions
 from tests.helpers.backends import BREAK
 from tests.helpers.harness import LOCATION, branch, eventually, plain, readable_by
-from tests.helpers.policies import CARRY, CONTRACTORS, LEAVE, QUESTION, STORE
+from tests.helpers.policies import CARRY, CONTRACTORS, LEAVE, QUESTION, QUOTED_CONTRACTORS, STORE
 
 CITED = {"answer_generation_spec": {"include_citations": True}}
 
@@ -91,7 +91,7 @@ def test_search_params_and_the_callers_own_results(quoting):
     params = {"filter": 'document_id: ANY("contractors")', "search_result_mode": "CHUNKS"}
     answer = ask(quoting, search_spec={"search_params": params}).answer
     assert (answer.answer_text, [own.chunk_info.chunk[-21:] for own in answer.references]) == (
-        CONTRACTORS,
+        QUOTED_CONTRACTORS,
         ["contractors/chunks/c1"],
     )
     own = [
@@ -115,7 +115,7 @@ def test_a_follow_up_without_an_llm(quoting, rest):
     client = quoting.but(rest=rest)
     first = ask(client, session=f"{STORE}/sessions/-")
     second = ask(client, "and for contractors?", session=first.session.name)
-    assert second.answer.answer_text == CONTRACTORS
+    assert second.answer.answer_text == QUOTED_CONTRACTORS
     session = conversations(client).get_session({"name": first.session.name, "include_answer_details": True})
     assert [turn.detailed_answer for turn in session.turns] == [first.answer, second.answer]
     assert conversations(client).get_answer(name=second.session.turns[1].answer) == second.answer
@@ -130,11 +130,40 @@ def test_a_follow_up_with_an_llm(writing, backends):
     assert last.endswith("and for contractors?")
 
 
+@pytest.mark.parametrize(
+    ("reply", "searched"),
+    [
+        (
+            "How many days of annual leave do contractors get?",
+            "How many days of annual leave do contractors get?",
+        ),
+        ("Contractors get 10 days of annual leave.", f"{QUESTION} and for contractors?"),
+        (QUESTION, f"{QUESTION} and for contractors?"),
+    ],
+)
+def test_an_llms_rewriting_is_searched_for_unless_it_strays(writing, backends, reply, searched):
+    session = ask(writing, session=f"{STORE}/sessions/-").session.name
+    backends.says(reply)
+    (step,) = ask(writing, "and for contractors?", session=session).answer.steps
+    assert step.actions[0].search_action.query == searched
+
+
+def test_rows_are_chosen_by_the_latest_turn_that_names_one(server, handbook):
+    session, rows = f"{handbook}/sessions/-", []
+    for question in "Hotel limit in Europe?", "And domestic?", "What about meals?":
+        request = {"serving_config": f"{handbook}/servingConfigs/default_search", "query": {"text": question}}
+        reply = conversations(server).answer_query(request | {"session": session})
+        session = reply.session.name
+        rows.append(reply.answer.answer_text.splitlines()[-2:])
+    europe, domestic = "| Elsewhere in Europe | €170 | €60 |", "| Domestic | €130 | €45 |"
+    assert rows == [["|---|---|---|", row] for row in (europe, domestic, domestic)]
+
+
 def test_a_search_and_its_answer_share_a_turn(quoting):
     name = quoting.search(STORE, QUESTION, session=f"{STORE}/sessions/-").session_info.name
     query_id = quoting.search(STORE, "and for contractors?", session=name).session_info.query_id
     reply = ask(quoting, session=name, query={"query_id": query_id})
-    assert (reply.answer.answer_text, len(reply.session.turns)) == (CONTRACTORS, 2)
+    assert (reply.answer.answer_text, len(reply.session.turns)) == (QUOTED_CONTRACTORS, 2)
 
 
 def test_sessions_from_creation_to_deletion(quoting, rest):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from citewell.answers.extract import reader
+from citewell.answers.extract import ranking
 from citewell_indexer.models import embedders
 from tests.helpers.backends import HANG, Backends
 from tests.helpers.calls import SUMMARY, await_metric, metric, post_search
@@ -80,16 +80,10 @@ def test_one_hasty_caller_does_not_switch_the_embedder_off(remote, monkeypatch):
 
 
 def test_the_reader_is_skipped_when_the_deadline_is_near(tmp_path, monkeypatch):
-    class Slow:
-        reads_together = False
-
-        def tokens(self, text):
-            return 1
-
-    monkeypatch.setattr(reader, "_PASS_SECONDS", 120)
+    monkeypatch.setattr(ranking, "_PASS_SECONDS", 120)
     with serving(tmp_path) as server:
         models = with_policies(server).installation.models
-        models.roles, models.reader = replace(models.roles, ranker="slow"), lambda _: Slow()
+        models.roles, models.cross_encoder = replace(models.roles, ranker="slow"), lambda _: object()
         response = post_search(server, headers={"x-server-timeout": "60"}, **SUMMARY)
         assert LEAVE in response.json()["summary"]["summaryText"]
         assert "too little time" in response.headers["citewell-warning"]

@@ -1,0 +1,123 @@
+"""What a quoted summary takes from its source, and how it lays that out."""
+
+import pytest
+
+from tests.helpers.harness import markdown, record
+
+FILLER = "\n\n".join(
+    f"The lift at door {n} is serviced by the landlord in week {n} of each year." for n in range(30)
+)
+NEAREST = "Nothing answers this directly. The nearest passage is:\n\n"
+
+
+def summary(server, text, query, size=500, **spec):
+    store = server.create_store({"a": markdown(text)}, chunking={"chunk_size": size})
+    return server.summary(store, query, include_citations=True, **spec).summary_text
+
+
+def test_a_list_is_whole_and_under_its_heading(server, handbook):
+    assert server.summary(handbook, "Can I claim parking fines?", include_citations=True).summary_text == (
+        "What you cannot claim:\n"
+        "- Travel between your home and your usual office [1]\n"
+        "- Parking and speeding fines [1]\n"
+        "- Alcohol, except at a dinner with customers [1]"
+    )
+
+
+@pytest.mark.parametrize("size", [100, 500])
+def test_a_long_list_is_whole_and_in_order_at_any_chunk_size(server, size):
+    steps = [f"{n}. Turn dial number {n} slowly to the left, and wait for its lamp." for n in range(1, 25)]
+    steps[20] = "21. Bleed the radiator valve."
+    text = f"{FILLER}\n\nTo drain the boiler:\n\n" + "\n".join(steps) + f"\n\n{FILLER}"
+    assert summary(server, text, "bleed radiator valve", size) == "To drain the boiler: [1]\n\n" + "\n".join(
+        f"{step} [1]" for step in steps
+    )
+
+
+def test_a_row_comes_under_its_header(server, handbook):
+    assert server.summary(handbook, "Who may see payroll?", include_citations=True).summary_text == (
+        "Classifying information:\n\n"
+        "| Class | Examples | Who may see it [1] |\n|---|---|---|\n"
+        "| Restricted | Payroll, encryption keys | Named individuals only [1] |"
+    )
+
+
+def test_a_table_is_whole_when_no_row_is_named(server, handbook):
+    text = server.summary(handbook, "hotel limit per night").summary_text
+    assert [row in text for row in ("| Domestic |", "| Elsewhere in Europe |", "| Rest of the world |")] == [
+        True
+    ] * 3
+
+
+def test_a_marker_stands_outside_its_code(server):
+    text = "Run this to renew the certificate:\n\n````\nrenew ```all\n  --now\n````"
+    assert summary(server, text, "renew certificate") == (
+        "Run this to renew the certificate: [1]\n\n````\nrenew ```all\n  --now\n````\n[1]"
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "quoted"),
+    [
+        ("Probation lasts a year.\n\nAfter this, the notice is 3 months.", "Probation lasts a year. [1]\n\n"),
+        (
+            "The notice is 3 months.\n\nHowever, interns can go at once.",
+            "However, interns can go at once. [1]",
+        ),
+    ],
+)
+def test_a_fact_comes_with_what_it_leans_on_and_what_limits_it(server, source, quoted):
+    text = summary(
+        server, f"Desks are shared.\n\n{source}\n\nLunch is free.", "How many months is the notice?"
+    )
+    assert quoted in text
+    assert "3 months. [1]" in text
+    assert "Desks" not in text
+    assert "Lunch" not in text
+
+
+def test_two_passages_of_a_source_are_in_its_order(server):
+    text = (
+        "# Site\n\n## North\n\nVisitor parking is there.\n\n## South\n\nVisitor parking: see visitor parking."
+    )
+    quoted = summary(server, text, "visitor parking")
+    assert quoted.index("North") < quoted.index("South")
+
+
+def test_a_question_in_two_parts_gets_both(server, handbook):
+    text = server.summary(handbook, "How many weeks is parental leave and when are core hours?").summary_text
+    assert text.index("16 weeks of parental leave") < text.index("Core hours are 10:00 to 15:00")
+
+
+def test_a_missing_part_is_named(server, handbook):
+    query = "How many weeks is parental leave and can I bring my parrot?"
+    text = server.summary(handbook, query, ignore_low_relevant_content=True).summary_text
+    assert "16 weeks of parental leave" in text
+    assert text.endswith("Nothing answers this part directly: “can I bring my parrot?”")
+
+
+def test_the_default_admits_what_the_flag_withholds(server):
+    source, query = "# Site\n\n## Cars\n\nParking is free.", "Is there parking for electric cargo bicycles?"
+    assert summary(server, source, query) == f"{NEAREST}Site > Cars:\nParking is free. [1]"
+    assert summary(server, source, query, ignore_low_relevant_content=True).startswith("A summary could not")
+
+
+def test_a_record_is_quoted_with_its_fields_names_and_without_its_id(server):
+    fields = {
+        "id": "sku-7",
+        "title": "Kettle",
+        "about": "It boils two litres of water.",
+        "price": 24.5,
+        "stock": 3,
+    }
+    store = server.create_store({"k": record(**fields)}, content_config="NO_CONTENT")
+    assert server.summary(store, "kettle price").summary_text == (
+        "Kettle:\nIt boils two litres of water.\n\n- price: 24.5\n- stock: 3"
+    )
+
+
+def test_an_faqs_answer_keeps_its_order(server):
+    steps = ["Open Settings.", "Choose the Security tab at the top of the page.", "Press Reset."]
+    entry = record(id="faq-12", question="How do I reset my password?", answer=steps, area="IT")
+    store = server.create_store({"faq-12": entry}, content_config="NO_CONTENT")
+    assert server.summary(store, "How do I reset my password?").summary_text == "\n\n".join(steps)
