@@ -31,6 +31,10 @@ class _Row(NamedTuple):
 
 def read_access_map(path: Path, warn: _Warn, roots: Sequence[str] = ()) -> AccessMap:
     """A relative prefix starts from the file's own folder. `roots` are the paths being indexed."""
+    return replace(map_of(path, read_map_lines(path, warn), roots, warn), file=str(path.absolute()))
+
+
+def read_map_lines(path: Path, warn: _Warn) -> list[Line]:
     lines, doubtful = [], []
     for row in _rows(path, "path", "readers"):
         # A reader says what it is, so a note cannot pass for one, and the list may run on over cells.
@@ -41,7 +45,7 @@ def read_access_map(path: Path, warn: _Warn, roots: Sequence[str] = ()) -> Acces
         doubtful += [(row.line, name) for name in names if _is_list(name) or _ENDS_IN_EVERYONE.search(name)]
         lines.append(Line(row.line, row.subject, frozenset(principals)))
     _warn_once(path, doubtful, "is read as one name. Put semicolons between readers.", warn)
-    return replace(map_of(path, lines, roots, warn), file=str(path.absolute()))
+    return lines
 
 
 def read_memberships(path: Path, warn: _Warn, check_user: Callable[[str], None]) -> dict[str, list[str]]:

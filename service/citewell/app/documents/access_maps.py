@@ -7,7 +7,7 @@ from pathlib import Path
 
 from citewell.app.admin.accounts import record_command
 from citewell.app.installation import Installation, Warn
-from citewell_indexer.connectors.files.access_files import read_access_map
+from citewell_indexer.connectors.files.access_files import read_access_map, read_map_lines
 from citewell_indexer.domain.acl import EVERYONE, AccessMap, Acl
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import FailedPreconditionError, InvalidArgumentError
@@ -48,6 +48,9 @@ def reread_access_map(
     """Applies any edit of the file that the store's map came from. `paths` are about to be indexed."""
     if not ((current := get_access_map(installation, store.id)) and current.file):
         return store
+    if Path(current.file).exists():
+        # Lines that cannot be read stop the run: they may be meant to close the very files that it would add.
+        read_map_lines(Path(current.file), lambda _: None)
     try:
         access = read_access_map(Path(current.file), warn, [*paths, *indexed_paths(installation, store)])
         return set_access_map(installation, store, access, replacing=current)

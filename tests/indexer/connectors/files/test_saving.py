@@ -136,8 +136,13 @@ def test_an_edit_of_the_map_is_applied_and_a_bad_one_is_not(drive):
     drive.map_file.write_text(f"path,readers\n{drive.path},everyone\n{drive.path}/it,group:it\n")
     drive.index()
     drive.map_file.write_text("half a m")
+    drive.write("board/plan.txt", "It was to be closed by that edit.")
+    with pytest.raises(InvalidArgumentError, match="has no header"):
+        drive.index()
+    assert drive.readable_by() == ["pay"]
+    drive.map_file.unlink()
     drive.index(warn=(warnings := []).append)
-    assert (drive.readable_by(), len(warnings)) == (["pay"], 1)
+    assert (sorted(drive.readable_by()), len(warnings)) == (["pay", "plan"], 1)
 
 
 @pytest.mark.parametrize("target", ["../secret.txt", "hr/pay.txt", ".git/config.txt", "chain.txt"])
