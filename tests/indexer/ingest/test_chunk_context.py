@@ -23,7 +23,9 @@ def test_every_chunk_of_a_table_has_the_header_and_whole_rows_within_its_size():
 
 def test_a_summary_quotes_a_late_row_under_its_header(vertex):
     store = vertex.create_store({"rates": TABLE}, chunking={"chunk_size": 100})
-    assert vertex.summary(store, "nightly cap Town77").summary_text == "City | Nightly cap Town77 | 770 euros"
+    assert vertex.summary(store, "nightly cap Town77").summary_text == (
+        "Rates:\n\n| City | Nightly cap |\n|---|---|\n| Town77 | 770 euros |"
+    )
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ def test_a_long_call_gives_way_between_its_steps(one_slot, monkeypatch, call, ow
 
 
 def test_so_does_ranking_with_a_model(one_slot, monkeypatch):
-    monkeypatch.setattr(CrossEncoder, "score", lambda _, query, texts: [0.0] * len(texts))
+    monkeypatch.setattr(CrossEncoder, "score", lambda _, pairs: [0.0] * len(pairs))
     use_model(one_slot, monkeypatch, "ranker", "reader", object.__new__(CrossEncoder))
     assert_gives_way(one_slot, monkeypatch, rank, CrossEncoder, "score")
 

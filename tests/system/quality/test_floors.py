@@ -74,10 +74,10 @@ def test_first_answers_on_xquad(evaluate):
 @needs_data
 def test_summaries_on_a_handbook(evaluate):
     figures = evaluate(DATA / "handbook", "--sample", 40, cases=40)
-    assert figures["Complete summaries"] >= 0.0
-    assert figures["First citation is the right page"] >= 0.0
-    assert figures["Withheld or admitted: answerable"] <= 1.0
-    assert figures["Withheld or admitted: unanswerable"] >= 0.0
+    assert figures["Complete summaries"] >= 0.74  # Measured 0.800.
+    assert figures["First citation is the right page"] >= 0.87  # 0.925
+    assert figures["Withheld or admitted: answerable"] <= 0.23  # 0.175
+    assert figures["Withheld or admitted: unanswerable"] >= 0.72  # 0.800
 
 
 @needs_data

@@ -36,22 +36,16 @@ def _fact(candidate: Candidate, language: str) -> range | None:
     block = next(block for block in blocks_of(section.sentences) if best in block)
     near = [section.sentences[best], *section.sentences[block.stop : block.stop + 1]]
     near += [] if wants_number(candidate.question.text) else candidate.passage.sentences
-    scores = zip(candidate.passage.indexes, candidate.sentence_scores, strict=True)
-    has_rival = any(
-        abs(at - best) > 1 and score > max(candidate.sentence_scores) - _RIVAL for at, score in scores
-    )
-    if (
-        not candidate.is_pinpointed
-        or has_rival
-        or any(sentence.kind is not Kind.PARAGRAPH for sentence in near)
-    ):
+    if not candidate.is_pinpointed or any(sentence.kind is not Kind.PARAGRAPH for sentence in near):
         return None
 
     def stems(index: int) -> set[str]:
         return _stems(Passage(section, range(index, index + 1)).text, language) if index in block else set()
 
     kept = [index for index in (best - 1, best, best + 1) if index == best or stems(index) & stems(best)]
-    return range(kept[0], kept[-1] + 1)
+    scores = dict(zip(candidate.passage.indexes, candidate.sentence_scores, strict=True))
+    has_rival = any(score > scores[best] - _RIVAL for index, score in scores.items() if index not in kept)
+    return None if has_rival else range(kept[0], kept[-1] + 1)
 
 
 def _with_named_rows(candidate: Candidate, sentences: list[Sentence], language: str) -> list[Sentence]:
@@ -62,6 +56,7 @@ def _with_named_rows(candidate: Candidate, sentences: list[Sentence], language: 
     if len(headers) != 1 or not rows or not all(row.opens_block for row in rows):
         return sentences
     general = _stems(" ".join([*headers, *section.headings]), language)
+    general |= set.intersection(*(_stems(cells, language) for cells in rows.values()))
     for text in (question.text, *(turn.text for turn in question.earlier)):
         asked = _stems(text, language) - general
         counts = {row: len(asked & _stems(cells, language)) for row, cells in rows.items()}
