@@ -48,12 +48,14 @@ def record_values(hit: AnyHit) -> RecordValues:
     if not isinstance(hit, Hit) or hit.document.mime_type:
         return RecordValues()
     values = list(_values(hit.document.shown_fields or {}))
-    ids = frozenset([hit.document.id, *(value for name, value in values if _ID.search(name))])
+    named = {value for name, value in values if _ID.search(name)}
+    ids = frozenset([hit.document.id, *named])
+    hidden = {hit.document.title, *ids} - set(filter(str.isdigit, named))  # Item 7 may have 7 in stock.
     prose = {name for name, value in values if not is_short_value(value)}  # A list may have short items too.
     short = (
         (name, value)
         for name, value in values
-        if name not in prose and value not in (hit.document.title, *ids)
+        if name not in prose and value not in hidden and not _ID.search(name)
     )
     return RecordValues(tuple(islice(short, _MOST_VALUES)), ids)
 

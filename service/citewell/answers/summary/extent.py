@@ -1,11 +1,11 @@
 """How much of a section to quote for a passage: enough to be read alone, and no more than is asked."""
 
 from citewell.answers.extract.candidates import Candidate
-from citewell.answers.extract.passages import Passage, leans_back
-from citewell.answers.extract.sections import blocks_of
+from citewell.answers.extract.passages import Passage, leans_back, length_of
+from citewell.answers.extract.sections import LONGEST_LIST, blocks_of
 from citewell.answers.forms import wants_number
 from citewell.answers.questions import content_words
-from citewell_indexer.domain.documents import Sentence
+from citewell_indexer.domain.documents import Chunk, Sentence
 from citewell_indexer.text.analysis import text_stems
 from citewell_indexer.text.spans import Kind
 
@@ -18,12 +18,30 @@ def sentences_to_quote(candidate: Candidate, language: str, *, may_trim: bool) -
         passage.section,
         (may_trim and _fact(candidate, language)) or passage.whole or passage.indexes,
     )
-    start = indexes.start - leans_back(section, indexes.start)
+    indexes = _with_whole_rows(section, indexes)
+    start = indexes.start - (leans_back(section, indexes.start) or _is_introduced(section, indexes.start))
     quoted = Passage(section, range(start, indexes.stop + leans_back(section, indexes.stop)))
     sentences = [*quoted.lead_in, *quoted.sentences]
     if quoted.text.endswith((":", "：")) and quoted.indexes.stop > indexes.stop:
         sentences.pop()  # It opens something else.
     return _with_named_rows(candidate, sentences, language) if may_trim else sentences
+
+
+def _with_whole_rows(section: Chunk, indexes: range) -> range:
+    """A long row is stored in pieces, and only the first has its name."""
+    start, stop = indexes.start, indexes.stop
+    for block in blocks_of(section.sentences):
+        is_row = section.sentences[block.start].kind is Kind.TABLE_ROW
+        if is_row and (start in block or stop - 1 in block) and length_of(section, block) <= LONGEST_LIST:
+            start, stop = min(start, block.start), max(stop, block.stop)
+    return range(start, stop)
+
+
+def _is_introduced(section: Chunk, index: int) -> bool:
+    """Whether prose follows a colon, as in "You cannot claim for these:"."""
+    pair = section.sentences[max(index - 1, 0) : index + 1]
+    is_prose = [sentence.kind for sentence in pair] == [Kind.PARAGRAPH] * 2
+    return is_prose and section.slice(pair[0].start, pair[0].end).endswith((":", "："))
 
 
 def _stems(text: str, language: str) -> set[str]:

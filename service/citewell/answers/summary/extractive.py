@@ -8,7 +8,7 @@ from itertools import groupby
 
 from citewell.answers.extract.candidates import Candidate
 from citewell.answers.forms import Form, form_of
-from citewell.answers.questions import is_question
+from citewell.answers.questions import content_words, is_question
 from citewell.answers.summary.citations import Claim, Support, support_in
 from citewell.answers.summary.extent import sentences_to_quote
 from citewell.answers.summary.quotes import NOWHERE, disarmed, joined, quoted_claims, under_heading, wording
@@ -16,7 +16,7 @@ from citewell.answers.summary.sources import Source
 from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Sentence
 from citewell_indexer.text.analysis import text_stems
 from citewell_indexer.text.spans import Kind, Span
-from citewell_indexer.text.words import words
+from citewell_indexer.text.words import folded_words, words
 
 NO_ANSWER = "Nothing answers this directly."
 _NEAREST = "The nearest passage is:"
@@ -111,7 +111,7 @@ def _claims(sources: Sequence[Source], quotes: Sequence[_Quote]) -> list[Claim]:
         fact = (
             passage.section.sentences[first.candidate.best_index] if first.candidate.is_pinpointed else None
         )
-        pieces = list(joined(sentences, fact))
+        pieces = list(joined(passage.section, sentences, fact))
         quoted = (
             _of_record(source, first, pieces)
             if source.record.ids
@@ -126,12 +126,18 @@ def _claims(sources: Sequence[Source], quotes: Sequence[_Quote]) -> list[Claim]:
 def _of_record(source: Source, quote: _Quote, pieces: Sequence[Sentence]) -> list[Claim]:
     """Its prose, and then its short values by name. An FAQ's category is no part of its answer."""
     section, record = quote.candidate.passage.section, source.record
-    places = {section.slice(own.start, own.end): own for own in section.sentences}
-    bare = {places[value] for value in (*record.names, *record.ids) if value in places}
-    claims = quoted_claims(section, [piece for piece in pieces if piece not in bare], quote.reference)
-    if claims and (is_question(source.document.title) or quote.candidate.is_pinpointed):
-        return claims
-    for at, (name, value) in enumerate(record.short):
+    blocks = {own: section.slice(own.start, own.end) for own in joined(section, section.sentences, None)}
+    places, values = {text: own for own, text in blocks.items()}, {*record.names, *record.ids}
+    bare = [own for own, text in blocks.items() if text in values]
+    prose = [piece for piece in pieces if not any(own.start <= piece.start < own.end for own in bare)]
+    claims, short = quoted_claims(section, prose, quote.reference), record.short
+    best = section.sentences[quote.candidate.best_index]
+    is_in_prose = quote.candidate.is_pinpointed and any(own.start <= best.start < own.end for own in prose)
+    if claims and (is_question(source.document.title) or is_in_prose):
+        # An FAQ's answer may be as short as "No".
+        asked = {"answer", *folded_words(" ".join(content_words(quote.candidate.question.text)))}
+        short = tuple((name, value) for name, value in short if asked & {*folded_words(name)})
+    for at, (name, value) in enumerate(short):
         place = places.get(value, NOWHERE)
         support = support_in(section, Span(place.start, place.end), None, quote.reference)._replace(
             text=value
@@ -162,17 +168,20 @@ def _supports(sources: Sequence[Source], quote: _Quote, claim: Claim) -> tuple[S
     """Its own span, and one in each other source that says the same."""
     (own,), quoted = claim.supports, quote.candidate.passage
     inside = (s for s in quoted.section.sentences if s.start < own.span.end and own.span.start < s.end)
-    supports, said = {own.reference: own}, _wordings(quoted.section, inside)
-    for reference, source in enumerate(sources if said else ()):
-        for passage in (candidate.passage for candidate in source.candidates if candidate.answers):
+    said = _wordings(quoted.section, inside)
+
+    def places_in(reference: int) -> Iterator[Support]:
+        for passage in (other.passage for other in sources[reference].candidates if said and other.answers):
             section, sentences = passage.section, passage.sentences
             # An item or a row means the same only in the same list, under the same heading.
             is_copy = passage.text == quoted.text and section.headings[-1:] == quoted.section.headings[-1:]
             theirs = _wordings(section, sentences) if is_copy or claim.kind is Kind.PARAGRAPH else []
             for at in (at for at in range(len(theirs)) if theirs[at : at + len(said)] == said):
                 span = Span(sentences[at].start, sentences[at + len(said) - 1].end)
-                supports.setdefault(reference, support_in(section, span, sentences[at].page, reference))
-    return tuple(supports[reference] for reference in sorted(supports))
+                yield support_in(section, span, sentences[at].page, reference)
+
+    found = (own if at == own.reference else next(places_in(at), None) for at in range(len(sources)))
+    return tuple(filter(None, found))
 
 
 def _wordings(section: Chunk, sentences: Iterable[Sentence]) -> list[tuple[str, ...]]:

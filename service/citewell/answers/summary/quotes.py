@@ -49,12 +49,20 @@ def quoted_claims(section: Chunk, pieces: Sequence[Sentence], reference: int) ->
     return claims
 
 
-def joined(sentences: Sequence[Sentence], apart: Sentence | None) -> Iterator[Sentence]:
-    """Each block's sentences as one, but for a new page, and for the one that is to be cited by itself."""
+def joined(section: Chunk, sentences: Sequence[Sentence], apart: Sentence | None) -> Iterator[Sentence]:
+    """Each block's sentences as one, but for a gap, a new page, and the one that is to be cited by itself."""
+    following = dict(pairwise(section.sentences))
     piece = sentences[0]
     for before, sentence in pairwise(sentences):
         is_prose = sentence.kind is Kind.PARAGRAPH
-        if sentence.opens_block or sentence.page != before.page or (is_prose and apart in (before, sentence)):
+        if not sentence.opens_block and following.get(before) != sentence:
+            yield piece
+            # The middle of a row cannot be put under its columns.
+            kind = Kind.PARAGRAPH if sentence.kind in _TABLE else sentence.kind
+            piece = sentence._replace(kind=kind, opens_block=True)
+        elif (
+            sentence.opens_block or sentence.page != before.page or (is_prose and apart in (before, sentence))
+        ):
             yield piece
             piece = sentence
         else:

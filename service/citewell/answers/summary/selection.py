@@ -8,7 +8,6 @@ from citewell.answers.intents import Classifier, Intent
 from citewell.answers.spec import SummarySpec
 from citewell.answers.summary.citations import Claim, Reference
 from citewell.answers.summary.sources import Source
-from citewell.search.retrieve import Hit
 
 _IN_DOMAIN_SIMILARITY = 0.5
 
@@ -87,20 +86,20 @@ def summary_of(sources: Sequence[Source], claims: Sequence[Claim], spec: Summary
     if not claims:
         return NOTHING_TO_SAY
     if spec.use_semantic_chunks:
-        return _by_chunks([source.stored for source in sources], claims)
+        return _by_chunks(sources, claims)
     return Summary(tuple(claims), tuple(Reference(source.stored.document) for source in sources))
 
 
-def _by_chunks(hits: Sequence[Hit], claims: Sequence[Claim]) -> Summary:
+def _by_chunks(sources: Sequence[Source], claims: Sequence[Claim]) -> Summary:
     """Only the cited results become references, each with the chunks that were quoted."""
     supports = [support for claim in claims for support in claim.supports]
     cited = sorted({support.reference for support in supports})
     references = []
     for index in cited:
         spans = [support.span for support in supports if support.reference == index]
-        chunks = sorted(hits[index].chunks, key=lambda chunk: chunk.ordinal)
+        chunks = sources[index].around
         quoted = (c for c in chunks if any(c.span.start < end and start < c.span.end for start, end in spans))
-        references.append(Reference(hits[index].document, tuple(quoted)))
+        references.append(Reference(sources[index].stored.document, tuple(quoted)))
     renumbered = (
         replace(claim, supports=tuple(s._replace(reference=cited.index(s.reference)) for s in claim.supports))
         for claim in claims

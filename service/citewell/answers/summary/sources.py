@@ -9,7 +9,7 @@ from typing import NamedTuple
 from citewell.answers.extract.candidates import Candidate
 from citewell.answers.extract.hits import AnyHit, ExternalDocument, ExternalHit, RecordValues, record_values
 from citewell.search.retrieve import Hit
-from citewell_indexer.domain.documents import Document
+from citewell_indexer.domain.documents import Chunk, Document
 from citewell_indexer.domain.stores import Chunking
 from citewell_indexer.ingest.chunking import chunk_document
 from citewell_indexer.parsers.plain import parse_text
@@ -22,6 +22,7 @@ class Source:
 
     hit: AnyHit
     candidates: Sequence[Candidate]  # The best first.
+    around: Sequence[Chunk] = ()  # All that were read for them, in order.
 
     @property
     def answers(self) -> bool:

@@ -65,12 +65,14 @@ def _reference(name: Name, source: Source, of_chunks: bool) -> Answer.Reference:
         {"content": own.content, "page_identifier": str(own.sentences[0].page or "")} for own in chunks
     ]
     if of_chunks:
+        found = source.hit.chunks[0]  # The others are its neighbours.
         return Answer.Reference(
             chunk_info={
-                "chunk": f"{name.of(document)}/chunks/{chunks[0].id}",
-                "content": chunks[0].content,
+                "chunk": f"{name.of(document)}/chunks/{found.id}",
+                "content": found.content,
                 "relevance_score": source.stored.relevance,
-                "document_metadata": about | {"page_identifier": contents[0]["page_identifier"]},
+                "document_metadata": about
+                | {"page_identifier": contents[chunks.index(found)]["page_identifier"]},
             }
         )
     if document.mime_type:

@@ -19,6 +19,7 @@ from citewell.traffic.trace import fall_back, in_turns, stage
 from citewell_indexer.domain.documents import Chunk
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.models.profiles import understands
+from citewell_indexer.text.spans import Span
 
 _NOT_ENGLISH = (
     "The best result is not in English, so its answers were chosen by keyword. Use the multilingual profile."
@@ -43,9 +44,10 @@ def stored_sources(
             chunks, matcher = around.get(hit.document.key, ()), matchers[hit.document.store.id]
             candidates.append(candidates_in(hit, chunks, scored, matcher, parts, hit.relevance / best))
     ranked = _ranked(installation, parts, hits, candidates, read_count, warn)
+    read = [around.get(hit.document.key, ()) for hit in hits]
     return [
-        Source(replace(hit, chunks=_chunks_of(hit, around.get(hit.document.key, ()), own)), own)
-        for hit, own in zip(hits, ranked, strict=True)
+        Source(replace(hit, chunks=_chunks_of(hit, chunks, own)), own, chunks)
+        for hit, own, chunks in zip(hits, ranked, read, strict=True)
     ]
 
 
@@ -115,6 +117,12 @@ def _models(installation: Installation, warn: Warn) -> Models:
 
 def _chunks_of(hit: Hit, around: Sequence[Chunk], candidates: Sequence[Candidate]) -> tuple[Chunk, ...]:
     """The hit's best chunk, and those that a quote or an LLM may draw on."""
-    spans = [candidate.passage.reach for candidate in candidates[:3]]
+    passages = [
+        passage
+        for part in {candidate.part for candidate in candidates}
+        for passage in [own.passage for own in candidates if own.part == part][:3]
+    ]
+    spans = [Span(s.start, s.end) for passage in passages for s in passage.lead_in]
+    spans += [passage.reach for passage in passages]
     drawn_on = (c for c in around if any(s.start < c.span.end and c.span.start < s.end for s in spans))
     return tuple({chunk.ordinal: chunk for chunk in (*hit.chunks[:1], *drawn_on)}.values()) if around else ()

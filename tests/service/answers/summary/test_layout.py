@@ -1,7 +1,10 @@
 """What a quoted summary takes from its source, and how it lays that out."""
 
+from unittest.mock import Mock
+
 import pytest
 
+from citewell.answers.summary import extractive
 from tests.helpers.harness import markdown, record
 
 FILLER = "\n\n".join(
@@ -121,3 +124,100 @@ def test_an_faqs_answer_keeps_its_order(server):
     entry = record(id="faq-12", question="How do I reset my password?", answer=steps, area="IT")
     store = server.create_store({"faq-12": entry}, content_config="NO_CONTENT")
     assert server.summary(store, "How do I reset my password?").summary_text == "\n\n".join(steps)
+
+
+def lifts(count):
+    return " ".join(f"The lift at door {n} is serviced by the landlord in week {n}." for n in range(count))
+
+
+def test_what_lies_between_two_quotes_of_a_paragraph_is_left_out(server):
+    text = f"Feed the zebra daily. {lifts(60)} Wash the giraffe weekly."
+    quoted = summary(server, text, "When do I feed the zebra and when do I wash the giraffe?")
+    assert "Feed the zebra daily." in quoted
+    assert "Wash the giraffe weekly." in quoted
+    assert "door 30 " not in quoted
+
+
+def test_the_end_of_a_long_item_is_an_item_under_its_lead_in(server):
+    quoted = summary(server, f"You must not:\n\n- {lifts(50)} Feed the zebra.\n- Run.", "feed zebra")
+    assert quoted.startswith("You must not: [1]\n\n- ")
+    assert "Feed the zebra. [1]" in quoted
+    assert "door 0 " not in quoted
+
+
+@pytest.mark.parametrize("size", [100, 500])
+@pytest.mark.parametrize(("count", "is_whole"), [(30, True), (80, False)])
+def test_the_end_of_a_long_row_is_quoted(server, size, count, is_whole):
+    rows = "".join(f"| Hall {n} | {lifts(2)} |\n" for n in range(40))
+    text = f"| Place | Notes |\n|---|---|\n{rows}| Yard | {lifts(count)} Feed the zebra. |"
+    quoted = summary(server, text, "feed zebra", size)
+    assert "Feed the zebra. [1]" in quoted
+    assert ("|---|---|\n| Yard | " in quoted) == is_whole
+    assert "Hall" not in quoted
+
+
+def test_a_fact_keeps_the_line_that_introduces_it(server):
+    text = "You cannot claim the following:\n\nParking fines cost 50 euros each.\n\nLunch is free."
+    assert summary(server, text, "How much do parking fines cost?") == (
+        "You cannot claim the following: [1]\n\nParking fines cost 50 euros each. [1]"
+    )
+
+
+def test_an_faqs_short_answer_is_not_lost_beside_its_prose(server):
+    entry = {
+        "question": "Can I smoke?",
+        "answer": "No",
+        "note": "The front desk has the rules.",
+        "area": "HR",
+    }
+    store = server.create_records({"a": entry})
+    assert (
+        server.summary(store, "Can I smoke?").summary_text == "The front desk has the rules.\n\n- answer: No"
+    )
+
+
+def test_a_records_values_are_each_quoted_once_and_by_name(server):
+    store = server.create_records({"7": {"id": 7, "title": "Lamp", "stock": 7, "size": "Big. Tall."}})
+    assert server.summary(store, "lamp stock").summary_text == "Lamp:\n- size: Big. Tall.\n- stock: 7"
+
+
+BANNED = "These are banned:\n\n" + "\n".join(
+    "- Zebra saddles" if n == 35 else f"- Item number {n} of the very long list of many things."
+    for n in range(80)
+)
+
+
+def answer(server, store, query, mode):
+    return server.call(
+        "AnswerQuery",
+        serving_config=f"{store}/servingConfigs/default_config",
+        query={"text": query},
+        search_spec={"search_params": {"search_result_mode": mode}},
+    ).answer
+
+
+def test_a_references_chunks_hold_a_distant_lead_in(server):
+    store = server.create_store({"a": BANNED}, chunking={"chunk_size": 100})
+    details = server.summary(store, "zebra saddles", use_semantic_chunks=True).summary_with_metadata
+    (reference,) = answer(server, store, "zebra saddles", "DOCUMENTS").references
+    for chunks in details.references[0].chunk_contents, reference.unstructured_document_info.chunk_contents:
+        held = "\n".join(chunk.content for chunk in chunks)
+        assert details.summary.startswith("These are banned:")
+        assert all(line.removeprefix("- ") in held for line in details.summary.splitlines())
+
+
+def test_an_answers_chunk_is_the_one_that_was_found(server):
+    store = server.create_store({"a": BANNED}, chunking={"chunk_size": 100})
+    (result,) = server.search(store, "zebra saddles", {"search_result_mode": "CHUNKS"}).results
+    (reference,) = answer(server, store, "zebra saddles", "CHUNKS").references
+    assert (reference.chunk_info.chunk, reference.chunk_info.content) == (
+        result.chunk.name,
+        result.chunk.content,
+    )
+
+
+def test_each_source_is_searched_only_to_its_first_copy_of_a_quote(server, monkeypatch):
+    monkeypatch.setattr(extractive, "support_in", spy := Mock(wraps=extractive.support_in))
+    store = server.create_store(dict.fromkeys("ab", "The zebra eats hay.\n\n" * 100))
+    quoted = server.summary(store, "zebra hay", include_citations=True).summary_text
+    assert spy.call_count == quoted.count("[1, 2]") > 0
