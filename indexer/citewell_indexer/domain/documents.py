@@ -185,6 +185,12 @@ class Chunk:
         first, last = self.sentences[0].page, self.sentences[-1].page
         return None if first is None or last is None else (first, last)
 
+    @cached_property
+    def openers(self) -> tuple[int, ...]:
+        """The indexes of the sentences that a list, rows or code can stand under."""
+        kinds = (Kind.PARAGRAPH, Kind.HEADING, Kind.TABLE_HEADER)
+        return tuple(at for at, sentence in enumerate(self.sentences) if sentence.kind in kinds)
+
     def slice(self, start: int, end: int) -> str:
         """The text between two offsets in the document."""
         holder = self.table_header if start < self.start and self.table_header else self

@@ -1,5 +1,6 @@
 """A hit's passages, scored with no model call: by the question's words, and by their chunks' vectors."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from citewell.answers.extract.thesaurus import in_words_of, terms_in
 from citewell.answers.forms import asks_for_fact
 from citewell.answers.questions import Question, is_question
 from citewell_indexer.domain.documents import Chunk, Sentence
-from citewell_indexer.text.spans import Kind
+from citewell_indexer.text.spans import Kind, Span
 
 _NO_STATEMENT = -40.0  # So low that no model's vote makes up for it.
 _RESULT_WEIGHT = 0.2  # Of the result's own relevance, beside 1 for the passage.
@@ -51,11 +52,12 @@ def candidates_in(
 ) -> list[Candidate]:
     """For each part, the passages that touch the hit's chunks. `around` has those, and their neighbours."""
     language, title = hit.document.language, hit.document.title
+    spans = sorted(chunk.span for chunk in hit.chunks)
     passages = [
         passage
         for section in sections_of(around, language)
         for passage in passages_of(section)
-        if any(passage.overlaps(chunk.span) for chunk in hit.chunks)
+        if _touches(passage, spans)
     ]
     weights = [_weights(matcher, part, language) if parts[1:] else matcher.query.weights for part in parts]
     by_start = {scored.sentence.start: scored.score for scored in sentences}
@@ -85,6 +87,12 @@ def candidates_in(
                 Candidate(passage, text, part, number, worded[number][0], score, scores, answers, is_sure)
             )
     return candidates
+
+
+def _touches(passage: Passage, spans: Sequence[Span]) -> bool:
+    """The `spans` are in order, and apart."""
+    before = bisect_left(spans, (passage.span.end,))
+    return before > 0 and passage.overlaps(spans[before - 1])
 
 
 def _only_asks(section: Chunk, sentence: Sentence, question: str) -> bool:

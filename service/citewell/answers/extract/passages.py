@@ -1,6 +1,7 @@
 """Cuts a section into passages: runs of whole blocks that can be read alone."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -59,7 +60,9 @@ class Passage:
         sentences, found = self.section.sentences, []
         if (kind := sentences[self.indexes.start].kind) in (Kind.PARAGRAPH, Kind.HEADING):
             return []
-        for earlier in reversed(sentences[: self.indexes.start]):
+        openers = self.section.openers
+        for at in reversed(range(bisect_left(openers, self.indexes.start))):
+            earlier = sentences[openers[at]]
             if earlier.kind is Kind.TABLE_HEADER and kind is Kind.TABLE_ROW:
                 found, kind = [earlier], Kind.TABLE_HEADER
             elif earlier.kind in (Kind.PARAGRAPH, Kind.HEADING):

@@ -22,6 +22,7 @@ NO_ANSWER = "Nothing answers this directly."
 _NEAREST = "The nearest passage is:"
 _NEARLY_AS_GOOD = 0.8  # In log-odds. A weaker passage would be padding.
 _ROOM = 1300  # Characters, past which no second passage is added.
+_MOST_TRIED = 50  # For the second passage. A long text may repeat the first many times.
 _OTHER_LANGUAGE = 3.0  # What a passage loses when the caller prefers another.
 
 
@@ -82,7 +83,7 @@ def _choose(sources: Sequence[Source], ranked: Sequence[tuple[int, Candidate]], 
 
     first, best = quote(*ranked[0]), ranked[0][1]
     least = -math.inf if form_of(best.question.text) is Form.OVERVIEW else best.score - _NEARLY_AS_GOOD
-    for reference, candidate in ranked[1:]:
+    for reference, candidate in ranked[1:_MOST_TRIED]:
         if not (candidate.answers and candidate.score >= least):
             break
         if not candidate.passage.has_list:

@@ -221,3 +221,20 @@ def test_each_source_is_searched_only_to_its_first_copy_of_a_quote(server, monke
     store = server.create_store(dict.fromkeys("ab", "The zebra eats hay.\n\n" * 100))
     quoted = server.summary(store, "zebra hay", include_citations=True).summary_text
     assert spy.call_count == quoted.count("[1, 2]") > 0
+
+
+def test_the_passages_tried_do_not_grow_with_a_callers_text(server, handbook, monkeypatch):
+    monkeypatch.setattr(extractive, "sentences_to_quote", spy := Mock(wraps=extractive.sentences_to_quote))
+    counts = []
+    for items in (3000, 6000):
+        spy.reset_mock()
+        results = [{"chunk_info": {"content": "Animals:\n\n" + "- zebra eats hay\n" * items}}]
+        reply = server.call(
+            "AnswerQuery",
+            serving_config=f"{handbook}/servingConfigs/default_config",
+            query={"text": "What does the zebra eat?"},
+            search_spec={"search_result_list": {"search_results": results}},
+        )
+        assert reply.answer.answer_text.startswith("Animals:\n\n- zebra eats hay\n")
+        counts.append(spy.call_count)
+    assert counts[0] == counts[1]
