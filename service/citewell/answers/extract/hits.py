@@ -50,7 +50,8 @@ def record_values(hit: AnyHit) -> RecordValues:
     values = list(_values(hit.document.shown_fields or {}))
     named = {value for name, value in values if _ID.search(name)}
     ids = frozenset([hit.document.id, *named])
-    hidden = {hit.document.title, *ids} - set(filter(str.isdigit, named))  # Item 7 may have 7 in stock.
+    numbers = {value for value in named if value.isdigit()}  # Item 7 may have 7 in stock.
+    hidden = {hit.document.title, *ids} - numbers
     prose = {name for name, value in values if not is_short_value(value)}  # A list may have short items too.
     short = (
         (name, value)
