@@ -36,6 +36,7 @@ class Passage:
     section: Chunk
     indexes: range  # Into the section's sentences.
     whole: range | None = None  # Of the list or the short section that it is only a part of.
+    label: Sentence | None = None  # The line that serves as its heading, such as a few words in bold.
 
     @property
     def sentences(self) -> Sequence[Sentence]:
@@ -104,8 +105,9 @@ def passages_of(section: Chunk) -> list[Passage]:
 
 def _passages(section: Chunk, units: Sequence[range]) -> Iterator[Passage]:
     topic = range(units[0].start, units[-1].stop)
+    label = section.sentences[topic.start] if _is_label(section, topic) else None
     if length_of(section, topic) <= _LONGEST_UNCUT:
-        yield Passage(section, topic)
+        yield Passage(section, topic, label=label)
         return
     runs: list[range] = []
     for unit in units:
@@ -117,7 +119,7 @@ def _passages(section: Chunk, units: Sequence[range]) -> Iterator[Passage]:
         whole = run if Passage(section, run).has_list and length_of(section, run) <= LONGEST_LIST else None
         whole = topic if length_of(section, topic) <= _LONGEST_TOPIC else whole
         parts = [run] if length_of(section, run) <= _LONGEST_UNCUT else _parts(section, run)
-        yield from (Passage(section, part, whole) for part in parts)
+        yield from (Passage(section, part, whole, label) for part in parts)
 
 
 def length_of(section: Chunk, indexes: range) -> int:

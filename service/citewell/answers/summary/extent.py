@@ -22,6 +22,8 @@ def sentences_to_quote(candidate: Candidate, language: str, *, may_trim: bool) -
     start = indexes.start - (leans_back(section, indexes.start) or _is_introduced(section, indexes.start))
     quoted = Passage(section, range(start, indexes.stop + leans_back(section, indexes.stop)))
     sentences = [*quoted.lead_in, *quoted.sentences]
+    if passage.label and passage.label not in sentences:
+        sentences = sorted([passage.label, *sentences])
     if quoted.text.endswith((":", "：")) and quoted.indexes.stop > indexes.stop:
         sentences.pop()  # It opens something else.
     return _with_named_rows(candidate, sentences, language) if may_trim else sentences

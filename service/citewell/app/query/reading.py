@@ -122,7 +122,7 @@ def _chunks_of(hit: Hit, around: Sequence[Chunk], candidates: Sequence[Candidate
         for part in {candidate.part for candidate in candidates}
         for passage in [own.passage for own in candidates if own.part == part][:3]
     ]
-    spans = [Span(s.start, s.end) for passage in passages for s in passage.lead_in]
+    spans = [Span(s.start, s.end) for passage in passages for s in (passage.label, *passage.lead_in) if s]
     spans += [passage.reach for passage in passages]
     drawn_on = (c for c in around if any(s.start < c.span.end and c.span.start < s.end for s in spans))
     return tuple({chunk.ordinal: chunk for chunk in (*hit.chunks[:1], *drawn_on)}.values()) if around else ()

@@ -79,6 +79,13 @@ def test_a_fact_comes_with_what_it_leans_on_and_what_limits_it(server, source, q
     assert "Lunch" not in text
 
 
+def test_a_line_in_bold_heads_a_quote_from_far_below_it(server):
+    text = f"Rules follow.\n\n**Not allowed**\n\n{FILLER}\n\nScooters in the corridor."
+    quoted = summary(server, text, "scooters corridor")
+    assert quoted.startswith("Not allowed [1]\n\n")
+    assert quoted.endswith("Scooters in the corridor. [1]")
+
+
 def test_two_passages_of_a_source_are_in_its_order(server):
     text = (
         "# Site\n\n## North\n\nVisitor parking is there.\n\n## South\n\nVisitor parking: see visitor parking."
