@@ -22,6 +22,7 @@ class Backends(Loopback):
 
     def reset(self):
         self.chunks, self.tool_calls, self.status, self.prompts = ["Hello."], [], 200, []
+        self.unsupported = ()  # Options that it refuses, as OpenAI's reasoning models do.
         self.pages, self.web_status, self.searches = PAGES, 200, []
         self.web_open, self.hung_up = threading.Event(), threading.Event()
         self.web_open.set()
@@ -57,6 +58,12 @@ class _Handler(BaseHTTPRequestHandler):
         reason = "tool_calls" if script.tool_calls else "stop"
         if script.status != 200:
             self._json({"error": {"message": f"No, {self.headers['authorization']}."}}, script.status)
+        elif refused := [name for name in script.unsupported if name in request]:
+            kind = "value" if refused[0] == "temperature" else "parameter"
+            message = f"Unsupported {kind}: '{refused[0]}' is not supported with this model."
+            self._json(
+                {"error": {"message": message, "param": refused[0], "code": f"unsupported_{kind}"}}, 400
+            )
         elif request.get("stream"):
             self._stream(reason, usage)
         elif HANG in script.chunks:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any
 
+from citewell.answers.generate.options import ModelOptions
 from citewell.answers.generate.protocol import CompletionInfo, Message, ToolCall
 from citewell.traffic.trace import check_wanted, next_pause, time_left, waiting
 from citewell_indexer.errors import CitewellError, InvalidArgumentError, UnavailableError
@@ -25,6 +26,7 @@ class Llm:
         self._client = AsyncOpenAI(
             base_url=settings.llm_base_url, api_key=self._key or "none", max_retries=0, timeout=None
         )
+        self._options = ModelOptions()
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="llm", daemon=True).start()
 
@@ -75,11 +77,24 @@ class Llm:
         finally:
             call.cancel()
 
+    async def _send(self, request: Any, completion: CompletionInfo) -> Any:
+        from openai import BadRequestError
+
+        model, wanted = request["model"], request["extra_body"]
+        while True:
+            options = self._options.for_model(model, wanted)
+            completion.ignored = self._options.left_out(model, wanted)
+            try:
+                return await self._client.chat.completions.create(**request | {"extra_body": options})
+            except BadRequestError as error:
+                if not self._options.learn(model, options, error.message):
+                    raise
+
     async def _run(
         self, request: Any, completion: CompletionInfo, put: Callable[[str | CitewellError | None], None]
     ) -> None:
         try:
-            reply = await self._client.chat.completions.create(**request)
+            reply = await self._send(request, completion)
             if not request.get("stream"):
                 put(_read(reply, reply.choices[0], reply.choices[0].message, completion))
             else:

@@ -21,3 +21,4 @@ class CompletionInfo:
     tool_calls: dict[int, ToolCall] = field(default_factory=dict)
     input_tokens: int | None = None
     output_tokens: int | None = None
+    ignored: list[str] = field(default_factory=list)  # Options that the model does not take.

@@ -97,6 +97,8 @@ def write(
                 raise
             fall_back("llm", warn, f"The answer only quotes its sources. {error}")
         else:
+            if generation.is_chat and completion.ignored:
+                warn(f"The LLM does not take these, so they were ignored: {', '.join(completion.ignored)}.")
             if not is_answered and _cites(first):
                 # The verdict is the same whoever writes.
                 first = [
