@@ -22,6 +22,7 @@ class Backends(Loopback):
 
     def reset(self):
         self.chunks, self.tool_calls, self.status, self.prompts = ["Hello."], [], 200, []
+        self.reason, self.fields = "stop", {}  # The fields are of the message, or of a first delta.
         self.unsupported = ()  # Options that it refuses, as OpenAI's reasoning models do.
         self.pages, self.web_status, self.searches = PAGES, 200, []
         self.web_open, self.hung_up = threading.Event(), threading.Event()
@@ -55,7 +56,7 @@ class _Handler(BaseHTTPRequestHandler):
         script, request = self.server, json.loads(self.rfile.read(int(self.headers["content-length"])))
         script.prompts.append(request)
         usage = {"prompt_tokens": len(script.prompt), "completion_tokens": 7, "total_tokens": 0}
-        reason = "tool_calls" if script.tool_calls else "stop"
+        reason = "tool_calls" if script.tool_calls else script.reason
         if script.status != 200:
             self._json({"error": {"message": f"No, {self.headers['authorization']}."}}, script.status)
         elif refused := [name for name in script.unsupported if name in request]:
@@ -73,6 +74,7 @@ class _Handler(BaseHTTPRequestHandler):
                 "role": "assistant",
                 "content": "".join(script.chunks),
                 "tool_calls": script.tool_calls or None,
+                **script.fields,
             }
             self._json(
                 {"choices": [{"index": 0, "message": message, "finish_reason": reason}], "usage": usage}
@@ -83,6 +85,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._event({"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]})
 
         self._head(200, "text/event-stream")
+        if self.server.fields:
+            send(self.server.fields)
         for chunk in self.server.chunks:
             if not isinstance(chunk, str):
                 return (

@@ -9,14 +9,12 @@ from citewell.answers.summary.citations import Claim
 from citewell.answers.verify import Judge
 from citewell.answers.verify.attribution import attribute
 
-_THINK, _THOUGHT = "<think>", "</think>"
-
 
 def checked_claims(chunks: Iterable[str], excerpts: Sequence[Excerpt], judge: Judge) -> Iterator[Claim]:
     """Each as soon as its sentence is whole."""
     shown = [reference for reference, excerpt in enumerate(excerpts) if excerpt.lines]
     premises = [excerpts[reference].premise for reference in shown]
-    for piece in split(after_thinking(chunks), premises[0].language if premises else "en"):
+    for piece in split(chunks, premises[0].language if premises else "en"):
         cited = [at for at, reference in enumerate(shown) if reference + 1 in piece.cited]
         verdicts = attribute(judge, piece.text, cited, premises) if piece.is_statement or cited else {}
         supports = (
@@ -40,16 +38,3 @@ def without_unsupported(claims: Iterable[Claim]) -> Iterator[Claim]:
         if gap is None:
             yield replace(claim, before=before.lstrip() if is_first else before)
             is_first = False
-
-
-def after_thinking(chunks: Iterable[str]) -> Iterator[str]:
-    """Some servers leave a model's reasoning at the start of its text."""
-    rest, text = iter(chunks), ""
-    while len(text) < len(_THINK) and _THINK.startswith(text) and (chunk := next(rest, None)) is not None:
-        text = (text + chunk).lstrip()
-    if text.startswith(_THINK):
-        while _THOUGHT not in text and (chunk := next(rest, None)) is not None:
-            text = text[-len(_THOUGHT) :] + chunk
-        text = text.partition(_THOUGHT)[2]
-    yield text
-    yield from rest

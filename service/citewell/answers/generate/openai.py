@@ -5,10 +5,12 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 from citewell.answers.generate.options import ModelOptions
 from citewell.answers.generate.protocol import CompletionInfo, Message, ToolCall
+from citewell.answers.generate.reasoning import Reasoning, is_typical
 from citewell.traffic.trace import check_wanted, next_pause, time_left, waiting
 from citewell_indexer.errors import CitewellError, InvalidArgumentError, UnavailableError
 from citewell_indexer.settings import Settings
@@ -26,7 +28,7 @@ class Llm:
         self._client = AsyncOpenAI(
             base_url=settings.llm_base_url, api_key=self._key or "none", max_retries=0, timeout=None
         )
-        self._options = ModelOptions()
+        self._options, self._reasoning = ModelOptions(), Reasoning()
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="llm", daemon=True).start()
 
@@ -43,10 +45,16 @@ class Llm:
         *,
         stream: bool,
     ) -> Generator[str, None, None]:
-        """The text in chunks. Closing the generator closes the connection."""
-        chunks: queue.SimpleQueue[str | CitewellError | None] = queue.SimpleQueue()
+        """The text in chunks, without any reasoning. Closing the generator closes the connection."""
         request: dict[str, Any] = {"model": model, "messages": messages, "extra_body": options}
         request |= {"stream": True, "stream_options": {"include_usage": True}} if stream else {}
+        typical = is_typical(str(messages), "response_format" in options)
+        with closing(self._chunks(request, completion)) as chunks:
+            answer = self._reasoning.without(chunks, model, completion, stream=stream, is_typical=typical)
+            yield from filter(None, answer)
+
+    def _chunks(self, request: Any, completion: CompletionInfo) -> Generator[str, None, None]:
+        chunks: queue.SimpleQueue[str | CitewellError | None] = queue.SimpleQueue()
         check_wanted()
         deadline = time.monotonic() + _SHARE * time_left()
         call = asyncio.run_coroutine_threadsafe(self._run(request, completion, chunks.put), self._loop)
@@ -128,6 +136,8 @@ def _read(reply: Any, choice: Any, message: Any, completion: CompletionInfo) -> 
         )
     if choice and choice.finish_reason:
         completion.reason = choice.finish_reason
+    if getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None):
+        completion.reasons_apart = True
     for at, part in enumerate((message and message.tool_calls) or ()):
         index = getattr(part, "index", None)
         call = completion.tool_calls.setdefault(at if index is None else index, ToolCall())

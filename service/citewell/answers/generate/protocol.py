@@ -22,3 +22,4 @@ class CompletionInfo:
     input_tokens: int | None = None
     output_tokens: int | None = None
     ignored: list[str] = field(default_factory=list)  # Options that the model does not take.
+    reasons_apart: bool = False  # Whether the server sends reasoning in a field of its own.

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import closing
 
-from citewell.answers.generate.checking import after_thinking
 from citewell.answers.generate.prompts import rewriting_prompt
 from citewell.answers.generate.protocol import CompletionInfo
 from citewell.answers.questions import Question, content_words, in_conversation, is_question
@@ -25,7 +24,7 @@ def question_of(installation: Installation, asked: Sequence[str], version: str, 
     prompt, options = rewriting_prompt(turns, question.text), {"temperature": 0}
     try:
         with closing(installation.llm.write(model, prompt, options, completion, stream=False)) as chunks:
-            text = "".join(after_thinking(chunks)).strip().strip("\"'“”")
+            text = "".join(chunks).strip().strip("\"'“”")
     except (UnavailableError, InvalidArgumentError) as error:
         fall_back(
             "llm", warn, f"The follow-up was searched for with its earlier turns, and not rewritten. {error}"

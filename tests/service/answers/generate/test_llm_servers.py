@@ -8,6 +8,7 @@ from citewell.answers.generate.openai import Llm
 from citewell.answers.generate.protocol import CompletionInfo
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.settings import Settings
+from tests.helpers.backends import HANG
 from tests.helpers.harness import serving
 from tests.helpers.policies import QUESTION, STORE, asking, llm_settings, open_ai, with_policies
 
@@ -47,3 +48,32 @@ def test_what_one_model_refuses_goes_to_another_and_a_format_is_never_dropped(ll
     backends.unsupported = ()
     list(chunks_of(llm, "large", temperature=0))
     assert backends.prompts[-1]["temperature"] == 0
+
+
+THOUGHT = "Okay, the user asks.\nMaybe 30 days. [1]\n</think>\n\n"
+
+
+@pytest.mark.parametrize("opening", ["", "<think>\n"])
+@pytest.mark.parametrize(
+    ("model", "stream"), [("small", False), ("DeepSeek-R1-Distill-Qwen-32B", True), ("Qwen/Qwen3-30B", True)]
+)
+def test_reasoning_is_dropped_with_or_without_its_opening_tag(llm, backends, model, stream, opening):
+    backends.says(*f"{opening}{THOUGHT}It is 25.")
+    assert "".join(chunks_of(llm, model, stream=stream)) == "It is 25."
+
+
+def test_a_model_that_has_reasoned_is_held_back_whatever_its_name(llm, backends):
+    backends.says(*f"{THOUGHT}It is 25.")
+    list(chunks_of(llm))
+    assert "".join(chunks_of(llm, stream=True)) == "It is 25."
+    backends.chunks, backends.reason = ["Okay, maybe 30 days."], "length"
+    assert not list(chunks_of(llm, stream=True))
+
+
+def test_a_model_that_does_not_reason_in_its_text_still_streams(llm, backends):
+    backends.says("Close it with `</think>`.")
+    assert "".join(chunks_of(llm, "qwen3-instruct", stream=True)) == "Close it with `</think>`."
+    backends.says("It is", HANG)
+    for model, backends.fields in ("qwen3-instruct", {}), ("r1", {"reasoning_content": "Hm."}):
+        with closing(chunks_of(llm, model, stream=True)) as chunks:
+            assert next(chunks) == "It is"
