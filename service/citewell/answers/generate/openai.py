@@ -145,5 +145,7 @@ def _read(reply: Any, choice: Any, message: Any, completion: CompletionInfo) -> 
         if part.function:
             call.name = part.function.name or call.name
             call.arguments += part.function.arguments or ""
-    text: str = (message and message.content) or ""
+    if refusal := getattr(message, "refusal", None):
+        completion.refused = True
+    text: str = (message and message.content) or refusal or ""
     return text.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair.

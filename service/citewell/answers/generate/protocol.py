@@ -23,3 +23,8 @@ class CompletionInfo:
     output_tokens: int | None = None
     ignored: list[str] = field(default_factory=list)  # Options that the model does not take.
     reasons_apart: bool = False  # Whether the server sends reasoning in a field of its own.
+    refused: bool = False  # Whether the text is the model's refusal.
+
+    @property
+    def is_cut_short(self) -> bool:
+        return self.reason in ("length", "content_filter")

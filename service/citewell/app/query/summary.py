@@ -8,6 +8,7 @@ from typing import Any
 
 from citewell.answers.generate.checking import checked_claims, without_unsupported
 from citewell.answers.generate.context import fit
+from citewell.answers.generate.endings import Ending
 from citewell.answers.generate.prompts import with_sources
 from citewell.answers.generate.protocol import CompletionInfo, Message
 from citewell.answers.spec import SummarySpec
@@ -86,7 +87,7 @@ def write(
     completion: CompletionInfo,
     warn: Warn,
 ) -> Claims:
-    """A failure of the LLM is raised only if a stream has begun, or a quote will not do."""
+    """A failure of the LLM is raised only if a quote will not do."""
     if model := llm_model(installation, generation.version, warn):
         is_answered = any(source.answers for source in sources) or not (sources and generation.takes_a_quote)
         try:
@@ -109,7 +110,7 @@ def write(
             if completion.tool_calls or (first and (is_answered or generation.is_chat or _cites(first))):
                 with closing(claims):
                     yield from first
-                    yield from claims
+                    yield from _or_quotes(claims, generation, sources, completion, warn)
                 return
             if is_answered:
                 fall_back("llm", warn, _NOTHING_KEPT)
@@ -147,6 +148,25 @@ def _cites(claims: Iterable[Claim]) -> bool:
     return any(claim.supports for claim in claims)
 
 
+def _or_quotes(
+    rest: Claims,
+    generation: GenerationRequest,
+    sources: Sequence[Source],
+    completion: CompletionInfo,
+    warn: Warn,
+) -> Iterator[Claim]:
+    """What a stream has sent cannot be taken back, so the quotes follow it."""
+    try:
+        yield from rest
+    except (UnavailableError, InvalidArgumentError) as error:
+        if not (generation.takes_a_quote and (quotes := quote(generation, sources, warn))):
+            raise
+        fall_back("llm", warn, f"The answer broke off, and the rest only quotes its sources. {error}")
+        vars(completion).update(vars(CompletionInfo()))
+        yield replace(quotes[0], before="\n\n" + quotes[0].before)
+        yield from quotes[1:]
+
+
 def _by_llm(
     installation: Installation,
     model: str,
@@ -161,15 +181,20 @@ def _by_llm(
     chunks = installation.llm.write(
         model, messages, generation.options, completion, stream=generation.streams
     )
+    ending = Ending(completion)
     with closing(chunks):
         if generation.wants_json:
             fall_back("check", warn, "The reply is JSON, so its citations were not checked.")
-            yield from map(Claim, chunks)
+            yield from map(Claim, ending.watch(chunks))
             return
-        claims = _reporting(checked_claims(chunks, excerpts, judge(installation, warn)), warn)
+        claims = checked_claims(ending.watch(chunks), excerpts, judge(installation, warn))
+        claims = _reporting(ending.whole(claims), warn)
         # What a tool has just told the LLM is in no source.
         removes = settings.unsupported_sentences == "remove" and generation.conversation[-1]["role"] != "tool"
         yield from without_unsupported(claims) if removes else claims
+    if completion.is_cut_short and not generation.is_chat:  # A chat's reply has a field that says so.
+        cause = "its limit of tokens" if completion.reason == "length" else "its content filter"
+        fall_back("llm", warn, f"The LLM was stopped by {cause}, so the answer may be incomplete.")
 
 
 def _reporting(claims: Iterable[Claim], warn: Warn) -> Iterator[Claim]:

@@ -10,7 +10,7 @@ from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.settings import Settings
 from tests.helpers.backends import HANG
 from tests.helpers.harness import serving
-from tests.helpers.policies import QUESTION, STORE, asking, llm_settings, open_ai, with_policies
+from tests.helpers.policies import LEAVE, QUESTION, STORE, asking, llm_settings, open_ai, with_policies
 
 
 @pytest.fixture
@@ -77,3 +77,26 @@ def test_a_model_that_does_not_reason_in_its_text_still_streams(llm, backends):
     for model, backends.fields in ("qwen3-instruct", {}), ("r1", {"reasoning_content": "Hm."}):
         with closing(chunks_of(llm, model, stream=True)) as chunks:
             assert next(chunks) == "It is"
+
+
+@pytest.mark.parametrize("reason", ["length", "content_filter"])
+@pytest.mark.parametrize(
+    "half", ["", " Unused", " Contractors get 10 days", "\n- Contractors get 10.", " [2"]
+)
+def test_half_a_sentence_is_not_delivered(writing, backends, reason, half):
+    backends.chunks, backends.reason = [*f"{LEAVE} [1]{half}"], reason
+    assert writing.summary(STORE, QUESTION, include_citations=True).summary_text == f"{LEAVE} [1]"
+    assert writing.warned("may be incomplete")
+    choices = [own.choices[0] for own in open_ai(writing).chat.completions.create(**asking(), stream=True)]
+    assert "".join(own.delta.content or "" for own in choices) == f"{LEAVE} [1]"
+    assert choices[-1].finish_reason == reason
+
+
+def test_a_refusal_gives_quotes_or_else_its_own_words(writing, backends):
+    backends.chunks, backends.fields = [], {"refusal": "I cannot help with that."}
+    assert LEAVE in writing.summary(STORE, QUESTION).summary_text
+    assert writing.warned("declined")
+    chats, request = open_ai(writing).chat.completions, asking(model="assistant")
+    chunks = chats.create(**request, stream=True)
+    assert "".join(own.choices[0].delta.content or "" for own in chunks) == "I cannot help with that."
+    assert chats.create(**request).choices[0].message.content == "I cannot help with that."

@@ -38,9 +38,9 @@ def test_an_unsupported_sentence_looks_different(visit, writing_site, site_backe
 def test_an_answer_that_breaks_off_says_so(visit, writing_site, site_backends):
     site_backends.says(f"{LEAVE} [1] ", "Contractors get ", FAIL)
     page = visit(writing_site, f"?q={QUESTION}")
-    expect(page.get_by_role("alert")).to_contain_text("The answer broke off.")
+    expect(page.locator("#answer .note")).to_contain_text("The answer broke off, and the rest only quotes")
     site_backends.status = 500
-    page.get_by_role("button", name="Try again").click()
+    page.reload()
     expect(page.locator("#answer .note")).to_contain_text("The answer only quotes its sources.")
 
 

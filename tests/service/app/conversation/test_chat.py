@@ -182,10 +182,13 @@ def test_an_llm_that_fails_in_mid_stream(writing, backends, fault):
     assert text == QUOTED_LEAVE
     assert "only quotes" in chunks[-1].warnings[0]
     backends.says(f"{CARRY} [3] And then ", fault)
+    text, chunks = streamed(writing, **asking())
+    assert (text, chunks[-1].choices[0].finish_reason) == (f"{CARRY} [3]\n\n{QUOTED_LEAVE}", "stop")
+    assert "broke off" in chunks[-1].warnings[0]
     with pytest.raises(openai.APIError, match="The LLM failed"):
-        streamed(writing, **asking())
+        streamed(writing, **asking(model="assistant"))
     with pytest.raises(anthropic.APIError, match="The LLM failed"):
-        list(anthropic_client(writing).messages.create(**asking(), stream=True))
+        list(anthropic_client(writing).messages.create(**asking(model="assistant"), stream=True))
 
 
 @pytest.mark.parametrize("sdk", [openai, anthropic])

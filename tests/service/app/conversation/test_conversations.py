@@ -62,7 +62,7 @@ def test_a_stream_has_steps_references_deltas_and_the_whole(writing, backends, r
 
     backends.says(f"{LEAVE} [1] Unused leave ", BREAK)
     last = list(conversations(client).stream_answer_query(request()))[-1].answer
-    assert (last.state.name, last.answer_text) == ("FAILED", LEAVE)
+    assert (last.state.name, last.answer_text) == ("SUCCEEDED", f"{LEAVE}\n\nAllowance:\n34. {LEAVE}")
     with pytest.raises(InvalidArgument, match=r"query\.text is empty"):
         client.call("StreamAnswerQuery", **request(""))
 
