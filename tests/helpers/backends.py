@@ -23,6 +23,7 @@ class Backends(Loopback):
     def reset(self):
         self.chunks, self.tool_calls, self.status, self.prompts = ["Hello."], [], 200, []
         self.reason, self.fields = "stop", {}  # The fields are of the message, or of a first delta.
+        self.limits = []  # The Retry-After of each 429 that comes first.
         self.unsupported = ()  # Options that it refuses, as OpenAI's reasoning models do.
         self.pages, self.web_status, self.searches = PAGES, 200, []
         self.web_open, self.hung_up = threading.Event(), threading.Event()
@@ -59,6 +60,9 @@ class _Handler(BaseHTTPRequestHandler):
         reason = "tool_calls" if script.tool_calls else script.reason
         if script.status != 200:
             self._json({"error": {"message": f"No, {self.headers['authorization']}."}}, script.status)
+        elif script.limits:
+            self._head(429, "application/json", [("retry-after", script.limits.pop(0))])
+            self.wfile.write(b'{"error": {"message": "Rate limit reached.", "code": "rate_limit_exceeded"}}')
         elif refused := [name for name in script.unsupported if name in request]:
             kind = "value" if refused[0] == "temperature" else "parameter"
             message = f"Unsupported {kind}: '{refused[0]}' is not supported with this model."
@@ -115,8 +119,10 @@ class _Handler(BaseHTTPRequestHandler):
         self._head(status, "application/json")
         self.wfile.write(json.dumps(data).encode())
 
-    def _head(self, status, kind):
+    def _head(self, status, kind, headers=()):
         self.send_response(status)
+        for header in headers:
+            self.send_header(*header)
         self.send_header("content-type", kind)
         self.send_header("location", f"{self.server.url}/elsewhere")
         self.end_headers()

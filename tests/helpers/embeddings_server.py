@@ -13,7 +13,10 @@ class _Handler(BaseHTTPRequestHandler):
         server = self.server
         texts = json.loads(self.rfile.read(int(self.headers["content-length"])))["input"]
         server.keys.add(self.headers["authorization"])
-        if server.fault:
+        wait = server.limits.pop(0) if server.limits else None
+        if wait:
+            status, reply = 429, {"error": {"message": "Rate limit reached."}}
+        elif server.fault:
             status, reply = server.fault
         else:
             server.texts += texts
@@ -23,6 +26,8 @@ class _Handler(BaseHTTPRequestHandler):
             status, reply = 200, {"object": "list", "data": rows[::-1]}
         self.send_response(status)
         self.send_header("content-type", "application/json")
+        if wait:
+            self.send_header("retry-after", wait)
         self.end_headers()
         self.wfile.write(json.dumps(reply).encode())
 
@@ -34,11 +39,12 @@ class _Handler(BaseHTTPRequestHandler):
 def embeddings_server(embedder):
     """`texts` is what it has embedded. `fault` is a status and a body to answer with instead.
 
-    It hangs while `awake` is clear.
+    It hangs while `awake` is clear. `limits` has the Retry-After of each 429 that comes first.
     """
     with Loopback(_Handler) as server:
         server.embedder, server.texts, server.keys = embedder, [], set()
         server.fault = server.dimensions = None
+        server.limits = []
         server.awake = threading.Event()
         server.awake.set()
         server.settings = {

@@ -61,6 +61,8 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):  # The client may have given up.
             self.send_response(answer[0])
             self.send_header("content-type", "application/json")
+            for header in answer[2:]:
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(json.dumps(answer[1]).encode())
 

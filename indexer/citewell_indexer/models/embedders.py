@@ -13,6 +13,7 @@ import numpy as np
 from citewell_indexer.errors import OutageError
 from citewell_indexer.models.hub import model_file
 from citewell_indexer.models.runtime import Encoder, Floats
+from citewell_indexer.patience import Patience
 
 POOLING_FILE = "1_Pooling/config.json"
 _REMOTE_BATCH = 32
@@ -73,7 +74,23 @@ class RemoteEmbedder:
             [self._request(texts[at : at + _REMOTE_BATCH], _BATCH_SECONDS) for at in starts]
         )
 
-    def _request(self, texts: Sequence[str], timeout: float) -> Floats:
+    def _request(self, texts: Sequence[str], seconds: float) -> Floats:
+        from openai import RateLimitError
+
+        patience = Patience(seconds)
+        while True:
+            try:
+                return self._attempt(texts, seconds)
+            except OutageError as error:
+                cause = error.__cause__
+                if not isinstance(cause, RateLimitError) or cause.code == "insufficient_quota":
+                    raise
+                if (pause := patience.next_pause(cause.response.headers)) is None:
+                    raise
+            time.sleep(pause)
+            seconds = patience.seconds_left
+
+    def _attempt(self, texts: Sequence[str], timeout: float) -> Floats:
         began = time.monotonic()
         if began - self._silent_since >= _SILENT_SECONDS:
             raise OutageError(f"The embeddings server has stopped answering. {_REMEDY}")

@@ -6,10 +6,12 @@ import secrets
 import socket
 import ssl
 import traceback
+from contextlib import closing
 
 import pytest
 import trustme
 
+from citewell_indexer.engines.opensearch.cluster import Cluster
 from citewell_indexer.errors import InvalidArgumentError, ResourceExhaustedError, UnavailableError
 from citewell_indexer.settings import Settings
 from tests.helpers.entries import asking, entry, keys, write
@@ -149,3 +151,15 @@ def test_searches_go_round_a_hung_node(opensearch, proxy, connect, name):
 def test_a_mistyped_node_is_refused(node):
     with pytest.raises(InvalidArgumentError, match="CITEWELL_OPENSEARCH_URL must be like"):
         Settings(opensearch_url=(f"http://{node}",))
+
+
+def test_an_overloaded_cluster_is_asked_again_unless_the_wait_is_too_long():
+    full = {"status": 429, "error": {"type": "rejected_execution_exception", "reason": "queue is full"}}
+    answers = [(429, full, ("Retry-After", "0")), (200, {"items": [{"index": full}]}), (200, {"items": []})]
+    answers.append((429, full, ("Retry-After", "3600")))
+    with Proxy(None) as proxy, closing(Cluster(Settings(opensearch_url=(proxy.url,)))) as cluster:
+        proxy.answer = lambda _: answers.pop(0)
+        assert cluster.call("POST", "/_bulk", b"{}\n") == {"items": []}
+        with pytest.raises(ResourceExhaustedError):
+            cluster.call("POST", "/_bulk", b"{}\n")
+    assert len(proxy.requests) == 4

@@ -12,8 +12,15 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from citewell_indexer.engines.opensearch.failures import Json, PassingError, SilenceError, check
+from citewell_indexer.engines.opensearch.failures import (
+    Json,
+    OverloadedError,
+    PassingError,
+    SilenceError,
+    check,
+)
 from citewell_indexer.engines.opensearch.nodes import Node
+from citewell_indexer.patience import Patience
 from citewell_indexer.settings import Settings
 
 _PAUSES = (0.0, 0.1, 0.3)  # Before each further attempt. The cluster needs a moment to miss a node.
@@ -32,6 +39,7 @@ class Search(NamedTuple):
 class Cluster:
     def __init__(self, settings: Settings) -> None:
         self._nodes = [Node(url, settings) for url in settings.opensearch_url]
+        self._seconds = settings.opensearch_seconds
         self._turns = itertools.count()
         self._closed = threading.Event()
         for node in self._nodes if len(self._nodes) > 1 else ():
@@ -76,11 +84,15 @@ class Cluster:
         nodes = self._nodes[turn:] + self._nodes[:turn]
         pauses = iter([0.0] * (len(nodes) - 1) + list(_PAUSES))
         silences = min(2, len(nodes))  # Each costs the whole time limit.
+        patience = Patience(self._seconds)
         while True:
             node = max(nodes, key=lambda own: own.is_up)
             try:
                 check(reply := send(node))
                 return reply
+            except OverloadedError as error:
+                if (pause := patience.next_pause(error.headers)) is None:
+                    raise
             except PassingError as error:
                 silences -= isinstance(error, SilenceError)
                 if not silences or (pause := next(pauses, None)) is None:

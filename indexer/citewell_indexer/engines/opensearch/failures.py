@@ -1,7 +1,7 @@
 """Turns what OpenSearch says of a failure into an error that names its cause and its remedy."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from citewell_indexer.errors import (
@@ -25,6 +25,14 @@ class PassingError(UnavailableError):
 
 class SilenceError(PassingError):
     """No answer came in time."""
+
+
+class OverloadedError(ResourceExhaustedError):
+    """A queue or the heap is full for now. A proxy's `headers` may say for how long."""
+
+    def __init__(self, message: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.headers = headers or {}
 
 
 class ExistsError(UnavailableError):
@@ -55,7 +63,7 @@ def check(reply: Json) -> None:
         raise refusal(failed[0]["status"], failed[0]["error"])
 
 
-def refusal(status: int, error: object) -> CitewellError:
+def refusal(status: int, error: object, headers: Mapping[str, str] | None = None) -> CitewellError:
     """Only OpenSearch's own words are passed on. A proxy's page could echo the request's credentials."""
     causes = list(_causes(error))
     kinds = {cause["type"] for cause in causes}
@@ -95,7 +103,7 @@ def refusal(status: int, error: object) -> CitewellError:
             "The request is too large for OpenSearch. Shorten it, or raise http.max_content_length there."
         )
     if status == 429 or kinds & {"rejected_execution_exception", "circuit_breaking_exception"}:
-        return ResourceExhaustedError(f"OpenSearch is overloaded ({said}). Try again later, or add nodes.")
+        return OverloadedError(f"OpenSearch is overloaded ({said}). Try again later, or add nodes.", headers)
     if status >= 500 or kinds & {*_NO_SHARD, "search_context_missing_exception"}:
         return PassingError(
             f"OpenSearch cannot serve all of the index ({said}). Check its nodes, their disks and "

@@ -48,14 +48,14 @@ class Node:
         seconds = seconds or self._seconds
         lines = {"content-type": "application/x-ndjson"} if body and body.endswith(b"\n") else None
         try:
-            status, _, text = self._connection.perform_request(
+            status, headers, text = self._connection.perform_request(
                 method, path, params, body, seconds, ignore=_REFUSALS, headers=lines
             )
         except opensearchpy.ConnectionError as error:
             raise self._unreachable(error, seconds) from error
         reply = _parsed(text)
         if status in _REFUSALS:
-            raise refusal(status, (reply or {}).get("error"))
+            raise refusal(status, (reply or {}).get("error"), headers)
         if reply is None:
             raise PassingError(
                 f"{self.url} does not answer as OpenSearch does. Check CITEWELL_OPENSEARCH_URL."

@@ -13,6 +13,7 @@ from citewell.answers.generate.protocol import CompletionInfo, Message, ToolCall
 from citewell.answers.generate.reasoning import Reasoning, is_typical
 from citewell.traffic.trace import check_wanted, next_pause, time_left, waiting
 from citewell_indexer.errors import CitewellError, InvalidArgumentError, UnavailableError
+from citewell_indexer.patience import Patience
 from citewell_indexer.settings import Settings
 
 _SHARE = 0.8  # Of the time that a call has left. The rest is for a reply that does without the LLM.
@@ -57,7 +58,10 @@ class Llm:
         chunks: queue.SimpleQueue[str | CitewellError | None] = queue.SimpleQueue()
         check_wanted()
         deadline = time.monotonic() + _SHARE * time_left()
-        call = asyncio.run_coroutine_threadsafe(self._run(request, completion, chunks.put), self._loop)
+        patience = Patience(min(self._seconds, deadline - time.monotonic()))
+        call = asyncio.run_coroutine_threadsafe(
+            self._run(request, patience, completion, chunks.put), self._loop
+        )
         try:
             heard, length = time.monotonic(), 0
             while True:
@@ -85,8 +89,8 @@ class Llm:
         finally:
             call.cancel()
 
-    async def _send(self, request: Any, completion: CompletionInfo) -> Any:
-        from openai import BadRequestError
+    async def _send(self, request: Any, patience: Patience, completion: CompletionInfo) -> Any:
+        from openai import BadRequestError, RateLimitError
 
         model, wanted = request["model"], request["extra_body"]
         while True:
@@ -97,12 +101,21 @@ class Llm:
             except BadRequestError as error:
                 if not self._options.learn(model, options, error.message):
                     raise
+            except RateLimitError as error:
+                pause = patience.next_pause(error.response.headers)
+                if pause is None or error.code == "insufficient_quota":  # No wait pays a bill.
+                    raise
+                await asyncio.sleep(pause)
 
     async def _run(
-        self, request: Any, completion: CompletionInfo, put: Callable[[str | CitewellError | None], None]
+        self,
+        request: Any,
+        patience: Patience,
+        completion: CompletionInfo,
+        put: Callable[[str | CitewellError | None], None],
     ) -> None:
         try:
-            reply = await self._send(request, completion)
+            reply = await self._send(request, patience, completion)
             if not request.get("stream"):
                 put(_read(reply, reply.choices[0], reply.choices[0].message, completion))
             else:

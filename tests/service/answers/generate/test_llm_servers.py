@@ -6,7 +6,7 @@ import pytest
 
 from citewell.answers.generate.openai import Llm
 from citewell.answers.generate.protocol import CompletionInfo
-from citewell_indexer.errors import InvalidArgumentError
+from citewell_indexer.errors import InvalidArgumentError, UnavailableError
 from citewell_indexer.settings import Settings
 from tests.helpers.backends import HANG
 from tests.helpers.harness import serving
@@ -100,3 +100,12 @@ def test_a_refusal_gives_quotes_or_else_its_own_words(writing, backends):
     chunks = chats.create(**request, stream=True)
     assert "".join(own.choices[0].delta.content or "" for own in chunks) == "I cannot help with that."
     assert chats.create(**request).choices[0].message.content == "I cannot help with that."
+
+
+def test_a_rate_limit_is_waited_out_only_within_the_deadline(llm, backends):
+    backends.limits = ["0", "0.01"]
+    assert list(chunks_of(llm)) == ["Hello."]
+    backends.limits = ["3600"]
+    with pytest.raises(UnavailableError, match="429"):
+        list(chunks_of(llm))
+    assert len(backends.prompts) == 3 + 1
