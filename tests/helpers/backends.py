@@ -24,6 +24,7 @@ class Backends(Loopback):
         self.chunks, self.tool_calls, self.status, self.prompts = ["Hello."], [], 200, []
         self.reason, self.fields = "stop", {}  # The fields are of the message, or of a first delta.
         self.limits = []  # The Retry-After of each 429 that comes first.
+        self.numbers_calls = True  # Gemini sends each call whole, with no index.
         self.unsupported = ()  # Options that it refuses, as OpenAI's reasoning models do.
         self.pages, self.web_status, self.searches = PAGES, 200, []
         self.web_open, self.hung_up = threading.Event(), threading.Event()
@@ -100,6 +101,9 @@ class _Handler(BaseHTTPRequestHandler):
                 )
             send({"content": chunk})
         for index, call in enumerate(self.server.tool_calls):
+            if not self.server.numbers_calls:
+                send({"tool_calls": [call]})
+                continue
             send({"tool_calls": [call | {"index": index, "function": {"name": call["function"]["name"]}}]})
             for character in call["function"]["arguments"]:
                 send({"tool_calls": [{"index": index, "function": {"arguments": character}}]})

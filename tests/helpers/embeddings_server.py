@@ -18,12 +18,15 @@ class _Handler(BaseHTTPRequestHandler):
             status, reply = 429, {"error": {"message": "Rate limit reached."}}
         elif server.fault:
             status, reply = server.fault
+        elif server.too_long and max(map(len, texts)) > 300:
+            status, reply = server.too_long[0], {"error": {"message": server.too_long[1]}}
         else:
             server.texts += texts
             server.awake.wait(120)
             vectors = server.embedder.embed(texts)[:, : server.dimensions].tolist()
             rows = [{"object": "embedding", "index": n, "embedding": row} for n, row in enumerate(vectors)]
-            status, reply = 200, {"object": "list", "data": rows[::-1]}
+            rows = rows[::-1] if server.numbers_rows else [{"embedding": row} for row in vectors]
+            status, reply = 200, {"object": "list", "data": rows}
         self.send_response(status)
         self.send_header("content-type", "application/json")
         if wait:
@@ -40,11 +43,12 @@ def embeddings_server(embedder):
     """`texts` is what it has embedded. `fault` is a status and a body to answer with instead.
 
     It hangs while `awake` is clear. `limits` has the Retry-After of each 429 that comes first.
+    `too_long` is its status and message for a batch with a text of over 300 characters.
     """
     with Loopback(_Handler) as server:
         server.embedder, server.texts, server.keys = embedder, [], set()
         server.fault = server.dimensions = None
-        server.limits = []
+        server.limits, server.too_long, server.numbers_rows = [], None, True
         server.awake = threading.Event()
         server.awake.set()
         server.settings = {

@@ -2,9 +2,10 @@
 
 import json
 import math
+import re
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -19,7 +20,17 @@ POOLING_FILE = "1_Pooling/config.json"
 _REMOTE_BATCH = 32
 _QUERY_SECONDS, _BATCH_SECONDS = 5, 120
 _SILENT_SECONDS = 1.0  # A shorter wait may say more of a caller's deadline than of the server.
-_REMEDY = "Check CITEWELL_EMBEDDINGS_BASE_URL, CITEWELL_EMBEDDINGS_API_KEY and CITEWELL_EMBEDDER."
+_REMEDY = "Check CITEWELL_EMBEDDINGS_BASE_URL, CITEWELL_EMBEDDER and the server's log."
+_KEY_REMEDY = "Check CITEWELL_EMBEDDINGS_API_KEY."
+_REMEDIES = {401: _KEY_REMEDY, 403: _KEY_REMEDY, 429: "Try again later, or raise its rate limit or quota."}
+# There is no code for it: OpenAI and vLLM answer 400, Text Embeddings Inference 413 or 422, llama.cpp 500.
+_TOO_LARGE = re.compile(r"too (?:large|long|big)|context (?:length|size)|batch size|\d tokens", re.IGNORECASE)
+_KEPT_SHARE = 0.75  # Of a text that was too long, for the next attempt.
+_LEAST_CHARACTERS = 64  # A server that refuses even this has another fault.
+
+
+class _TooLargeError(OutageError):
+    """A text, or a batch, is over one of the server's limits."""
 
 
 class Embedder(Protocol):
@@ -65,22 +76,33 @@ class RemoteEmbedder:
         self._probing = threading.Lock()
 
     def embed_query(self, query: str, seconds: float = math.inf) -> Floats:
-        vector: Floats = self._request([query], min(seconds, _QUERY_SECONDS))[0]
+        whole = Patience(min(seconds, _QUERY_SECONDS))
+        vector: Floats = self._fitted([query], lambda: whole.seconds_left)[0]
         return vector
 
     def embed(self, texts: Sequence[str]) -> Floats:
         starts = range(0, len(texts), _REMOTE_BATCH)
         return np.concatenate(
-            [self._request(texts[at : at + _REMOTE_BATCH], _BATCH_SECONDS) for at in starts]
+            [self._fitted(texts[at : at + _REMOTE_BATCH], lambda: _BATCH_SECONDS) for at in starts]
         )
 
-    def _request(self, texts: Sequence[str], seconds: float) -> Floats:
+    def _fitted(self, texts: Sequence[str], seconds: Callable[[], float]) -> Floats:
+        """A refusal names no text, so the batch is halved until it is found. Then its end is cut off."""
+        try:
+            return self._request(texts, Patience(seconds()))
+        except _TooLargeError:
+            if len(texts) == 1 and len(texts[0]) <= _LEAST_CHARACTERS:
+                raise
+        if half := len(texts) // 2:
+            return np.concatenate([self._fitted(part, seconds) for part in (texts[:half], texts[half:])])
+        return self._fitted([texts[0][: int(_KEPT_SHARE * len(texts[0]))]], seconds)
+
+    def _request(self, texts: Sequence[str], patience: Patience) -> Floats:
         from openai import RateLimitError
 
-        patience = Patience(seconds)
         while True:
             try:
-                return self._attempt(texts, seconds)
+                return self._attempt(texts, patience.seconds_left)
             except OutageError as error:
                 cause = error.__cause__
                 if not isinstance(cause, RateLimitError) or cause.code == "insufficient_quota":
@@ -88,7 +110,6 @@ class RemoteEmbedder:
                 if (pause := patience.next_pause(cause.response.headers)) is None:
                     raise
             time.sleep(pause)
-            seconds = patience.seconds_left
 
     def _attempt(self, texts: Sequence[str], timeout: float) -> Floats:
         began = time.monotonic()
@@ -96,8 +117,10 @@ class RemoteEmbedder:
             raise OutageError(f"The embeddings server has stopped answering. {_REMEDY}")
         try:
             return self._send(texts, timeout)
-        except OutageError:
-            if _was_silent(began, timeout) and self._probing.acquire(blocking=False):
+        except OutageError as error:
+            is_limited = getattr(error.__cause__, "status_code", None) == 429
+            is_mendable = is_limited or isinstance(error, _TooLargeError)  # However slowly it was said.
+            if not is_mendable and _was_silent(began, timeout) and self._probing.acquire(blocking=False):
                 self._silent_since = began
                 threading.Thread(target=self._probe, name="embedder-probe", daemon=True).start()
             raise
@@ -124,13 +147,20 @@ class RemoteEmbedder:
             reply = self._client.embeddings.create(
                 model=self._model, input=list(texts), encoding_format="float", timeout=timeout
             )
-            rows = {item.index: item.embedding for item in reply.data}
+            # Gemini leaves out `index`.
+            rows = {
+                at if own.index is None else own.index: own.embedding for at, own in enumerate(reply.data)
+            }
             vectors = np.array([rows[index] for index in range(len(texts))], np.float32)
             if vectors.ndim != 2 or not np.isfinite(vectors).all():
                 raise ValueError("its vectors are not lists of numbers")
         except (OpenAIError, AttributeError, LookupError, TypeError, ValueError) as error:
             cause = f"{type(error).__name__}: {str(error)[:200]}"
-            raise OutageError(f"The embeddings server gave no vectors ({cause}). {_REMEDY}") from error
+            status = getattr(error, "status_code", 0)
+            is_large = status == 413 or (status in (400, 422, 500) and _TOO_LARGE.search(str(error)))
+            raise (_TooLargeError if is_large else OutageError)(
+                f"The embeddings server gave no vectors ({cause}). {_REMEDIES.get(status, _REMEDY)}"
+            ) from error
         return _unit(vectors)
 
 

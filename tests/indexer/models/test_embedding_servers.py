@@ -26,3 +26,39 @@ def test_a_rate_limit_is_waited_out_only_within_the_deadline(remote, embedder):
     with pytest.raises(OutageError, match="429"):
         embedder.embed_query("kettle")
     assert remote.texts == ["kettle"]
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        (400, "This model's maximum context length is 512 tokens. However, you requested 700 tokens."),
+        (413, "Input validation error: `inputs` must have less than 512 tokens. Given: 700"),
+        (500, "input (700 tokens) is too large to process. increase the physical batch size"),
+    ],
+    ids=["openai-and-vllm", "text-embeddings-inference", "llama.cpp"],
+)
+def test_a_text_over_the_limit_is_cut_and_the_others_stay_whole(remote, embedder, refusal):
+    remote.too_long = refusal
+    texts = [f"{letter * 4} kettle" for letter in "abcdefg"]
+    texts[2] = "descale " * 200
+    assert (
+        embedder.embed(texts).argmax(axis=1).tolist() == WordEmbedder().embed(texts).argmax(axis=1).tolist()
+    )
+    cut = remote.texts.pop(2)
+    assert texts.pop(2).startswith(cut) and len(cut) > 200
+    assert remote.texts == texts
+    assert embedder.embed_query("descale " * 200).any()
+
+
+@pytest.mark.parametrize("status", [400, 401, 413, 500])
+def test_only_a_refused_key_is_blamed_on_the_key(remote, embedder, status):
+    remote.fault = status, {"error": {"message": "No."}}
+    with pytest.raises(OutageError) as raised:
+        embedder.embed(["kettle " * 100, "toaster"])
+    assert ("API_KEY" in str(raised.value)) == (status == 401)
+
+
+def test_rows_with_no_index_are_taken_in_order(remote, embedder):
+    numbered = embedder.embed(["kettle", "toaster"])
+    remote.numbers_rows = False
+    assert (embedder.embed(["kettle", "toaster"]) == numbered).all()

@@ -151,9 +151,8 @@ def _read(reply: Any, choice: Any, message: Any, completion: CompletionInfo) -> 
         completion.reason = choice.finish_reason
     if getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None):
         completion.reasons_apart = True
-    for at, part in enumerate((message and message.tool_calls) or ()):
-        index = getattr(part, "index", None)
-        call = completion.tool_calls.setdefault(at if index is None else index, ToolCall())
+    for part in (message and message.tool_calls) or ():
+        call = completion.tool_calls.setdefault(_index(part, completion.tool_calls), ToolCall())
         call.id = part.id or call.id
         if part.function:
             call.name = part.function.name or call.name
@@ -162,3 +161,13 @@ def _read(reply: Any, choice: Any, message: Any, completion: CompletionInfo) -> 
         completion.refused = True
     text: str = (message and message.content) or refusal or ""
     return text.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair.
+
+
+def _index(part: Any, calls: Mapping[int, ToolCall]) -> int:
+    """Gemini's streams give none. Then a name opens a call, as does a new id."""
+    index: int | None = getattr(part, "index", None)
+    if index is not None or not calls:
+        return index or 0
+    last = max(calls)
+    opens = bool((part.function and part.function.name) or (part.id and part.id != calls[last].id))
+    return last + opens

@@ -109,3 +109,16 @@ def test_a_rate_limit_is_waited_out_only_within_the_deadline(llm, backends):
     with pytest.raises(UnavailableError, match="429"):
         list(chunks_of(llm))
     assert len(backends.prompts) == 3 + 1
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("ids", [("a", "b"), ("", "")])
+def test_tool_calls_with_no_index_stay_apart(llm, backends, stream, ids):
+    zones = '{"zone": "UTC"}', '{"zone": "CET"}'
+    backends.numbers_calls, completion = False, CompletionInfo()
+    backends.tool_calls = [
+        {"id": id, "type": "function", "function": {"name": "clock", "arguments": zone}}
+        for id, zone in zip(ids, zones, strict=True)
+    ]
+    list(chunks_of(llm, stream=stream, completion=completion))
+    assert tuple(call.arguments for call in completion.tool_calls.values()) == zones
