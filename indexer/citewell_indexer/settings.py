@@ -56,6 +56,8 @@ class Settings(BaseSettings):
     models_dir: Path | None = None
     tokenizer: str = "gpt2"
     embedder: str | None = None
+    embedder_query_prefix: str | None = None
+    embedder_passage_prefix: str | None = None
     reader: str | None = None
     ranker: str | None = None
     reranker: str | None = None

@@ -41,6 +41,7 @@ _PAIRS = (
 
 def calibrate(embedder: Embedder) -> tuple[int, float, float]:
     """The dimensions, and the usual cosine of a query with an unrelated text and with its answer."""
-    questions, passages = (embedder.embed(texts) for texts in zip(*_PAIRS, strict=True))
+    asked, answers = zip(*_PAIRS, strict=True)
+    questions, passages = embedder.embed(asked, as_queries=True), embedder.embed(answers)
     cosines, matching = questions @ passages.T, np.eye(len(_PAIRS), dtype=bool)
     return questions.shape[1], float(cosines[~matching].mean()), float(cosines[matching].mean())

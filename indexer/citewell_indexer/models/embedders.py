@@ -7,16 +7,25 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from citewell_indexer.errors import OutageError
+from citewell_indexer.errors import OutageError, UnavailableError
 from citewell_indexer.models.hub import model_file
+from citewell_indexer.models.prefixes import NO_PREFIXES, Prefixes
 from citewell_indexer.models.runtime import Encoder, Floats
 from citewell_indexer.patience import Patience
 
 POOLING_FILE = "1_Pooling/config.json"
+_POOLINGS: dict[str, Callable[[Floats], Floats]] = {
+    "cls": lambda tokens: tokens[0],
+    "mean": lambda tokens: tokens.mean(axis=0),
+    "mean_sqrt_len_tokens": lambda tokens: tokens.mean(axis=0),  # The same, once it is a unit vector.
+    "max": lambda tokens: tokens.max(axis=0),
+    "lasttoken": lambda tokens: tokens[-1],
+}
+_POOLING_FLAGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
 _REMOTE_BATCH = 32
 _QUERY_SECONDS, _BATCH_SECONDS = 5, 120
 _SILENT_SECONDS = 1.0  # A shorter wait may say more of a caller's deadline than of the server.
@@ -41,46 +50,52 @@ class Embedder(Protocol):
     def embed_query(self, query: str, seconds: float = math.inf) -> Floats:
         """Raises UnavailableError, as does `embed`. `seconds` bounds the wait for a server."""
 
-    def embed(self, texts: Sequence[str]) -> Floats: ...
+    def embed(self, texts: Sequence[str], *, as_queries: bool = False) -> Floats: ...
 
 
 class LocalEmbedder:
     """A sentence-transformers model."""
 
-    def __init__(self, model: str, models_dir: Path | None) -> None:
-        pooling = json.loads(model_file(model, POOLING_FILE, models_dir).read_bytes())
-        self._first_token = bool(pooling.get("pooling_mode_cls_token"))
+    def __init__(self, model: str, models_dir: Path | None, prefixes: Prefixes = NO_PREFIXES) -> None:
+        config = json.loads(model_file(model, POOLING_FILE, models_dir).read_bytes())
+        pooling = _pooling(model, config)
+        self._pool, self._prefixes = _POOLINGS[pooling], prefixes
         # Quantising whole tensors moves a vector by as much as a change of subject does.
         self._encoder = Encoder(model, models_dir, precise=True)
-        self.revision = self._encoder.digest()
+        # A revision that names no pooling stands for this one, in the stores that exist.
+        implied = "cls" if config.get("pooling_mode_cls_token") else "mean"
+        self.revision = self._encoder.digest() + ("" if pooling == implied else f":{pooling}") + prefixes.mark
 
     def embed_query(self, query: str, seconds: float = math.inf) -> Floats:
-        tokens = self._encoder.run(self._encoder.encode(query))
-        return _unit(tokens[0] if self._first_token else tokens.mean(axis=0))
+        return self._vector(self._prefixes.query + query)
 
-    def embed(self, texts: Sequence[str]) -> Floats:
-        return np.stack(self._encoder.map(self.embed_query, texts))
+    def embed(self, texts: Sequence[str], *, as_queries: bool = False) -> Floats:
+        return np.stack(self._encoder.map(self._vector, self._prefixes.before(texts, as_queries)))
+
+    def _vector(self, text: str) -> Floats:
+        return _unit(self._pool(self._encoder.run(self._encoder.encode(text))))
 
 
 class RemoteEmbedder:
     """Once its server has gone silent, calls fail at once, and a thread asks until it answers again."""
 
-    def __init__(self, model: str, base_url: str, api_key: str) -> None:
+    def __init__(self, model: str, base_url: str, api_key: str, prefixes: Prefixes = NO_PREFIXES) -> None:
         from openai import OpenAI
 
         # Given no key, the SDK would send OPENAI_API_KEY to whatever server this is.
         self._client = OpenAI(base_url=base_url, api_key=api_key or "none", max_retries=0)
-        self._model = model
-        self.revision = f"remote:{model}"
+        self._model, self._prefixes = model, prefixes
+        self.revision = f"remote:{model}{prefixes.mark}"
         self._silent_since = math.inf
         self._probing = threading.Lock()
 
     def embed_query(self, query: str, seconds: float = math.inf) -> Floats:
         whole = Patience(min(seconds, _QUERY_SECONDS))
-        vector: Floats = self._fitted([query], lambda: whole.seconds_left)[0]
+        vector: Floats = self._fitted([self._prefixes.query + query], lambda: whole.seconds_left)[0]
         return vector
 
-    def embed(self, texts: Sequence[str]) -> Floats:
+    def embed(self, texts: Sequence[str], *, as_queries: bool = False) -> Floats:
+        texts = self._prefixes.before(texts, as_queries)
         starts = range(0, len(texts), _REMOTE_BATCH)
         return np.concatenate(
             [self._fitted(texts[at : at + _REMOTE_BATCH], lambda: _BATCH_SECONDS) for at in starts]
@@ -162,6 +177,23 @@ class RemoteEmbedder:
                 f"The embeddings server gave no vectors ({cause}). {_REMEDIES.get(status, _REMEDY)}"
             ) from error
         return _unit(vectors)
+
+
+def _pooling(model: str, config: dict[str, Any]) -> str:
+    """sentence-transformers saves it by name, and used to save a flag for each."""
+    flags = [
+        key.removeprefix("pooling_mode_")
+        for key, on in config.items()
+        if key.startswith("pooling_mode_") and on
+    ]
+    named = config.get("pooling_mode") or [_POOLING_FLAGS.get(flag, flag) for flag in flags] or "mean"
+    pooling = named if isinstance(named, str) else "+".join(named)
+    if pooling not in _POOLINGS:
+        raise UnavailableError(
+            f"{model} pools by {pooling}, which is not supported. Run it on a server, and set "
+            "CITEWELL_EMBEDDINGS_BASE_URL."
+        )
+    return pooling
 
 
 def _was_silent(began: float, timeout: float) -> bool:

@@ -10,18 +10,23 @@ _PROBE_SECONDS = 15
 _ANNOUNCED_BYTES = 10_000_000
 
 
+class NoSuchFileError(UnavailableError):
+    """The model is there, but has no such file."""
+
+
 def model_file(model: str, name: str, models_dir: Path | None) -> Path:
     """`model` is a name on the hub, or a folder. With `models_dir`, the hub is never contacted."""
     folder = Path(model) if Path(model).is_dir() else models_dir and models_dir / model
     if folder:
         if not (folder / name).is_file():
-            raise UnavailableError(
+            raise NoSuchFileError(
                 f"{folder / name} is missing. Fill the folder with `citewell models pull --to` on a "
                 "connected machine."
             )
         return folder / name
 
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
     try:
         if isinstance(cached := try_to_load_from_cache(model, name), str):
@@ -32,6 +37,8 @@ def model_file(model: str, name: str, models_dir: Path | None) -> Path:
             _log.info("Downloading %s of %s (%d MB), once.", name, model, size // 10**6)
         return Path(hf_hub_download(model, name))
     except Exception as error:  # The hub's client lets the errors of its HTTP library through.
+        if isinstance(error, EntryNotFoundError) and not isinstance(error, LocalEntryNotFoundError):
+            raise NoSuchFileError(f"{model} has no {name}. Name a model that has.") from error
         raise UnavailableError(
             f"{name} of {model} could not be downloaded ({type(error).__name__}). Check the name and "
             f"the route "

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from citewell_indexer.errors import UnavailableError
-from citewell_indexer.models.runtime import Encoder
+from citewell_indexer.models.runtime import Encoder, model_config
 
 _MAX_ANSWER_TOKENS = 30
 
@@ -71,12 +71,11 @@ class CrossEncoder:
 
 
 def load_reader(model: str, models_dir: Path | None) -> SpanReader | CrossEncoder:
-    encoder = Encoder(model, models_dir, precise=False)
-    task = "".join(encoder.config.get("architectures", ()))
+    task = "".join(model_config(model, models_dir).get("architectures", ()))
     if task.endswith("ForQuestionAnswering"):
-        return SpanReader(encoder)
+        return SpanReader(Encoder(model, models_dir, precise=False))
     if task.endswith("ForSequenceClassification"):
-        return CrossEncoder(encoder)
+        return CrossEncoder(Encoder(model, models_dir, precise=False))
     raise UnavailableError(
         f"{model} is neither a question-answering model nor a cross-encoder. Name one that is."
     )

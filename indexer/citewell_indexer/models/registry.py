@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from citewell_indexer.errors import CitewellError, OutageError, UnavailableError
 from citewell_indexer.models.hub import model_file
+from citewell_indexer.models.prefixes import prefixes_of
 from citewell_indexer.models.profiles import REMOTE, roles_of
 from citewell_indexer.models.tokens import GPT2_FILES, GPT2_MODEL, CountTokens, token_counter
 from citewell_indexer.settings import Settings
@@ -39,15 +40,15 @@ class ModelRegistry:
         from citewell_indexer.models.embedders import LocalEmbedder, RemoteEmbedder
 
         def make() -> "Embedder":
-            settings = self._settings
+            settings, prefixes = self._settings, prefixes_of(name, self._settings)
             if not name.startswith(REMOTE):
-                return LocalEmbedder(name, settings.models_dir)
+                return LocalEmbedder(name, settings.models_dir, prefixes)
             if not settings.embeddings_base_url:
                 raise UnavailableError(
                     f"The embedder is {name}. Set CITEWELL_EMBEDDINGS_BASE_URL to its server."
                 )
             key = settings.embeddings_api_key.get_secret_value()
-            return RemoteEmbedder(name.removeprefix(REMOTE), settings.embeddings_base_url, key)
+            return RemoteEmbedder(name.removeprefix(REMOTE), settings.embeddings_base_url, key, prefixes)
 
         return self.load(f"The embedder {name}", make)
 
@@ -94,21 +95,18 @@ class ModelRegistry:
 def pull(settings: Settings, target: Path | None) -> Iterator[tuple[str, int]]:
     """Download the profile's models, and copy them to `target`. Yields each name with its size in bytes."""
     from citewell_indexer.models.embedders import POOLING_FILE
-    from citewell_indexer.models.runtime import FILES
+    from citewell_indexer.models.runtime import model_files
 
     roles = roles_of(settings)
-    wanted = {
-        GPT2_MODEL: GPT2_FILES,
-        roles.embedder: (*FILES, POOLING_FILE),
-        roles.reader: FILES,
-        roles.ranker: FILES,
-        roles.reranker: FILES,
-        roles.checker: FILES,
-    }
-    for model, names in wanted.items():
+    wanted = GPT2_MODEL, roles.embedder, roles.reader, roles.ranker, roles.reranker, roles.checker
+    for model in dict.fromkeys(wanted):
         if not model or model.startswith(REMOTE) or Path(model).is_dir():
             continue
-        paths = {name: model_file(model, name, None) for name in names}
+        paths = {name: model_file(model, name, None) for name in GPT2_FILES} if model == GPT2_MODEL else {}
+        if model == roles.embedder:
+            paths[POOLING_FILE] = model_file(model, POOLING_FILE, None)
+        if model != GPT2_MODEL:
+            paths |= model_files(model, None)
         if target:
             for name, path in paths.items():
                 _copy(path, target / model / name)

@@ -15,25 +15,51 @@ from tokenizers import Encoding, Tokenizer
 from citewell_indexer.cores import usable_cores
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.models.cache import cached, cached_file
-from citewell_indexer.models.hub import model_file
+from citewell_indexer.models.hub import NoSuchFileError, model_file
 
 T = TypeVar("T")
 Floats = NDArray[np.float32]
 
-FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_CONFIG, _TOKENIZER, _WEIGHTS, _PUBLISHED = (
+    "config.json",
+    "tokenizer.json",
+    "model.safetensors",
+    "onnx/model.onnx",
+)
+_INPUTS = ("input_ids", "attention_mask", "token_type_ids", "position_ids")
 MAX_TOKENS = 512
 _GRAPH_VERSION = 1  # Raise this with any change to what graph.py or deberta.py builds.
 _MODEL_TYPES = ("bert", "roberta", "xlm-roberta", "deberta-v2")
 _CHARACTERS_PER_TOKEN = 12  # More than any text has, so cutting there first only saves time.
 
 
+def model_config(model: str, models_dir: Path | None) -> dict[str, Any]:
+    """It is small, so a model that will not do can be refused before its download."""
+    config: dict[str, Any] = json.loads(model_file(model, _CONFIG, models_dir).read_bytes())
+    return config
+
+
+def model_files(model: str, models_dir: Path | None) -> dict[str, Path]:
+    """Its weights if we can build its graph, which is smaller and faster, or else its publisher's."""
+    config = model_config(model, models_dir)
+    files = {name: model_file(model, name, models_dir) for name in (_CONFIG, _TOKENIZER)}
+    if config.get("model_type") in _MODEL_TYPES and config.get("hidden_act") == "gelu":
+        return files | {_WEIGHTS: model_file(model, _WEIGHTS, models_dir)}
+    try:
+        return files | {_PUBLISHED: model_file(model, _PUBLISHED, models_dir)}
+    except NoSuchFileError as error:
+        raise UnavailableError(
+            f"{model} cannot be run. Use a model that has {_PUBLISHED}, or one of type "
+            f"{', '.join(_MODEL_TYPES)}."
+        ) from error
+
+
 class Encoder:
     def __init__(self, model: str, models_dir: Path | None, *, precise: bool) -> None:
         """`precise` quantises in blocks: nearly lossless, and half as fast as in whole tensors."""
-        config, tokenizer, self._weights = (model_file(model, name, models_dir) for name in FILES)
-        self.config: dict[str, Any] = json.loads(config.read_bytes())
-        if self.config.get("model_type") not in _MODEL_TYPES or self.config.get("hidden_act") != "gelu":
-            raise UnavailableError(f"{model} cannot be run. Use a model of type {', '.join(_MODEL_TYPES)}.")
+        self.config, files = model_config(model, models_dir), model_files(model, models_dir)
+        self._is_published = _PUBLISHED in files
+        self._weights = files[_PUBLISHED if self._is_published else _WEIGHTS]
         stat = self._weights.stat()
         self._identity = (str(self._weights.resolve()), stat.st_size, stat.st_mtime_ns)
         options = onnxruntime.SessionOptions()
@@ -43,13 +69,23 @@ class Encoder:
         options.enable_mem_pattern = False
         # From a file, since a session that is given bytes keeps them as well as the weights that it unpacks.
         key = (*self._identity, precise, _GRAPH_VERSION)
-        graph = cached_file("graphs", key, lambda: self._convert(precise))
+        graph = (
+            self._weights
+            if self._is_published
+            else cached_file("graphs", key, lambda: self._convert(precise))
+        )
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        if self._is_published and (unknown := {own.name for own in self._session.get_inputs()} - {*_INPUTS}):
+            raise UnavailableError(
+                f"{model} cannot be run: its graph needs {min(unknown)}. Use an encoder's."
+            )
+        self._tokenizer = Tokenizer.from_file(str(files[_TOKENIZER]))
         self._tokenizer.no_padding()
         if hasattr(self._tokenizer.model, "_resize_cache"):
             self._tokenizer.model._resize_cache(0)  # Each of a server's many threads would fill its own.
-        self._tokenizer.enable_truncation(min(MAX_TOKENS, self.config["max_position_embeddings"]))
+        self._tokenizer.enable_truncation(
+            min(MAX_TOKENS, self.config.get("max_position_embeddings", MAX_TOKENS))
+        )
         self._pool = ThreadPoolExecutor(usable_cores(), "model")
 
     def digest(self) -> str:
@@ -67,6 +103,8 @@ class Encoder:
 
     def run(self, encoding: Encoding) -> Floats:
         """A row for each token, or a single row from a classifier."""
+        if self._is_published:
+            return self._run_published(encoding)
         inputs = {"ids": np.array([encoding.ids], np.int64), "types": np.array([encoding.type_ids], np.int64)}
         output: Floats = self._session.run(None, inputs)[0][0]
         return output
@@ -74,6 +112,17 @@ class Encoder:
     def map(self, function: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
         """On all cores. A single item runs at once, so that a query never queues behind a backlog."""
         return [function(items[0])] if len(items) == 1 else list(self._pool.map(function, items))
+
+    def _run_published(self, encoding: Encoding) -> Floats:
+        """By the names that Hugging Face's exporter gives."""
+        values = encoding.ids, encoding.attention_mask, encoding.type_ids, range(len(encoding.ids))
+        known = dict(zip(_INPUTS, values, strict=True))
+        inputs = {own.name: np.array([known[own.name]], np.int64) for own in self._session.get_inputs()}
+        names = [own.name for own in self._session.get_outputs()]
+        if "start_logits" in names:
+            return np.concatenate(self._session.run(["start_logits", "end_logits"], inputs)).T
+        output: Floats = np.atleast_2d(self._session.run(names[:1], inputs)[0][0])
+        return output
 
     def _convert(self, precise: bool) -> bytes:
         from safetensors.numpy import load_file

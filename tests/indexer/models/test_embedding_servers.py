@@ -2,10 +2,15 @@
 
 import pytest
 
+from citewell.app.documents.embedding import change_embedder, embed_store
 from citewell_indexer.errors import OutageError
 from citewell_indexer.models.embedders import RemoteEmbedder
 from tests.helpers.embeddings_server import embeddings_server
+from tests.helpers.harness import serving
+from tests.helpers.policies import LEAVE, STORE, with_policies
 from tests.helpers.word_embedder import WordEmbedder
+
+QUERY = "annual leave"
 
 
 @pytest.fixture
@@ -62,3 +67,21 @@ def test_rows_with_no_index_are_taken_in_order(remote, embedder):
     numbered = embedder.embed(["kettle", "toaster"])
     remote.numbers_rows = False
     assert (embedder.embed(["kettle", "toaster"]) == numbered).all()
+
+
+def test_vectors_made_without_prefixes_are_refused_until_they_are_made_again(remote, tmp_path):
+    settings = remote.settings | {"embedder": "e5-small-words"}
+    with serving(
+        tmp_path, **settings, embedder_query_prefix="none", embedder_passage_prefix="none"
+    ) as server:
+        assert with_policies(server).ids(STORE, QUERY)
+        assert QUERY in remote.texts
+    with serving(tmp_path, **settings) as server:
+        assert server.ids(STORE, QUERY)
+        assert server.warned("citewell reindex")
+        change_embedder(server.installation, "policies")
+        assert embed_store(server.installation, "policies")
+        assert server.ids(STORE, QUERY)
+        assert not server.warned("citewell reindex")
+    assert f"query: {QUERY}" in remote.texts
+    assert any(text.startswith("passage: ") and LEAVE in text for text in remote.texts)

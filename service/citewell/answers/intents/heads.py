@@ -103,7 +103,7 @@ def _train(embedder: Embedder, examples: Examples) -> Floats:
     targets = np.eye(len(LABELS), dtype=np.float32)[
         [n for n, label in enumerate(LABELS) for _ in examples[label]]
     ]
-    embeddings = embedder.embed(texts)
+    embeddings = embedder.embed(texts, as_queries=True)
     return _fit(np.stack(list(map(_features, texts, embeddings))), targets, embeddings.shape[1])
 
 

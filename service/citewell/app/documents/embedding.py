@@ -99,7 +99,8 @@ def embedder_of(installation: Installation, space: VectorSpace) -> "Embedder":
     embedder = installation.models.embedder(space.embedder)
     if embedder.revision != space.revision:
         raise UnavailableError(
-            f"{space.embedder} has changed since it embedded this store. Run `citewell reindex`."
+            f"{space.embedder} has changed since it embedded this store, in its weights, its pooling or "
+            "its prefixes. Run `citewell reindex`."
         )
     return embedder
 
