@@ -60,7 +60,9 @@ class _Handler(BaseHTTPRequestHandler):
         usage = {"prompt_tokens": len(script.prompt), "completion_tokens": 7, "total_tokens": 0}
         reason = "tool_calls" if script.tool_calls else script.reason
         if script.status != 200:
-            self._json({"error": {"message": f"No, {self.headers['authorization']}."}}, script.status)
+            self._json(
+                {"error": {"message": f"No, {self.headers['authorization']} of org-acme."}}, script.status
+            )
         elif script.limits:
             self._head(429, "application/json", [("retry-after", script.limits.pop(0))])
             self.wfile.write(b'{"error": {"message": "Rate limit reached.", "code": "rate_limit_exceeded"}}')

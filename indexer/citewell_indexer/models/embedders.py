@@ -84,7 +84,7 @@ class RemoteEmbedder:
 
         # Given no key, the SDK would send OPENAI_API_KEY to whatever server this is.
         self._client = OpenAI(base_url=base_url, api_key=api_key or "none", max_retries=0)
-        self._model, self._prefixes = model, prefixes
+        self._model, self._key, self._prefixes = model, api_key, prefixes
         self.revision = f"remote:{model}{prefixes.mark}"
         self._silent_since = math.inf
         self._probing = threading.Lock()
@@ -170,7 +170,10 @@ class RemoteEmbedder:
             if vectors.ndim != 2 or not np.isfinite(vectors).all():
                 raise ValueError("its vectors are not lists of numbers")
         except (OpenAIError, AttributeError, LookupError, TypeError, ValueError) as error:
-            cause = f"{type(error).__name__}: {str(error)[:200]}"
+            said = str(error)  # It is logged, and may quote the key or a query.
+            for secret in filter(None, [self._key, *texts]):
+                said = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "...", said)
+            cause = f"{type(error).__name__}: {said[:200]}"
             status = getattr(error, "status_code", 0)
             is_large = status == 413 or (status in (400, 422, 500) and _TOO_LARGE.search(str(error)))
             raise (_TooLargeError if is_large else OutageError)(

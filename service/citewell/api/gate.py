@@ -57,7 +57,7 @@ def credential_of(headers: Mapping[str, str]) -> str:
 
 def note_caller(caller: Caller) -> None:
     if trace := current.get():
-        trace.caller = caller.actor
+        trace.caller, trace.is_admin = caller.actor, caller.is_admin
 
 
 def note_failure(error: CitewellError) -> None:

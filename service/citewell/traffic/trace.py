@@ -52,6 +52,7 @@ class Trace:
     transport: str
     method: str = ""
     caller: str = ""
+    is_admin: bool = False
     address: str = ""
     status: str = "OK"
     began: float = field(default_factory=time.monotonic)

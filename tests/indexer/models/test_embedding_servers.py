@@ -85,3 +85,9 @@ def test_vectors_made_without_prefixes_are_refused_until_they_are_made_again(rem
         assert not server.warned("citewell reindex")
     assert f"query: {QUERY}" in remote.texts
     assert any(text.startswith("passage: ") and LEAVE in text for text in remote.texts)
+
+
+def test_an_error_holds_neither_the_key_nor_the_query(remote, embedder):
+    remote.fault = 400, {"error": {"message": "sesame may not embed 'my salary'."}}
+    with pytest.raises(OutageError, match=r"\.\.\. may not embed '\.\.\.'"):
+        embedder.embed_query("my salary")

@@ -11,6 +11,7 @@ from typing import Any
 from citewell.answers.generate.options import ModelOptions
 from citewell.answers.generate.protocol import CompletionInfo, Message, ToolCall
 from citewell.answers.generate.reasoning import Reasoning, is_typical
+from citewell.traffic.causes import cause_for_caller
 from citewell.traffic.trace import check_wanted, next_pause, time_left, waiting
 from citewell_indexer.errors import CitewellError, InvalidArgumentError, UnavailableError
 from citewell_indexer.patience import Patience
@@ -55,7 +56,7 @@ class Llm:
             yield from filter(None, answer)
 
     def _chunks(self, request: Any, completion: CompletionInfo) -> Generator[str, None, None]:
-        chunks: queue.SimpleQueue[str | CitewellError | None] = queue.SimpleQueue()
+        chunks: queue.SimpleQueue[str | Exception | None] = queue.SimpleQueue()
         check_wanted()
         deadline = time.monotonic() + _SHARE * time_left()
         patience = Patience(min(self._seconds, deadline - time.monotonic()))
@@ -73,17 +74,16 @@ class Llm:
                     chunk = ""
                 else:
                     heard = time.monotonic()
-                if isinstance(chunk, CitewellError):
-                    raise chunk
+                if isinstance(chunk, Exception):
+                    raise self._failure(chunk)
                 if chunk is None:
                     return
                 if (length := length + len(chunk)) > _MAX_CHARACTERS:
                     completion.reason = "length"
                     return
                 if time.monotonic() > min(heard + self._seconds, deadline):
-                    raise UnavailableError(
-                        "The LLM did not answer in time. Check it, or raise CITEWELL_LLM_SECONDS."
-                    )
+                    remedy = cause_for_caller("Check the LLM, or raise CITEWELL_LLM_SECONDS.")
+                    raise UnavailableError(f"The LLM did not answer in time. {remedy}")
                 if chunk:
                     yield chunk
         finally:
@@ -112,7 +112,7 @@ class Llm:
         request: Any,
         patience: Patience,
         completion: CompletionInfo,
-        put: Callable[[str | CitewellError | None], None],
+        put: Callable[[str | Exception | None], None],
     ) -> None:
         try:
             reply = await self._send(request, patience, completion)
@@ -127,17 +127,24 @@ class Llm:
                 if not completion.reason:
                     raise ConnectionError("its stream broke off")
             put(None)
-        except (
-            Exception
-        ) as error:  # The SDK checks nothing of a reply's shape, so a bad one fails in any way.
-            cause = f"{type(error).__name__}: {error}"
-            cause = (cause.replace(self._key, "[key]") if self._key else cause)[:300]
-            if getattr(error, "status_code", None) in (400, 413, 422):
-                put(InvalidArgumentError(f"The LLM refused the request ({cause})."))
-            else:
-                put(
-                    UnavailableError(f"The LLM failed ({cause}). Check CITEWELL_LLM_BASE_URL and its server.")
-                )
+        except Exception as error:  # The SDK checks no reply's shape, so a bad one fails in any way.
+            put(error)
+
+    def _failure(self, error: Exception) -> CitewellError:
+        """Made in the caller's thread, which knows who will read it."""
+        cause = f"{type(error).__name__}: {error}"
+        cause = (cause.replace(self._key, "[key]") if self._key else cause)[:300]
+        if (status := getattr(error, "status_code", None)) in (400, 413, 422):
+            # Such a reply may quote the request, which no log may hold.
+            codes = ", ".join(
+                str(own) for name in ("type", "code", "param") if (own := getattr(error, name, None))
+            )
+            told = cause_for_caller(
+                f"It said: {cause}", f"The LLM refused a request with {status} ({codes[:200]})."
+            )
+            return InvalidArgumentError(f"The LLM refused the request, which may be too long for it. {told}")
+        setting = "CITEWELL_LLM_API_KEY" if status in (401, 403) else "CITEWELL_LLM_BASE_URL and its server"
+        return UnavailableError(f"The LLM failed. {cause_for_caller(f'Check {setting} ({cause}).')}")
 
 
 def _read(reply: Any, choice: Any, message: Any, completion: CompletionInfo) -> str:

@@ -7,6 +7,7 @@ from citewell.app.installation import Installation, Warn
 from citewell.search.query import Context
 from citewell.search.semantic import Semantic
 from citewell.search.views import View
+from citewell.traffic.causes import cause_for_caller
 from citewell.traffic.trace import fall_back, proceed, stage, time_left, waiting
 from citewell_indexer.domain.stores import VectorSpace
 from citewell_indexer.engines.protocol import Vectors
@@ -41,7 +42,7 @@ def embed_query(
             check_dimensions(store.space, len(vector))
             semantic = Semantic(store.space, _vectors(installation, view, store.space, timeout), vector)
     except UnavailableError as error:
-        fall_back("embed", warn, f"Results are ranked by keyword alone. {error}")
+        fall_back("embed", warn, f"Results are ranked by keyword alone. {cause_for_caller(error)}")
         return None
     behind = installation.database.cached_read(vectors.is_waiting, store.key)
     timeout = min(_VECTORS_SECONDS, _EMBEDDER_SHARE * time_left())

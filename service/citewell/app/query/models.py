@@ -8,6 +8,7 @@ from citewell.answers.verify import Judge, Premise, Verdict
 from citewell.answers.verify.entailment import Entails
 from citewell.answers.verify.judging import SupportJudge
 from citewell.app.installation import Installation, Warn
+from citewell.traffic.causes import cause_for_caller
 from citewell.traffic.trace import fall_back, stage, time_left
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.models.profiles import understands
@@ -26,7 +27,7 @@ def classifier(installation: Installation, warn: Warn) -> Classifier:
             with stage("classify"):
                 return load_classifier(installation)(query)
         except UnavailableError as error:
-            fall_back("classify", warn, f"The query was classified by rules alone. {error}")
+            fall_back("classify", warn, f"The query was classified by rules alone. {cause_for_caller(error)}")
             return rules.classify(query)
 
     return classify
@@ -70,7 +71,9 @@ def judge(installation: Installation, warn: Warn) -> Judge:
         try:
             return models.checker(models.roles.checker).entails
         except UnavailableError as error:
-            fall_back("check", warn, f"Citations were checked by word overlap alone. {error}")
+            fall_back(
+                "check", warn, f"Citations were checked by word overlap alone. {cause_for_caller(error)}"
+            )
             return None
 
     def no_time_for(language: str) -> None:

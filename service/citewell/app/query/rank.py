@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from citewell.app.installation import Installation, Warn
 from citewell.search.unindexed import KeywordScorer
+from citewell.traffic.causes import cause_for_caller
 from citewell.traffic.trace import fall_back, in_turns, stage
 from citewell_indexer.cores import usable_cores
 from citewell_indexer.errors import UnavailableError
@@ -24,6 +25,6 @@ def score_texts(installation: Installation, query: str, texts: Sequence[str], wa
             # Scores are rounded, so a plain sigmoid would make ties of all the good ones and all the bad.
             return [1 / (1 + math.exp(-logit / 3)) for logit in logits]
         except UnavailableError as error:
-            fall_back("rank", warn, f"Records are ranked by keyword alone. {error}")
+            fall_back("rank", warn, f"Records are ranked by keyword alone. {cause_for_caller(error)}")
     with stage("rank"):
         return KeywordScorer(texts).scores(query)

@@ -15,6 +15,7 @@ from citewell.answers.summary.sources import ExternalText, Source, hit_of
 from citewell.app.installation import Installation, Warn
 from citewell.search.query import parse_unindexed
 from citewell.search.retrieve import Hit
+from citewell.traffic.causes import cause_for_caller
 from citewell.traffic.trace import fall_back, in_turns, stage
 from citewell_indexer.domain.documents import Chunk
 from citewell_indexer.errors import UnavailableError
@@ -97,7 +98,7 @@ def _ranked(
                         e for part, own in zip(parts, by_part, strict=True) for e in rank(models, part, own)
                     ]
         except UnavailableError as error:
-            fall_back("read", warn, f"Answers were chosen by keyword alone. {error}")
+            fall_back("read", warn, f"Answers were chosen by keyword alone. {cause_for_caller(error)}")
     ranked: list[list[Candidate]] = [[] for _ in hits]
     for entry in sorted(entries, key=lambda entry: -entry.candidate.score):
         ranked[entry.hit].append(entry.candidate)
@@ -110,7 +111,7 @@ def _models(installation: Installation, warn: Warn) -> Models:
     try:
         reranker = models.cross_encoder(roles.reranker) if roles.reranker else None
     except UnavailableError as error:
-        fall_back("read", warn, f"Passages were ranked without the reranker. {error}")
+        fall_back("read", warn, f"Passages were ranked without the reranker. {cause_for_caller(error)}")
     has_reader = roles.reader not in ("", roles.ranker)
     return Models(ranker, reranker, partial(models.reader, roles.reader) if has_reader else None)
 

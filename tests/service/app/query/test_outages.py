@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 
+import openai
 import pytest
 
 from citewell.answers.extract import ranking
+from citewell.traffic import causes
 from citewell_indexer.models import embedders
 from tests.helpers.backends import HANG, Backends
 from tests.helpers.calls import SUMMARY, await_metric, metric, post_search
 from tests.helpers.embeddings_server import embeddings_server
 from tests.helpers.harness import branch, eventually, plain, serving
-from tests.helpers.policies import LEAVE, QUESTION, STORE, llm_settings, with_policies
+from tests.helpers.policies import LEAVE, QUESTION, STORE, asking, llm_settings, open_ai, with_policies
 from tests.helpers.word_embedder import WordEmbedder
 
 DEADLINE = {"x-server-timeout": "3"}
@@ -88,3 +90,23 @@ def test_the_reader_is_skipped_when_the_deadline_is_near(tmp_path, monkeypatch):
         assert LEAVE in response.json()["summary"]["summaryText"]
         assert "too little time" in response.headers["citewell-warning"]
         await_metric(server, "skipped_stages_total", 1, stage="read")
+
+
+@pytest.mark.parametrize("status", [400, 401])
+def test_a_providers_words_are_for_admins_and_the_log(remote, tmp_path, caplog, status):
+    causes._log_once.cache_clear()
+    with Backends() as llm, serving(tmp_path, **llm_settings(llm), **remote.settings) as server:
+        with_policies(server)
+        admin, reader = server.with_key("admin"), server.with_key("search")
+        llm.status, remote.fault = status, (401, {"error": {"message": "Not for org-beta."}})
+        for caller in reader, admin:
+            assert LEAVE in caller.summary(STORE, QUESTION, ignore_adversarial_query=True).summary_text
+            assert caller.warned("only quotes") and caller.warned("by keyword alone")
+            for detail in "org-acme", "org-beta", "CITEWELL_":
+                assert bool(caller.warned(detail)) == (caller is admin)
+            with pytest.raises(openai.APIStatusError) as raised:
+                open_ai(caller).chat.completions.create(**asking(model="assistant"))
+            assert ("org-acme" in str(raised.value)) == (caller is admin)
+    assert caplog.text.count("org-beta") == 1
+    assert ("org-acme" if status == 401 else "refused a request with 400") in caplog.text
+    assert "sesame" not in caplog.text
