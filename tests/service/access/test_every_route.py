@@ -16,7 +16,8 @@ from tests.helpers.harness import LOCATION, branch, markdown, readable_by, recor
 SECRETS = ("zeppelin", "takeover", "classified")
 OPEN = markdown("# Zebra\n\nThe zebra plan is a crossing.\n\n# More\n\nIt is painted.") | record(team="roads")
 CLOSED = markdown("# Zeppelin\n\nThe zebra plan is a takeover.") | record(team="classified", zeppelin=1)
-CHAT_PATHS, MODEL_PATHS = ("/v1/chat/completions", "/v1/messages"), ("/v1/models", "/v1/models/{id}")
+CHAT_PATHS = ("/v1/chat/completions", "/v1/messages", "/v1/responses")
+COUNT_PATH, MODEL_PATHS = "/v1/messages/count_tokens", ("/v1/models", "/v1/models/{id}")
 FOR_READERS = {
     *("Search", "SearchLite", "SearchWithEvidence", "CompleteQuery", "Rank"),
     *(
@@ -184,9 +185,10 @@ def test_every_http_route_is_accounted_for(guarded):
         "/mcp",
         *("/", "/static/{name}", "/auth/options", "/auth/start", "/auth/finish"),  # These hold no data.
         *CHAT_PATHS,
+        COUNT_PATH,
         *MODEL_PATHS,
     }
-    for verb, own in ("POST", (*CHAT_PATHS, "/mcp")), ("GET", (*MODEL_PATHS, "/metrics")):
+    for verb, own in ("POST", (*CHAT_PATHS, COUNT_PATH, "/mcp")), ("GET", (*MODEL_PATHS, "/metrics")):
         assert {requests.request(verb, guarded.url + path).status_code for path in own} == {401}
     for prefix in PREFIXES:
         assert requests.get(f"{guarded.url}{prefix}/{LOCATION}/dataStores").status_code == 403
@@ -199,7 +201,12 @@ def test_every_http_route_is_accounted_for(guarded):
 def test_a_closed_document_shows_in_no_chat(guarded, store, path, stream):
     def shown(client, model):
         messages = [{"role": "user", "content": "What is the zebra plan?"}]
-        body = {"model": model, "messages": messages, "max_tokens": 99, "stream": stream}
+        body = {
+            "model": model,
+            "input" if "responses" in path else "messages": messages,
+            "max_tokens": 99,
+            "stream": stream,
+        }
         return requests.post(guarded.url + path, json=body, headers=client.headers).text.lower()
 
     for model in store.rpartition("/")[2], "walk":

@@ -1,1 +1,1 @@
-"""The chat endpoints, in OpenAI's dialect and in Anthropic's."""
+"""The chat endpoints, in OpenAI's two dialects and in Anthropic's."""

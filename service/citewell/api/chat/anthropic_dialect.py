@@ -76,7 +76,7 @@ class _Metadata(BaseModel):
 class Request(BaseModel, extra="allow"):
     model: str
     messages: list[_Message] = Field(min_length=1)
-    max_tokens: PositiveInt
+    max_tokens: PositiveInt | None = None
     system: str | list[_Text] | None = None
     stream: bool | None = False
     web_search: StrictBool | None = False

@@ -69,7 +69,7 @@ class Request(BaseModel, extra="allow"):
 
     def whole(self, reply: Transcript) -> Json:
         message: Json = {"role": "assistant", "content": reply.text or (None if reply.tool_calls else "")}
-        message |= {"annotations": reply.annotations()} | (
+        message |= {"annotations": _annotations(reply)} | (
             {"tool_calls": _calls(reply)} if reply.tool_calls else {}
         )
         choice = {"index": 0, "message": message, "finish_reason": reply.reason}
@@ -88,7 +88,7 @@ class Request(BaseModel, extra="allow"):
         yield chunk({"role": "assistant", "content": ""})
         yield from (chunk({"content": piece}) for piece in reply.pieces())
         yield from (chunk({"tool_calls": [{"index": at, **call}]}) for at, call in enumerate(_calls(reply)))
-        if annotations := reply.annotations():
+        if annotations := _annotations(reply):
             yield chunk({"annotations": annotations})
         yield chunk({}, reply.reason, **reply.extras())
         if self.stream_options and self.stream_options.include_usage:
@@ -114,6 +114,10 @@ def _message(message: _Message) -> Json:
 
 def _head(reply: Transcript, kind: str) -> Json:
     return {"id": f"chatcmpl-{reply.id}", "object": kind, "created": int(time.time()), "model": reply.model}
+
+
+def _annotations(reply: Transcript) -> list[Json]:
+    return [{"type": "url_citation", "url_citation": own} for own in reply.url_citations()]
 
 
 def _calls(reply: Transcript) -> list[Json]:

@@ -1,4 +1,4 @@
-"""The routes, and the one error body that suits both dialects."""
+"""The routes, and the one error body that suits every dialect."""
 
 from contextlib import closing, suppress
 from functools import partial
@@ -10,7 +10,7 @@ from starlette.routing import Route
 
 from citewell.answers.generate.prompts import text_of
 from citewell.api.call import Call
-from citewell.api.chat import anthropic_dialect, openai_dialect
+from citewell.api.chat import anthropic_dialect, openai_dialect, responses_dialect
 from citewell.api.chat.transcript import Json, Transcript
 from citewell.api.gate import for_named_user, note_failure, only_known_errors
 from citewell.api.http_calls import (
@@ -25,11 +25,12 @@ from citewell.api.http_calls import (
 )
 from citewell.api.http_replies import Parts, Produced, Streamed, in_thread
 from citewell.api.shares import queue_as
-from citewell.app.conversation.chat import chat, list_models
+from citewell.app.conversation.chat import chat, count_tokens, list_models
 from citewell.traffic.trace import proceed
 from citewell_indexer.errors import CitewellError, InvalidArgumentError, NotFoundError, quoted
 
-_Dialect = type[openai_dialect.Request] | type[anthropic_dialect.Request]
+_Request = openai_dialect.Request | responses_dialect.Request | anthropic_dialect.Request
+_Dialect = type[_Request]
 _ERROR_TYPES = {
     400: "invalid_request_error",
     401: "authentication_error",
@@ -73,12 +74,12 @@ def _answer(dialect: _Dialect, call: Call, body: bytes) -> Parts:
     except CitewellError as error:
         outcome = error.code
         note_failure(error)
-        yield dialect.event(_error_body(error)) if streaming else _error_response(error)
+        yield request.event(_error_body(error)) if streaming else _error_response(error)
     finally:
         call.installation.audit.record(call.caller, "Chat", model, question, outcome)
 
 
-def _read(dialect: _Dialect, body: bytes) -> openai_dialect.Request | anthropic_dialect.Request:
+def _read(dialect: _Dialect, body: bytes) -> _Request:
     try:
         return dialect.model_validate_json(body)
     except ValidationError as error:
@@ -86,6 +87,22 @@ def _read(dialect: _Dialect, body: bytes) -> openai_dialect.Request | anthropic_
         problem = max(error.errors(), key=lambda own: len(own["loc"]))
         place = ".".join(str(step) for step in problem["loc"] if "[" not in str(step))
         raise InvalidArgumentError(f"{place or 'The body'}: {problem['msg'][:300]}.") from error
+
+
+async def _count_tokens(request: Request) -> Response:
+    try:
+        call = await begin_call(request, "CountTokens", admission_of(request).reads, admin=False)
+        tokens = await in_thread(partial(_tokens, call, await read_body(request, call.caller)))
+    except CitewellError as error:
+        return _error_response(error)
+    return with_warnings(JSONResponse({"input_tokens": tokens}, headers=HEADERS), call)
+
+
+def _tokens(call: Call, body: bytes) -> int:
+    with only_known_errors("CountTokens"):
+        queue_as(call.caller, call.admission.reads)
+        proceed()
+        return count_tokens(call.installation, _read(anthropic_dialect.Request, body).chat(call.warn))
 
 
 async def _models(request: Request) -> Response:
@@ -138,6 +155,8 @@ def _error_response(error: CitewellError) -> Response:
 CHAT_ROUTES = (
     Route("/v1/chat/completions", partial(_chat, openai_dialect.Request), methods=["POST"]),
     Route("/v1/messages", partial(_chat, anthropic_dialect.Request), methods=["POST"]),
+    Route("/v1/messages/count_tokens", _count_tokens, methods=["POST"]),
+    Route("/v1/responses", partial(_chat, responses_dialect.Request), methods=["POST"]),
     Route("/v1/models", _models),
     Route("/v1/models/{id}", _models),
 )

@@ -1,4 +1,4 @@
-"""A reply as it has been written so far, and the parts of it that both dialects share."""
+"""A reply as it has been written so far, and the parts of it that the dialects share."""
 
 import secrets
 from collections.abc import Iterator
@@ -55,17 +55,9 @@ class Transcript:
             self._reply.completion.output_tokens or 0,
         )
 
-    def annotations(self) -> list[Json]:
+    def url_citations(self) -> list[Json]:
         return [
-            {
-                "type": "url_citation",
-                "url_citation": {
-                    "start_index": start,
-                    "end_index": end,
-                    "url": self._url(at),
-                    "title": self._title(at),
-                },
-            }
+            {"start_index": start, "end_index": end, "url": self._url(at), "title": self._title(at)}
             for claim, (start, end) in marker_spans(self._claims)
             for at in claim.references
         ]

@@ -1,5 +1,6 @@
 """A turn of a chat, in whichever dialect it came."""
 
+import json
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from citewell.app.query.search import MAX_QUERY_LENGTH, SearchParams, find
 from citewell.app.query.summary import Claims, GenerationRequest, llm_model, quote, token_counter, write
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.errors import InvalidArgumentError, NotFoundError, quoted
+from citewell_indexer.models.tokens import CountTokens
 
 NO_STORE = "assistant"
 _SPEC = SummarySpec()
@@ -56,12 +58,11 @@ def list_models(installation: Installation) -> dict[str, str]:
 
 def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) -> Reply:
     """Returns when the searches are done."""
-    if len(request.messages) > _MAX_MESSAGES:
-        raise InvalidArgumentError(f"messages has more than {_MAX_MESSAGES:,} entries. Leave out the oldest.")
+    _check_length(request)
     # The question of a long message, such as one with a pasted text, is most often at its end.
     asked = [text_of(own)[-MAX_QUERY_LENGTH:] for own in request.messages if own["role"] == "user"]
     if not asked:
-        raise InvalidArgumentError("messages has no user message. Add the question as one.")
+        raise InvalidArgumentError("The request has no user message. Add the question as one.")
     target = _target(installation, request.model)
     searches = bool(asked[-1].strip() and (target or request.web_search))
     question = question_of(installation, asked if searches else asked[-1:], "", warn)
@@ -74,7 +75,7 @@ def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) 
     )
     count, completion = token_counter(installation), CompletionInfo()
     excerpts = fit(sources, installation.settings.llm_source_tokens, count)
-    tokens = count(sources_text(excerpts)) + sum(count(text_of(message)) + 4 for message in request.messages)
+    tokens = count(sources_text(excerpts)) + _own_tokens(request, count)
     if model := llm_model(installation, "", warn):
         chosen = choose_sources(sources, _SPEC)
         if sources or target:  # With nothing found, the LLM may still greet, or call a tool.
@@ -92,6 +93,24 @@ def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) 
         nothing = _NOT_FOUND if target or request.web_search else _NO_LLM
         claims = _quoted(installation, generation, sources, nothing, completion, warn)
     return Reply(sources, _counted(installation, claims, completion), completion, tokens)
+
+
+def count_tokens(installation: Installation, request: Chat) -> int:
+    """Of what the caller sent. Nothing is searched, so the sources are left out."""
+    _check_length(request)
+    _target(installation, request.model)
+    return _own_tokens(request, token_counter(installation))
+
+
+def _check_length(request: Chat) -> None:
+    if len(request.messages) > _MAX_MESSAGES:
+        raise InvalidArgumentError(f"messages has more than {_MAX_MESSAGES:,} entries. Leave out the oldest.")
+
+
+def _own_tokens(request: Chat, count: CountTokens) -> int:
+    tools = [request.options.get("tools"), *(message.get("tool_calls") for message in request.messages)]
+    in_tools = sum(count(json.dumps(own, ensure_ascii=False)) for own in tools if own)
+    return in_tools + sum(count(text_of(message)) + 4 for message in request.messages)
 
 
 def _target(installation: Installation, model: str) -> Target | None:

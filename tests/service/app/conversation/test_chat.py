@@ -215,6 +215,29 @@ def test_errors(writing, backends, sdk):
         create(**asking(model="assistant"), stream=True)
 
 
+def test_messages_need_no_max_tokens(writing, backends):
+    backends.says(f"{LEAVE} [1]")
+    reply = anthropic_client(writing).messages.create(**asking(max_tokens=anthropic.omit), timeout=60)
+    assert reply.content[0].text == f"{LEAVE} [1]"
+    assert "max_tokens" not in backends.prompts[-1]
+
+
+def test_counting_tokens_asks_nobody(writing, quoting, backends):
+    def count(**fields):
+        request = asking(web=True, **fields)
+        del request["max_tokens"]
+        return anthropic_client(writing).messages.count_tokens(**request).input_tokens
+
+    tools = [{"name": "clock", "input_schema": SCHEMA}]
+    assert count() < count(system="Be brief.") < count(system="Be brief.", tools=tools)
+    assert (
+        count() == anthropic_client(quoting).messages.create(**asking(model="assistant")).usage.input_tokens
+    )
+    assert (backends.prompts, backends.searches) == ([], [])
+    with pytest.raises(anthropic.NotFoundError, match="'gpt' is no data store"):
+        count(model="gpt")
+
+
 def test_models(quoting):
     for client in open_ai(quoting), anthropic_client(quoting):
         assert {"policies", "assistant"} <= {model.id for model in client.models.list()}
