@@ -27,6 +27,7 @@ class Backends(Loopback):
         self.numbers_calls = True  # Gemini sends each call whole, with no index.
         self.unsupported = ()  # Options that it refuses, as OpenAI's reasoning models do.
         self.pages, self.web_status, self.searches = PAGES, 200, []
+        self.web_refusals, self.web_extras = [], {}  # The headers of each 429, and more fields for SearXNG.
         self.web_open, self.hung_up = threading.Event(), threading.Event()
         self.web_open.set()
 
@@ -46,11 +47,16 @@ class _Handler(BaseHTTPRequestHandler):
             {"path": url.path, "token": self.headers["x-subscription-token"], **dict(parse_qsl(url.query))}
         )
         script.web_open.wait()
-        if url.path == "/search":
-            self._json({"results": script.pages, "unresponsive_engines": []}, script.web_status)
+        if script.web_refusals:
+            self._head(429, "text/plain", script.web_refusals.pop(0))
+        elif url.path == "/search":
+            reply = {"results": script.pages, "unresponsive_engines": []}
+            self._json(reply | script.web_extras, script.web_status)
         else:
             results = [
-                {"title": p["title"], "url": p["url"], "description": p["content"]} for p in script.pages
+                {"title": p["title"], "url": p["url"], "description": p["content"]}
+                | ({"extra_snippets": p.get("more")} if "extra_snippets=true" in url.query else {})
+                for p in script.pages
             ]
             self._json({"web": {"results": results}} if results else {}, script.web_status)
 
@@ -127,8 +133,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _head(self, status, kind, headers=()):
         self.send_response(status)
-        for header in headers:
-            self.send_header(*header)
+        for name, value in dict(headers).items():
+            self.send_header(name, value)
         self.send_header("content-type", kind)
         self.send_header("location", f"{self.server.url}/elsewhere")
         self.end_headers()

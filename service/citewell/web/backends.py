@@ -1,18 +1,16 @@
 """SearXNG and Brave."""
 
 import html
-import json
 import re
-import time
 from typing import Any, NamedTuple
 
+from citewell.web.fetching import get_json
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.settings import Settings
 
 MAX_WORDS, MAX_CHARACTERS = 50, 400  # Brave's limits.
 _RESULTS = 5
-_SECONDS = 10
-_MAX_BYTES = 5_000_000
+_DIRECT_RESULTS = 2  # Answers and infoboxes, which come first.
 _MAX_TITLE, _MAX_TEXT = 200, 2000
 _REMEDIES = {
     403: "Allow the json format in its settings.",
@@ -40,9 +38,14 @@ def search_web(settings: Settings, query: str) -> list[WebResult]:
         entries = _searxng(settings.searxng_url, query) if settings.searxng_url else _brave(settings, query)
         results: dict[str, WebResult] = {}
         for title, url, text in entries:
-            if re.fullmatch(r"https?://[!-~\u00a1-\ud7ff]{1,2000}", url or "") and len(results) < _RESULTS:
+            if not _is_link(url):
+                continue
+            if known := results.get(url):  # An answer is often taken from a page that is also a result.
+                texts = dict.fromkeys([known.text, _plain(text)])
+                results[url] = known._replace(text=" ".join(texts).strip()[:_MAX_TEXT])
+            elif len(results) < _RESULTS:
                 title = _plain(title)[:_MAX_TITLE] or url
-                results.setdefault(url, WebResult(title, url, _plain(text)[:_MAX_TEXT] or title))
+                results[url] = WebResult(title, url, _plain(text)[:_MAX_TEXT] or title)
     except httpx2.HTTPStatusError as error:
         status = error.response.status_code
         raise UnavailableError(
@@ -58,16 +61,34 @@ def search_web(settings: Settings, query: str) -> list[WebResult]:
 def _searxng(url: str, query: str) -> list[tuple[Any, Any, Any]]:
     # In front of a word, these would choose an engine, a language or a timeout, or redirect.
     query = re.sub(r"(?<!\S)[!:<]+", "", query)
-    reply = _get(f"{url.rstrip('/').removesuffix('/search')}/search", {"q": query, "format": "json"}, {})
-    if not reply["results"] and reply.get("unresponsive_engines"):
+    reply = get_json(f"{url.rstrip('/').removesuffix('/search')}/search", {"q": query, "format": "json"}, {})
+    pages = [(own.get("title"), own.get("url"), own.get("content")) for own in reply["results"]]
+    titles = {url: title for title, url, _ in pages}
+    # An answer with no page cannot be cited, and may be about the server itself, such as its address.
+    answers = [own for own in reply.get("answers") or () if isinstance(own, dict)]
+    direct = [(titles.get(own.get("url")), own.get("url"), own.get("answer")) for own in answers]
+    direct += map(_infobox, reply.get("infoboxes") or ())
+    direct = [(title, url, text) for title, url, text in direct if text and _is_link(url)]
+    if not (direct or pages) and reply.get("unresponsive_engines"):
         raise UnavailableError("SearXNG's engines did not answer. Check its log.")
-    return [(own.get("title"), own.get("url"), own.get("content")) for own in reply["results"]]
+    return direct[:_DIRECT_RESULTS] + pages
+
+
+def _infobox(box: dict[str, Any]) -> tuple[Any, Any, Any]:
+    links = [box.get("id"), *(own.get("url") for own in box.get("urls") or ())]
+    facts = [
+        f"{own['label']}: {own['value']}."
+        for own in box.get("attributes") or ()
+        if own.get("label") and isinstance(own.get("value"), str | int | float)
+    ]
+    text = " ".join([box.get("content") or "", *facts]).strip()
+    return box.get("infobox"), next(filter(_is_link, links), None), text
 
 
 def _brave(settings: Settings, query: str) -> list[tuple[Any, Any, Any]]:
-    reply = _get(
+    reply = get_json(
         f"{settings.brave_url.rstrip('/')}/res/v1/web/search",
-        {"q": query, "count": str(_RESULTS), "text_decorations": "false"},
+        {"q": query, "count": str(_RESULTS), "text_decorations": "false", "extra_snippets": "true"},
         {"x-subscription-token": settings.brave_api_key.get_secret_value()},
     )
     return [
@@ -80,19 +101,8 @@ def _brave(settings: Settings, query: str) -> list[tuple[Any, Any, Any]]:
     ]
 
 
-def _get(url: str, parameters: dict[str, str], headers: dict[str, str]) -> Any:
-    import httpx2
-
-    body, deadline = bytearray(), time.monotonic() + _SECONDS
-    headers = headers | {"accept": "application/json"}
-    with httpx2.stream(
-        "GET", url, params=parameters, headers=headers, timeout=_SECONDS, follow_redirects=False
-    ) as response:
-        for piece in response.raise_for_status().iter_bytes():
-            body += piece
-            if len(body) > _MAX_BYTES or time.monotonic() > deadline:
-                raise UnavailableError("The search back end's reply was too long or too slow. Check its URL.")
-    return json.loads(body)
+def _is_link(url: object) -> bool:
+    return isinstance(url, str) and bool(re.fullmatch(r"https?://[!-~\u00a1-\ud7ff]{1,2000}", url))
 
 
 def _plain(text: str | None) -> str:

@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from citewell.access.callers import Caller
-from citewell.access.keys import without_secrets
-from citewell.answers.generate.stream import split
-from citewell.answers.questions import Question, content_words, is_question
+from citewell.answers.questions import Question
 from citewell.answers.summary.sources import ExternalText, Source
+from citewell.app.conversation.web_query import web_query
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.reading import external_sources
 from citewell.traffic.trace import fall_back, proceed, waiting
 from citewell.web import backends
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.store import accounts, allowances
-from citewell_indexer.text.words import fold, folded_words
 
 
 def web_sources(
@@ -41,9 +39,7 @@ def web_sources(
                 f"The web was not searched: today's {allowance:,} searches are used up until 00:00 UTC.",
             )
             return []
-    context = " ".join(_context(asked, question).split()[: backends.MAX_WORDS // 2])
-    context, results = context[: backends.MAX_CHARACTERS // 2], []
-    query = without_secrets(f"{context} {_question_in(asked[-1])}").strip()
+    query, results = web_query(asked, question), []
     try:
         with waiting("web"):
             results = backends.search_web(settings, query)
@@ -60,19 +56,3 @@ def web_sources(
         if results
         else []
     )
-
-
-def _context(asked: Sequence[str], question: Question) -> str:
-    """What the last turn leans on. Of an LLM's rewriting, only the words that the user wrote may go out."""
-    if question.earlier or not asked[1:]:
-        return question.context
-    written = {*folded_words(" ".join(asked[:-1]))} - {*folded_words(asked[-1])}
-    return " ".join(word for word in content_words(question.text) if fold(word) in written)
-
-
-def _question_in(message: str) -> str:
-    """A long message is most often a pasted text with a question, and only the question should go out."""
-    if len(message) <= backends.MAX_CHARACTERS and len(message.split()) <= backends.MAX_WORDS:
-        return message
-    sentences = [piece.text for piece in split([message], "en")] or [message]
-    return next((own for own in (sentences[-1], sentences[0]) if is_question(own)), sentences[-1])

@@ -48,6 +48,87 @@ def test_2_the_query_is_the_last_user_message_with_earlier_ones_as_context(writi
     ]
 
 
+@pytest.mark.parametrize(
+    ("earlier", "follow_up", "alone"),
+    [
+        (
+            "I am travelling to Lisbon on Saturday",
+            "What will the weather be like there?",
+            "Is there life on Mars?",
+        ),
+        ("Ich reise nach Lissabon", "Wie komme ich dorthin?", "Wie hoch ist der Eiffelturm?"),
+        ("Je vais à Lisbonne", "Quel temps fera-t-il là-bas ?", "Je vais à Porto, que voir là-bas ?"),
+        ("Viajo a Lisboa", "¿Qué tiempo hará allí?", "¿Qué hay más allá de Plutón?"),
+        ("Vou a Lisboa", "Como estará o tempo lá?", "Qual é a capital da Austrália?"),
+        ("Vado a Lisbona", "Che tempo farà lì?", "Quanto è alto il Monte Bianco?"),
+        ("Ik ga naar Lissabon", "Hoe wordt het weer daar?", "Hoe hoog is de Domtoren?"),
+        ("Jag åker till Lissabon", "Hur blir vädret där?", "Hur högt är Kebnekaise?"),
+        ("Jadę do Lizbony", "Jaka będzie tam pogoda?", "Jaka jest stolica Australii?"),
+        ("Я еду в Лиссабон", "Какая там будет погода?", "Сколько стоит таможенная пошлина?"),
+        ("Lizbon'a gidiyorum", "Orada hava nasıl olacak?", "Tam zamanlı çalışma kaç saat?"),
+        ("سأسافر إلى لشبونة", "كيف سيكون الطقس هناك؟", "هل هناك حياة على المريخ؟"),
+        ("मैं लिस्बन जा रहा हूँ", "वहाँ मौसम कैसा रहेगा?", "भारत की राजधानी क्या है?"),
+        ("我周六去里斯本", "周六那里的天气怎么样？", "澳大利亚的首都是哪个城市？"),
+        ("リスボンに行きます", "そこの天気はどうですか？", "富士山の高さは何メートルですか？"),
+        ("리스본에 갑니다", "거기 날씨는 어때요?", "호주의 수도는 어디인가요?"),
+    ],
+)
+def test_only_a_follow_up_takes_earlier_turns_along(quoting, backends, earlier, follow_up, alone):
+    user = quoting.with_key("search", user_with(quoting, 3))
+    for question in follow_up, alone:
+        ask(user, question, earlier=["My salary is private.", "Noted.", earlier, "Enjoy it."])
+    assert [own["q"] for own in backends.searches] == [f"{earlier} {follow_up}", alone]
+
+
+def test_a_rewriting_gives_context_in_the_users_own_forms(writing, backends):
+    follow_up = "Jaka będzie pogoda na miejscu?"
+    for rewritten in "Jaka będzie pogoda na miejscu w Lizbonie, Portugalia?", follow_up:
+        backends.says(rewritten)
+        ask(writing, follow_up, earlier=["Jadę do Lizbony", "Portugalia!"])
+    assert [own["q"] for own in backends.searches] == [f"Lizbony {follow_up}", follow_up]
+
+
+def test_braves_extra_snippets_can_answer(quoting, backends):
+    backends.pages = [PAGES[0] | {"content": "Read on.", "more": ["The moon causes the tides."]}]
+    assert "The moon causes the tides. [1]" in ask(quoting).choices[0].message.content
+
+
+def test_searxngs_answers_and_infoboxes_come_first(writing, backends):
+    moon = "https://wiki.example/Moon"
+    box = {"infobox": "Moon", "id": "Q405", "content": "It orbits.", "urls": [{"title": "Wiki", "url": moon}]}
+    box["attributes"] = [{"label": "Radius", "value": "1,737 km"}, {"label": "Map", "image": {"src": moon}}]
+    answers = ["Old style.", {"answer": "Your IP is 192.0.2.1", "url": None}, {"url": moon, "current": {}}]
+    answers.append({"answer": "Gravity does.", "url": PAGES[2]["url"]})
+    backends.web_extras = {"answers": answers, "infoboxes": [box]}
+    assert [own["title"] for own in ask(writing).sources] == ["Waves", "Moon", "Tides", "Salt"]
+    told = " ".join(backends.prompt.split())
+    assert "[1] Waves Gravity does. Wind causes waves." in told
+    assert "[2] Moon It orbits. Radius: 1,737 km." in told
+    assert "Your IP" not in told
+    backends.pages, backends.web_extras = [], {"infoboxes": [box], "unresponsive_engines": [["a", "timeout"]]}
+    assert [own["url"] for own in ask(writing).sources] == [moon]
+
+
+@pytest.mark.parametrize(
+    ("name", "brief", "long"),
+    [
+        ("writing", {"retry-after": "0"}, {"retry-after": "3600"}),
+        (
+            "quoting",
+            {"x-ratelimit-remaining": "0, 1000", "x-ratelimit-reset": "0, 1419704"},
+            {"x-ratelimit-remaining": "0, 0", "x-ratelimit-reset": "0, 1419704"},
+        ),
+    ],
+)
+def test_a_429_is_tried_again_only_if_the_wait_fits(request, backends, name, brief, long):
+    server = request.getfixturevalue(name)
+    user = server.with_key("search", user_with(server, 2))
+    backends.web_refusals = [brief] * 2
+    assert (ask(user).sources, len(backends.searches)) == (SOURCES, 3)
+    backends.web_refusals = [long]
+    assert ("429" in ask(user).warnings[0], len(backends.searches)) == (True, 4)
+
+
 def test_only_the_users_own_words_go_out(writing, backends):
     call = {"role": "assistant", "content": [{"type": "tool_use", "id": "c", "name": "read", "input": {}}]}
     result = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "c", "content": "Private."}]}
@@ -101,6 +182,7 @@ def test_5_and_6_the_usual_shape_and_every_source(quoting, backends):
         "q": TIDES,
         "count": "5",
         "text_decorations": "false",
+        "extra_snippets": "true",
     }
     assert backends.searches[0] == wanted
 
@@ -172,7 +254,7 @@ def test_10_the_allowance_is_exact_under_concurrent_requests(quoting, backends):
     assert sum(hasattr(reply, "sources") for reply in replies) == len(backends.searches) == 5
 
 
-@pytest.mark.parametrize("status", [302, 403, 422, 429, 500])
+@pytest.mark.parametrize("status", [302, 403, 422, pytest.param(429, marks=pytest.mark.slow), 500])
 def test_11_a_spent_allowance_or_a_failing_back_end_is_still_answered(writing, backends, status):
     spent, fresh = (writing.with_key("search", user_with(writing, searches)) for searches in (0, 1))
     backends.web_status, backends.chunks = status, ["Hello. [7]"]
@@ -180,7 +262,7 @@ def test_11_a_spent_allowance_or_a_failing_back_end_is_still_answered(writing, b
         assert (reply.choices[0].message.content, hasattr(reply, "sources")) == ("Hello.", False)
         assert cause in reply.warnings[0]
     backends.web_status = 200
-    assert (ask(fresh).sources, len(backends.searches)) == (SOURCES, 2)
+    assert (ask(fresh).sources, len(backends.searches)) == (SOURCES, 5 if status == 429 else 2)
 
 
 def test_12_tools_start_no_search(writing, backends):
