@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from citewell.access.callers import OPERATOR
+from citewell.access.callers import OPERATOR, Caller
 from citewell.api.gate import note_caller, only_known_errors
 from citewell.api.http_calls import HEADERS, admission_of, check_local, failure, take_ticket
 from citewell.api.http_replies import Parts, Produced
@@ -30,6 +30,13 @@ _HEADERS = HEADERS | {"referrer-policy": "no-referrer"}
 def link_url(http_url: str, document: Document, link: originals.Link) -> str:
     name = " ".join(originals.file_name(document).split())  # For people only. A route takes no line break.
     return f"{http_url}/originals/{link.token}/{quote(name, safe='')}"
+
+
+def clickable_url(installation: Installation, caller: Caller, http_url: str, document: Document) -> str:
+    """Its live link, or else a signed one: a browser opens neither file:// nor s3://."""
+    if document.link.lower().startswith(("http://", "https://")):
+        return document.link
+    return link_url(http_url, document, originals.sign_link(installation, caller, document))
 
 
 async def _serve(request: Request) -> Response:

@@ -36,7 +36,10 @@ def mcp(store: str, user_id: str, **flags: Any) -> None:
                     "This installation has keys. Set CITEWELL_API_KEY, or give --user."
                 )
             caller = access.authenticate(installation, key) if key else command_caller()
-            return Use(installation, access.acting_for(installation, caller, user_id), store)
+            # A server with keys honours a link only if one of them stands behind it.
+            url = installation.settings.public_url if key or access.is_open(installation) else None
+            reader = access.acting_for(installation, caller, user_id)
+            return Use(installation, reader, store, (url or "").rstrip("/"))
 
         admit("").target(store)  # A mistake shows at the start, and not in the middle of a conversation.
         anyio.run(serve_stdio, admit)

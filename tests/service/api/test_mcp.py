@@ -125,6 +125,27 @@ def test_a_closed_document_shows_in_no_tool(admin, closed, connect):
     anyio.run(converse)
 
 
+def test_every_url_opens_in_a_browser_for_as_long_as_the_key_lasts(admin, closed):
+    reader = admin.with_key("search", "u1")
+    (found,) = once(over_http(reader), "search", query="zebra")["results"]
+    (cited,) = once(over_http(reader), "answer", query="Which zebra grazes?", store=closed)["citations"]
+    urls = [own["url"] for own in (found, cited, once(over_http(reader), "fetch", id=found["id"]))]
+    assert [requests.get(url).text for url in urls] == ["A zebra grazes."] * 3
+    revoke_key(admin.installation, reader.key.split("_")[1])
+    assert requests.get(urls[0]).status_code == 403
+
+
+@pytest.mark.slow
+def test_over_stdio_a_link_is_signed_only_if_a_server_would_honour_it(admin, monkeypatch):
+    def url(*arguments):
+        return once(over_stdio(*arguments), "search", query=QUESTION)["results"][0]["url"]
+
+    assert url(admin).startswith("file://")
+    monkeypatch.setenv("CITEWELL_PUBLIC_URL", admin.url)
+    assert requests.get(url(admin)).content == (EXAMPLES / "leave.pdf").read_bytes()
+    assert url(admin.but(key=None), "--user", "u1").startswith("file://")
+
+
 def test_a_store_is_chosen_by_the_call_or_else_the_url(admin, closed):
     def total(path, **arguments):
         return once(over_http(admin, path), "search", query="zebra", **arguments)["total"]

@@ -1,6 +1,8 @@
 """The routes, and the one error body that suits every dialect."""
 
+from collections.abc import Mapping
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import partial
 
 from pydantic import ValidationError
@@ -11,8 +13,9 @@ from starlette.routing import Route
 from citewell.answers.generate.prompts import text_of
 from citewell.api.call import Call
 from citewell.api.chat import anthropic_dialect, openai_dialect, responses_dialect
+from citewell.api.chat.markers import wants_links, without_links
 from citewell.api.chat.transcript import Json, Transcript
-from citewell.api.gate import for_named_user, note_failure, only_known_errors
+from citewell.api.gate import USER_HEADER, for_named_user, note_failure, only_known_errors
 from citewell.api.http_calls import (
     HEADERS,
     STATUSES,
@@ -43,25 +46,30 @@ _ERROR_TYPES = {
 async def _chat(dialect: _Dialect, request: Request) -> Response:
     try:
         call = await begin_call(request, "Chat", admission_of(request).models, admin=False)
-        return Produced(partial(_answer, dialect, call, await read_body(request, call.caller)))
+        return Produced(
+            partial(_answer, dialect, call, request.headers, await read_body(request, call.caller))
+        )
     except CitewellError as error:
         return _error_response(error)
 
 
-def _answer(dialect: _Dialect, call: Call, body: bytes) -> Parts:
+def _answer(dialect: _Dialect, call: Call, headers: Mapping[str, str], body: bytes) -> Parts:
     streaming, outcome, model, question = False, "CANCELLED", "", ""
     try:
         with only_known_errors("Chat"):
             request = _read(dialect, body)
-            call = for_named_user(call, request.user_id, "The body's user")
+            links = wants_links(headers)
+            if not headers.get(USER_HEADER):  # LibreChat always puts an id of its own in the body.
+                call = for_named_user(call, request.user_id, "The body's user")
             queue_as(call.caller, call.admission.models)
             proceed()
             asked = request.chat(call.warn)
+            asked = replace(asked, messages=list(map(without_links, asked.messages)))
             model = asked.model
             question = next((text_of(own) for own in reversed(asked.messages) if own["role"] == "user"), "")
             reply = chat(call.installation, call.caller, asked, call.warn)
             with closing(reply.claims):
-                transcript = Transcript(call, model, reply)
+                transcript = Transcript(call, model, reply, links=links)
                 if streaming := asked.streams:
                     yield with_warnings(Streamed("text/event-stream", HEADERS), call)
                     yield from request.events(transcript)

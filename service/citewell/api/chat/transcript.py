@@ -6,34 +6,36 @@ from functools import cache
 from typing import Any
 
 from citewell.answers.generate.protocol import ToolCall
-from citewell.answers.summary.citations import Claim, Support, marked_text, marker_spans
+from citewell.answers.summary.citations import Claim, Support, marker_spans
 from citewell.api.call import Call
-from citewell.api.links import link_url
+from citewell.api.chat.markers import linked
+from citewell.api.links import clickable_url
 from citewell.app.conversation.chat import Reply
-from citewell.app.documents.originals import sign_link
 from citewell_indexer.domain.documents import Document
+from citewell_indexer.text.spans import Span
 
 Json = dict[str, Any]
 
 
 class Transcript:
-    def __init__(self, call: Call, model: str, reply: Reply) -> None:
+    def __init__(self, call: Call, model: str, reply: Reply, *, links: bool) -> None:
         """Waits for the first sentence, so that a failure before it can still be a plain error."""
         self.model, self.id, self._call, self._reply = model, secrets.token_hex(12), call, reply
         self._first = next(reply.claims, None)
         self._claims: list[Claim] = []
+        self._links = links
         self._url = cache(self._make_url)
 
     def pieces(self) -> Iterator[str]:
         claim = self._first
         while claim:
             self._claims.append(claim)
-            yield claim.marked
+            yield self._shown(claim)[0]
             claim = next(self._reply.claims, None)
 
     @property
     def text(self) -> str:
-        return marked_text(self._claims)
+        return "".join(self._shown(claim)[0] for claim in self._claims)
 
     @property
     def reason(self) -> str:
@@ -56,11 +58,13 @@ class Transcript:
         )
 
     def url_citations(self) -> list[Json]:
-        return [
-            {"start_index": start, "end_index": end, "url": self._url(at), "title": self._title(at)}
-            for claim, (start, end) in marker_spans(self._claims)
-            for at in claim.references
-        ]
+        citations, offset = [], 0
+        for claim in self._claims:
+            text, marker = self._shown(claim)
+            span = {"start_index": offset + marker.start, "end_index": offset + marker.end}
+            citations += [span | {"url": self._url(at), "title": self._title(at)} for at in claim.references]
+            offset += len(text)
+        return citations
 
     def extras(self) -> Json:
         """The top-level fields that the dialects lack."""
@@ -73,6 +77,14 @@ class Transcript:
         return {"citations": list(map(self._citation, supports))} | {
             key: own for key, own in optional.items() if own
         }
+
+    def _shown(self, claim: Claim) -> tuple[str, Span]:
+        """Its text, and where its marker lies in that."""
+        text, (start, end) = claim.marked, next((own for _, own in marker_spans([claim])), Span(0, 0))
+        marker = text[start:end]
+        if self._links:
+            marker = " ".join(linked(at, self._url(at)) for at in claim.references)
+        return text[:start] + marker + text[end:], Span(start, start + len(marker))
 
     def _citation(self, support: Support) -> Json:
         document = self._reply.sources[support.reference].document
@@ -96,6 +108,6 @@ class Transcript:
 
     def _make_url(self, reference: int) -> str:
         document, call = self._reply.sources[reference].document, self._call
-        if not isinstance(document, Document) or document.link.lower().startswith(("http://", "https://")):
+        if not isinstance(document, Document):
             return document.link
-        return link_url(call.http_url, document, sign_link(call.installation, call.caller, document))
+        return clickable_url(call.installation, call.caller, call.http_url, document)

@@ -25,7 +25,7 @@ class _Exchange(Response):
     def _admit(self, tool: str) -> Use:
         admission = self._call.admission
         queue_as(self._call.caller, admission.models if tool == "answer" else admission.reads)
-        return Use(self._call.installation, self._call.caller, self._store)
+        return Use(self._call.installation, self._call.caller, self._store, self._call.http_url)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def replay() -> Message:

@@ -10,6 +10,7 @@ from citewell.access.callers import Caller
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary.citations import Support, marked_text
 from citewell.answers.summary.selection import NOTHING_TO_SAY
+from citewell.api.links import clickable_url
 from citewell.app.admin.engines import target_named, target_names
 from citewell.app.conversation.answer import AnswerRequest, answer_question
 from citewell.app.documents.context import MAX_LENGTH, get_excerpt
@@ -32,11 +33,17 @@ class Use:
     installation: Installation
     caller: Caller
     store: str = ""  # For a call that names none.
+    http_url: str = ""  # Of a server that honours links signed for this caller, if there is one.
     warnings: list[str] = field(default_factory=list)
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
             self.warnings.append(message)
+
+    def url(self, document: Document) -> str:
+        if not self.http_url:
+            return document.link
+        return clickable_url(self.installation, self.caller, self.http_url, document)
 
     def target(self, name: str) -> Target:
         if not (name := name or self.store):
@@ -72,7 +79,7 @@ class Stretch(BaseModel):
 class Place(BaseModel):
     id: str = Field(description="What fetch takes.")
     title: str
-    url: str
+    url: str = Field(description="A link to the document, to show to the user.")
     text: str
     start: int = Field(description="Where the text starts in the document.")
     page: int | None = Field(description="The page on which it starts, if the format has pages.")
@@ -115,9 +122,9 @@ def search(use: Use, asked: Query) -> Results:
     found = search_and_summarize(use.installation, request, use.warn)
     audit_search(use.installation, "Search", request, found.total)
     places = [
-        _place(own.hit.document, own.snippet.text, own.snippet.span.start, own.snippet.page)
+        _place(use, own.hit.document, own.snippet.text, own.snippet.span.start, own.snippet.page)
         if own.snippet
-        else _place(own.hit.document, "", 0, None)
+        else _place(use, own.hit.document, "", 0, None)
         for own in found.results
     ]
     return Results(
@@ -136,7 +143,7 @@ def answer(use: Use, asked: Question) -> Answer:
         claims = [*stream.first, *rest]
 
     def citation(claim: str, own: Support) -> Citation:
-        place = _place(stream.sources[own.reference].stored.document, own.text, own.span.start, own.page)
+        place = _place(use, stream.sources[own.reference].stored.document, own.text, own.span.start, own.page)
         return Citation(
             **dict(place), marker=own.reference + 1, claim=claim, heading=own.heading, checked=own.checked
         )
@@ -163,7 +170,7 @@ def fetch(use: Use, asked: Stretch) -> Text:
     excerpt = get_excerpt(use.installation, use.caller, store_id, document_id, Span(asked.start, end), 0)
     use.installation.audit.record(use.caller, "GetPassage", f"dataStores/{store_id}/documents/{document_id}")
     return Text(
-        **dict(_place(excerpt.document, excerpt.text, asked.start, excerpt.page)),
+        **dict(_place(use, excerpt.document, excerpt.text, asked.start, excerpt.page)),
         next_start=end if end < excerpt.document_length else None,
         document_length=excerpt.document_length,
     )
@@ -176,7 +183,7 @@ def _search(use: Use, asked: Question, content: ContentSpec, limit: int) -> Sear
     )
 
 
-def _place(document: Document, text: str, start: int, page: int | None) -> Place:
+def _place(use: Use, document: Document, text: str, start: int, page: int | None) -> Place:
     name = f"{document.store.id}/{document.id}"
     fields = {
         key: own for key, own in (document.shown_fields or {}).items() if len(str(own)) <= _LONGEST_FIELD
@@ -185,7 +192,7 @@ def _place(document: Document, text: str, start: int, page: int | None) -> Place
         fields=fields,
         id=name,
         title=document.title or document.id,
-        url=document.link,
+        url=use.url(document),
         text=text,
         start=start,
         page=page,

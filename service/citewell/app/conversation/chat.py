@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from citewell.access.callers import Caller
@@ -11,11 +11,14 @@ from citewell.answers.generate.context import fit
 from citewell.answers.generate.prompts import sources_text, text_of
 from citewell.answers.generate.protocol import CompletionInfo, Message
 from citewell.answers.generate.stream import split
+from citewell.answers.intents import Intent, rules
+from citewell.answers.questions import is_question
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary.citations import Claim, marked_text
 from citewell.answers.summary.selection import Skipped, choose_sources
 from citewell.answers.summary.sources import Source
 from citewell.app.admin.engines import target_named, target_names
+from citewell.app.conversation.errands import plain_reply_to_errand
 from citewell.app.conversation.web_search import web_sources
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.rewriting import question_of
@@ -29,6 +32,8 @@ NO_STORE = "assistant"
 _SPEC = SummarySpec()
 _MAX_MESSAGES = 10_000
 _NOT_FOUND = "Nothing was found that answers this. Try other words."
+_SMALL_TALK = "I am here whenever you have a question. I answer from sources, and cite them."
+_LONGEST_GREETING = 200
 _NO_LLM = (
     "There is no LLM here, so an answer needs sources. Name a data store as the model, or search the web."
 )
@@ -64,11 +69,17 @@ def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) 
     if not asked:
         raise InvalidArgumentError("The request has no user message. Add the question as one.")
     target = _target(installation, request.model)
-    searches = bool(asked[-1].strip() and (target or request.web_search))
+    errand, is_small_talk = plain_reply_to_errand(request.messages), _is_small_talk(request.messages)
+    if errand is not None:  # It holds earlier answers, which must not go out to the web.
+        target, request = None, replace(request, web_search=False)
+    searched = None if is_small_talk else target
+    searches = bool(asked[-1].strip() and (searched or request.web_search))
     question = question_of(installation, asked if searches else asked[-1:], "", warn)
     sources = web_sources(installation, caller, asked, question, warn) if request.web_search else []
-    if target and searches:
-        search = SearchParams(target, asked[-1], ContentSpec(summary=_SPEC), caller, limit=_SPEC.result_count)
+    if searched and searches:
+        search = SearchParams(
+            searched, asked[-1], ContentSpec(summary=_SPEC), caller, limit=_SPEC.result_count
+        )
         sources += find(installation, search, warn, question).sources
     generation = GenerationRequest(
         request.messages, options=request.options, streams=request.streams, is_chat=True
@@ -76,11 +87,12 @@ def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) 
     count, completion = token_counter(installation), CompletionInfo()
     excerpts = fit(sources, installation.settings.llm_source_tokens, count)
     tokens = count(sources_text(excerpts)) + _own_tokens(request, count)
+    nothing = _SMALL_TALK if is_small_talk else _NOT_FOUND
     if model := llm_model(installation, "", warn):
         chosen = choose_sources(sources, _SPEC)
         if sources or target:  # With nothing found, the LLM may still greet, or call a tool.
             usable = [] if isinstance(chosen, Skipped) else chosen
-            claims = _or_not_found(write(installation, generation, usable, completion, warn), completion)
+            claims = _or_else(write(installation, generation, usable, completion, warn), nothing, completion)
         else:
             claims = _unsourced(
                 installation,
@@ -90,7 +102,7 @@ def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) 
                 strips=request.web_search and not generation.wants_json,
             )
     else:
-        nothing = _NOT_FOUND if target or request.web_search else _NO_LLM
+        nothing = errand or (nothing if target or request.web_search else _NO_LLM)
         claims = _quoted(installation, generation, sources, nothing, completion, warn)
     return Reply(sources, _counted(installation, claims, completion), completion, tokens)
 
@@ -105,6 +117,15 @@ def count_tokens(installation: Installation, request: Chat) -> int:
 def _check_length(request: Chat) -> None:
     if len(request.messages) > _MAX_MESSAGES:
         raise InvalidArgumentError(f"messages has more than {_MAX_MESSAGES:,} entries. Leave out the oldest.")
+
+
+def _is_small_talk(messages: Sequence[Message]) -> bool:
+    """After "Shall I look that up?", "ok" is a request."""
+    *earlier, last = messages
+    if earlier and earlier[-1]["role"] == "assistant" and is_question(text_of(earlier[-1]).rstrip()):
+        return False
+    text = text_of(last) if last["role"] == "user" else ""
+    return len(text) <= _LONGEST_GREETING and Intent.CHIT_CHAT in rules.classify(text)
 
 
 def _own_tokens(request: Chat, count: CountTokens) -> int:
@@ -140,14 +161,14 @@ def _unsourced(
             yield from map(Claim, chunks)
 
 
-def _or_not_found(claims: Claims, completion: CompletionInfo) -> Claims:
+def _or_else(claims: Claims, nothing: str, completion: CompletionInfo) -> Claims:
     said = False
     with closing(claims):
         for claim in claims:
             said = True
             yield claim
     if not (said or completion.tool_calls):
-        yield Claim(_NOT_FOUND)
+        yield Claim(nothing)
 
 
 def _quoted(
