@@ -20,6 +20,9 @@ class Window(NamedTuple):
 
 
 class Reader(Protocol):
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """The log-odds for each query and text."""
+
     def read(self, windows: Sequence[Window]) -> list[list[float]]:
         """For each sentence, the log-odds that it answers the question."""
 
@@ -29,6 +32,9 @@ class SpanReader:
 
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
+
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        return [score for (score,) in self.read([Window(query, "", [text]) for query, text in pairs])]
 
     def read(self, windows: Sequence[Window]) -> list[list[float]]:
         return self._encoder.map(self._read, windows)
@@ -54,7 +60,6 @@ class CrossEncoder:
         self._encoder = encoder
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """The log-odds for each query and text."""
         encoder = self._encoder
         return encoder.map(
             lambda pair: float(encoder.run(encoder.encode(pair[0], pair[1] or " "))[0, -1]), pairs

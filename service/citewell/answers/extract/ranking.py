@@ -14,7 +14,7 @@ from citewell_indexer.errors import UnavailableError
 from citewell_indexer.text.spans import Kind
 
 if TYPE_CHECKING:
-    from citewell_indexer.models.readers import CrossEncoder, Reader
+    from citewell_indexer.models.readers import Reader
 
 _RANKED, _RERANKED, _READ = 16, 6, 3  # The passages that each model gets.
 _RERANKER_WEIGHT = 5  # Beside 1 each for words and vectors, the ranker, and the best sentence.
@@ -29,8 +29,8 @@ _PASS_SECONDS = 0.4  # About the most that one model takes. It cannot be interru
 
 @dataclass(frozen=True)
 class Models:
-    ranker: "CrossEncoder"
-    reranker: "CrossEncoder | None"
+    ranker: "Reader"
+    reranker: "Reader | None"
     reader: "Callable[[], Reader] | None"  # It is loaded for the first question of fact.
 
 
@@ -90,7 +90,7 @@ def rank(models: Models, question: Question, entries: Sequence[Entry]) -> list[E
     return [entry._replace(candidate=candidate) for entry, candidate in zip(entries, candidates, strict=True)]
 
 
-def _scores(model: "CrossEncoder", question: Question, entries: Mapping[int, Entry]) -> dict[int, float]:
+def _scores(model: "Reader", question: Question, entries: Mapping[int, Entry]) -> dict[int, float]:
     """A follow-up is read alone too, or else the answer to the question before it would win."""
     _check_time()
     candidates = [entry.candidate for entry in entries.values()]

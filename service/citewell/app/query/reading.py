@@ -78,17 +78,17 @@ def _ranked(
 ) -> list[list[Candidate]]:
     """Each hit's, the best first."""
     roles, seen = installation.models.roles, set[object]()
-    entries = []
+    entries, ranker = [], roles.ranker or roles.reader
     for at, (hit, own) in enumerate(zip(hits, candidates, strict=True)):
-        is_readable = at < read_count and understands(roles.ranker, hit.document.language)
+        is_readable = at < read_count and understands(ranker, hit.document.language)
         for candidate in own:
             # Neighbouring chunk results share passages, which the models should read once.
             key = (hit.document.key if isinstance(hit, Hit) else at, candidate.part, candidate.passage.span)
             entries.append(Entry(at, hit.document.title, candidate, is_readable and key not in seen))
             seen.add(key)
-    if roles.ranker and entries and parts[0].text.strip():
+    if ranker and entries and parts[0].text.strip():
         try:
-            if not understands(roles.ranker, hits[entries[0].hit].document.language):
+            if not understands(ranker, hits[entries[0].hit].document.language):
                 fall_back("read", warn, _NOT_ENGLISH)
             else:
                 with stage("read"):
@@ -107,12 +107,12 @@ def _ranked(
 
 def _models(installation: Installation, warn: Warn) -> Models:
     models, roles, reranker = installation.models, installation.models.roles, None
-    ranker = models.cross_encoder(roles.ranker)
+    ranker = models.cross_encoder(roles.ranker) if roles.ranker else models.reader(roles.reader)
     try:
         reranker = models.cross_encoder(roles.reranker) if roles.reranker else None
     except UnavailableError as error:
         fall_back("read", warn, f"Passages were ranked without the reranker. {cause_for_caller(error)}")
-    has_reader = roles.reader not in ("", roles.ranker)
+    has_reader = bool(roles.ranker) and roles.reader not in ("", roles.ranker)
     return Models(ranker, reranker, partial(models.reader, roles.reader) if has_reader else None)
 
 
