@@ -9,7 +9,6 @@ from citewell.answers.summary.sources import ExternalText, Source
 from citewell.app.conversation.web_query import web_query
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.reading import external_sources
-from citewell.traffic.causes import cause_for_caller
 from citewell.traffic.trace import fall_back, proceed, waiting
 from citewell.web import backends
 from citewell_indexer.errors import UnavailableError
@@ -45,7 +44,7 @@ def web_sources(
         with waiting("web"):
             results = backends.search_web(settings, query)
     except UnavailableError as error:
-        fall_back("web", warn, f"The web could not be searched. {cause_for_caller(error)}")
+        fall_back("web", warn, f"The web could not be searched. {error}")
     finally:
         if not results:
             with installation.database.write(f"/{caller.identity}") as connection:
