@@ -75,7 +75,13 @@ def parse_unindexed(text: str, languages: Collection[str], earlier: Context = ()
 
 
 def _with_context(text: str, earlier: Context, languages: Collection[str]) -> tuple[Term, ...]:
-    terms = {term.stems: term for term in _terms(words(text), languages)}
+    def has_subject(turn: str) -> bool:
+        return any(word[1:].isupper() or stopped_in(fold(word)).isdisjoint(languages) for word in words(turn))
+
+    # Stop words are searched for only where there is nothing else, in any turn.
+    earlier = [(turn, weight) for turn, weight in earlier if has_subject(turn)]
+    own = _terms(words(text), languages) if not earlier or has_subject(text) else ()
+    terms = {term.stems: term for term in own}
     for turn, weight in earlier:
         for term in _terms(words(turn), languages):
             terms.setdefault(term.stems, replace(term, boost=min(term.boost, 1) * weight))
