@@ -132,7 +132,7 @@ def test_no_wait_returns_before_embedding_and_reindex_finishes_it(tmp_path):
     assert early.stdout.startswith(DOGS)
     assert "keyword alone" in early.stderr
     run("reindex", cwd=tmp_path, CITEWELL_PROFILE="english")
-    late = run("search", PUPPY, cwd=tmp_path, CITEWELL_PROFILE="english")
+    late = run("search", "Are puppies allowed at work?", cwd=tmp_path, CITEWELL_PROFILE="english")
     assert (late.stdout.startswith(DOGS), late.stderr) == (True, "")
 
 
