@@ -10,6 +10,7 @@ from tests.helpers.harness import EXAMPLES, run, serving
 pytestmark = pytest.mark.model
 
 QUESTION = "How long must my passphrase be?"
+ANSWER = "  Passwords and sign-in:\n  Passwords must be at least 14 characters long"
 
 
 @pytest.fixture
@@ -30,14 +31,14 @@ def test_pulled_models_work_with_no_network(tmp_path, offline):
     assert "cross-encoder/nli-deberta-v3-xsmall (292 MB)" in pulled.stdout
     shutil.rmtree(tmp_path / "models/cross-encoder/nli-deberta-v3-xsmall")  # A search never needs it.
     done = run("search", QUESTION, "--index", EXAMPLES, "--models-dir", "models", cwd=tmp_path, **offline)
-    assert done.stdout.startswith("Passwords must be at least 14 characters long")
+    assert done.stdout.startswith(ANSWER)
     assert "Warning" not in done.stderr
 
 
 def test_without_its_models_it_answers_by_keyword_and_gives_the_remedy(tmp_path, offline):
     query = "How long must passwords be?"
     done = run("search", query, "--index", EXAMPLES, cwd=tmp_path, CITEWELL_MODELS_DIR="", **offline)
-    assert done.stdout.startswith("Passwords must be at least 14 characters long")
+    assert done.stdout.startswith(ANSWER)
     assert "keyword alone" in done.stderr
     assert "citewell models pull --to" in done.stderr
 
