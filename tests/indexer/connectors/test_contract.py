@@ -13,6 +13,8 @@ from citewell_indexer.domain.acl import AccessMap, may_read
 from citewell_indexer.errors import CancelledError
 from tests.helpers.drive import readers_json
 
+pytestmark = pytest.mark.slow
+
 
 class Folder:
     """The system that a source reads. Its items have a name, a text and perhaps readers."""

@@ -10,6 +10,8 @@ from citewell.app.documents.sources import release_holds, source_states
 from citewell_indexer.domain.documents import Submission
 from tests.helpers.drive import lines, packed, readers_json
 
+pytestmark = pytest.mark.slow
+
 PAY = "Directors are paid ninety thousand a year. The bonus pool is shared in March. Nobody may be told this."
 MAP = {".": "everyone", "hr": "group:hr"}
 

@@ -19,6 +19,8 @@ from tests.helpers.calls import CONFIG, await_metric
 from tests.helpers.harness import LOCATION, eventually, serving
 from tests.helpers.policies import QUESTION, with_policies
 
+pytestmark = pytest.mark.slow
+
 PLACES = [f"{first}{second}ton" for first in "bcdfghjklmnpqrstvwxz" for second in "aeiouyrlwh"]
 FACTS = [f"The depot in {place} stocks pumps and valves." for place in PLACES]
 CLAIMS = [f"{place} stocks {goods}." for place in PLACES for goods in ("valves", "kettles")]
