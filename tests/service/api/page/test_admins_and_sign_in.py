@@ -101,7 +101,7 @@ def test_a_key_signs_in_to_the_same_search_and_shows_only_its_documents(visit, f
     page.keyboard.press("Enter")
     expect(page.locator("#results li")).to_contain_text(["A zebra grazes."])
     expect(page.locator("#results li")).to_have_count(1)
-    expect(page.get_by_role("link", name="Status")).to_have_count(0)
+    expect(page.get_by_role("link", name="Admin")).to_have_count(0)
     page.goto(f"{fresh.url}/?view=status")
     expect(page.get_by_role("heading", name="For admins only")).to_be_visible()
     page.get_by_role("button", name="Sign out").click()

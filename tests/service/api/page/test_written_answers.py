@@ -61,7 +61,7 @@ def test_the_switch_adds_web_sources(visit, writing_site, site_backends):
 
 def test_there_is_no_switch_without_a_back_end(visit, fresh):
     page = visit(fresh)
-    expect(page.get_by_role("link", name="Status")).to_be_visible()
+    expect(page.get_by_role("link", name="Admin")).to_be_visible()
     expect(page.get_by_role("switch")).to_have_count(0)
 
 

@@ -1,5 +1,6 @@
 // Shows the view that the URL asks for.
 
+import { ADMIN_VIEWS, showTabs } from "./admin.js";
 import { forgetAnswers, showAnswers } from "./answer.js";
 import { credential } from "./api.js";
 import { placeBox, showBox } from "./box.js";
@@ -10,9 +11,7 @@ import { forgetResults, showResults } from "./results.js";
 import { askToSignIn, whoAmI } from "./session.js";
 import { showSource } from "./source.js";
 import { FRESH, current, go, inPlace, linkTo } from "./state.js";
-import { showStatus, stopStatus } from "./status.js";
 import { listTargets, targetOf } from "./targets.js";
-import { showUpload } from "./upload.js";
 
 const HOME = { ...FRESH, q: null, facets: [] };
 let caller = null;
@@ -23,7 +22,7 @@ function reveal(view, title) {
   document.body.dataset.view = view;
   document.title = title ? `${title} · Citewell` : "Citewell";
   placeBox(view === "home");
-  if (view !== "status") stopStatus();
+  showTabs(view);
   if (view !== "search") {
     forgetResults();
     forgetAnswers();
@@ -41,12 +40,12 @@ function render() {
   const state = current();
   const target = targetOf(targets, state.store);
   showHeader(target, state);
-  if (state.view === "status" && !caller.admin) {
-    fail("For admins only", el("p", {}, "The status view needs an admin key."));
-  } else if (state.view === "status") {
-    reveal("status", "Status");
-    showUpload(targets, target);
-    showStatus(targets);
+  const adminView = Object.hasOwn(ADMIN_VIEWS, state.view) && ADMIN_VIEWS[state.view];
+  if (adminView && !caller.admin) {
+    fail("For admins only", el("p", {}, "This view needs an admin key."));
+  } else if (adminView) {
+    reveal(state.view, adminView.title);
+    adminView.show(target, targets);
   } else if (state.store && !target) {
     const elsewhere = linkTo({ ...FRESH, store: "", facets: [] }, {}, "Search the default one");
     fail(
@@ -115,6 +114,8 @@ byId("status-link").addEventListener(
   "click",
   inPlace(() => go({ ...HOME, view: "status" })),
 );
-byId("store").addEventListener("change", ({ target }) => go({ ...FRESH, facets: [], store: target.value }));
+byId("store").addEventListener("change", ({ target }) =>
+  go({ ...FRESH, view: current().view, facets: [], store: target.value }),
+);
 byId("web").addEventListener("change", ({ target }) => go({ web: target.checked }));
 start();
