@@ -1,7 +1,6 @@
 // Citewell's REST API. URLs are relative, so the page works under any path of a proxy.
 
-export const COLLECTION =
-  "projects/citewell/locations/global/collections/default_collection";
+export const COLLECTION = "projects/citewell/locations/global/collections/default_collection";
 const CREDENTIAL = "citewell.credential";
 
 export const credential = {
@@ -17,34 +16,18 @@ export class ApiError extends Error {
   }
 }
 
-export async function request(
-  url,
-  { json, body = JSON.stringify(json), method, signal } = {},
-) {
-  const headers = credential.get()
-    ? { authorization: `Bearer ${credential.get()}` }
-    : {};
+export async function request(url, { json, body = JSON.stringify(json), method, signal } = {}) {
+  const headers = credential.get() ? { authorization: `Bearer ${credential.get()}` } : {};
   let response;
   try {
-    response = await fetch(url, {
-      method: method ?? (body ? "POST" : "GET"),
-      headers,
-      body,
-      signal,
-    });
+    response = await fetch(url, { method: method ?? (body ? "POST" : "GET"), headers, body, signal });
   } catch (error) {
-    throw signal?.aborted
-      ? error
-      : new ApiError("UNAVAILABLE", "The server cannot be reached.");
+    throw signal?.aborted ? error : new ApiError("UNAVAILABLE", "The server cannot be reached.");
   }
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
-  const failure = new ApiError(
-    error?.status,
-    error?.message ?? `The server answered ${response.status}.`,
-  );
-  if (failure.status === "UNAUTHENTICATED")
-    dispatchEvent(new CustomEvent("signedout", { detail: failure }));
+  const failure = new ApiError(error?.status, error?.message ?? `The server answered ${response.status}.`);
+  if (failure.status === "UNAUTHENTICATED") dispatchEvent(new CustomEvent("signedout", { detail: failure }));
   throw failure;
 }
 
@@ -55,10 +38,7 @@ function urlOf(name, action, parameters = {}) {
 }
 
 export async function call(name, action, options = {}) {
-  const response = await request(
-    urlOf(name, action, options.parameters),
-    options,
-  );
+  const response = await request(urlOf(name, action, options.parameters), options);
   return { ...(await response.json()), warnings: warningsOf(response) };
 }
 
@@ -66,9 +46,7 @@ export async function listAll(kind) {
   const all = [];
   let pageToken = "";
   do {
-    const page = await call(COLLECTION, `/${kind}`, {
-      parameters: { pageSize: 50, pageToken },
-    });
+    const page = await call(COLLECTION, `/${kind}`, { parameters: { pageSize: 50, pageToken } });
     all.push(...(page[kind] ?? []));
     pageToken = page.nextPageToken;
   } while (pageToken);
@@ -84,8 +62,7 @@ export async function* stream(name, action, options) {
     for (const character of piece.value) {
       if (depth || character === "{") element += character;
       if (escaped) escaped = false;
-      else if (inString)
-        [escaped, inString] = [character === "\\", character !== '"'];
+      else if (inString) [escaped, inString] = [character === "\\", character !== '"'];
       else if (character === '"') inString = true;
       else if (character === "{") depth += 1;
       else if (character === "}" && --depth === 0) {
@@ -97,18 +74,12 @@ export async function* stream(name, action, options) {
 }
 
 function warningsOf(response) {
-  const unescaped = (_, code) =>
-    code === "\\" ? code : String.fromCodePoint(parseInt(code.slice(1), 16));
+  const unescaped = (_, code) => (code === "\\" ? code : String.fromCodePoint(parseInt(code.slice(1), 16)));
   const joined = response.headers.get("citewell-warning") ?? "";
-  const text = joined.replace(
-    /\\(\\|x[\da-f]{2}|u[\da-f]{4}|U[\da-f]{8})/g,
-    unescaped,
-  );
+  const text = joined.replace(/\\(\\|x[\da-f]{2}|u[\da-f]{4}|U[\da-f]{8})/g, unescaped);
   return text.split(/(?<=\.), /).filter(Boolean);
 }
 
 /** A document's resource name, and "store/id" for the URL. */
-export const shortName = (name) =>
-  name.replace(/^.*\/dataStores\/([^/]+)\/branches\/[^/]+\/documents/, "$1");
-export const fullName = (short) =>
-  `${COLLECTION}/dataStores/${short.replace("/", "/branches/0/documents/")}`;
+export const shortName = (name) => name.replace(/^.*\/dataStores\/([^/]+)\/branches\/[^/]+\/documents/, "$1");
+export const fullName = (short) => `${COLLECTION}/dataStores/${short.replace("/", "/branches/0/documents/")}`;

@@ -7,8 +7,7 @@ export function el(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value !== false && value != null)
-      element.setAttribute(name, value === true ? "" : value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, ...children);
 }
@@ -32,18 +31,14 @@ export const announce = (text) => fill(byId("announcer"), text);
 
 export const number = (count) => Number(count ?? 0).toLocaleString("en");
 
-export const counted = (count, noun) =>
-  `${number(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
+export const counted = (count, noun) => `${number(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
 
 export const dotted = (parts) =>
-  parts
-    .filter(Boolean)
-    .map((part, at) => [at > 0 && " · ", el("bdi", {}, part)]);
+  parts.filter(Boolean).map((part, at) => [at > 0 && " · ", el("bdi", {}, part)]);
 
 /** The names and values of the fields that are short enough to be read at a glance. */
 export function shortFields(fields = {}, title) {
-  const isPlain = (value) =>
-    [value].flat().every((own) => typeof own !== "object");
+  const isPlain = (value) => [value].flat().every((own) => typeof own !== "object");
   return Object.entries(fields)
     .filter(([, value]) => isPlain(value))
     .map(([name, value]) => [name, [value].flat().join(", ")])
@@ -51,8 +46,7 @@ export function shortFields(fields = {}, title) {
     .sort(([a], [b]) => a.localeCompare(b));
 }
 
-export const notes = (texts) =>
-  texts.map((text) => el("p", { class: "note" }, text));
+export const notes = (texts) => texts.map((text) => el("p", { class: "note" }, text));
 
 export const skeleton = (lines) =>
   el(
@@ -66,38 +60,19 @@ export function problem(error, retry) {
     retry &&
     !["INVALID_ARGUMENT", "NOT_FOUND"].includes(error.status) &&
     el("button", { class: "link", onclick: retry }, "Try again");
-  return el(
-    "p",
-    { class: "problem", role: "alert" },
-    error.message,
-    " ",
-    again,
-  );
+  return el("p", { class: "problem", role: "alert" }, error.message, " ", again);
 }
 
 /** Asks in a dialog. Resolves to the index of the chosen action, or to -1 for Cancel or Escape. */
 export function choose(question, content, actions) {
   const button = (text, at) =>
-    el(
-      "button",
-      {
-        class: at === 0 && "primary",
-        autofocus: at < 0,
-        onclick: () => dialog.close(at),
-      },
-      text,
-    );
+    el("button", { class: at === 0 && "primary", autofocus: at < 0, onclick: () => dialog.close(at) }, text);
   const dialog = el(
     "dialog",
     { class: "card", "aria-labelledby": "dialog-question" },
     el("h2", { id: "dialog-question" }, question),
     el("div", {}, content),
-    el(
-      "div",
-      { class: "row" },
-      button("Cancel", -1),
-      actions.map(button).reverse(),
-    ),
+    el("div", { class: "row" }, button("Cancel", -1), actions.map(button).reverse()),
   );
   document.body.append(dialog);
   dialog.showModal();
