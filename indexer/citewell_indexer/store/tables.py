@@ -159,6 +159,7 @@ sources = Table(
     Column("last_run", JSON(none_as_null=True)),
     Column("marks", JSON(none_as_null=True)),  # By which what it excludes is known again after a rename.
     Column("permissions", JSON(none_as_null=True)),
+    Column("requested", BigInteger),  # When an admin asked for a run that is still to end, in milliseconds.
 )
 
 # The users and groups of a source that its documents name.
@@ -225,7 +226,7 @@ links = Table(
     Column("targets", Text, nullable=False),  # URIs, one to a line.
 )
 
-# What failed when its source was last read.
+# What failed or was skipped when its source was last read, and the uploads that failed.
 failures = Table(
     "failures",
     metadata,
@@ -235,6 +236,8 @@ failures = Table(
     Column("name", Text, nullable=False),
     Column("cause", Text, nullable=False),
     Column("time", UtcTime, nullable=False),
+    Column("skipped", Boolean, nullable=False, server_default=false()),
+    Column("dismissed", Boolean, nullable=False, server_default=false()),
     Index("failures_by_store", "store", "key"),
 )
 

@@ -39,7 +39,10 @@ def upgrade() -> None:
         sa.Column("last_run", sa.JSON),
         sa.Column("marks", sa.JSON),
         sa.Column("permissions", sa.JSON),
+        sa.Column("requested", sa.BigInteger),
     )
+    for flag in "skipped", "dismissed":
+        op.add_column("failures", sa.Column(flag, sa.Boolean, nullable=False, server_default=sa.false()))
     op.create_table(
         "principals",
         sa.Column("id", TEXT, primary_key=True),
