@@ -113,7 +113,7 @@ class SummaryClaim(_message.Message):
     def __init__(self, text: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., unsupported: _Optional[bool] = ..., before: _Optional[str] = ..., after: _Optional[str] = ..., quoted: _Optional[bool] = ..., table_row: _Optional[bool] = ..., table_header: _Optional[bool] = ..., heading: _Optional[bool] = ..., code: _Optional[bool] = ...) -> None: ...
 
 class Evidence(_message.Message):
-    __slots__ = ("document", "reference_index", "start", "end", "text", "page", "heading", "paragraph", "unchecked", "link")
+    __slots__ = ("document", "reference_index", "start", "end", "text", "page", "heading", "paragraph", "unchecked", "link", "fingerprint")
     DOCUMENT_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_INDEX_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
@@ -124,6 +124,7 @@ class Evidence(_message.Message):
     PARAGRAPH_FIELD_NUMBER: _ClassVar[int]
     UNCHECKED_FIELD_NUMBER: _ClassVar[int]
     LINK_FIELD_NUMBER: _ClassVar[int]
+    FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     document: str
     reference_index: int
     start: int
@@ -134,22 +135,25 @@ class Evidence(_message.Message):
     paragraph: str
     unchecked: bool
     link: str
-    def __init__(self, document: _Optional[str] = ..., reference_index: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., text: _Optional[str] = ..., page: _Optional[int] = ..., heading: _Optional[str] = ..., paragraph: _Optional[str] = ..., unchecked: _Optional[bool] = ..., link: _Optional[str] = ...) -> None: ...
+    fingerprint: str
+    def __init__(self, document: _Optional[str] = ..., reference_index: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., text: _Optional[str] = ..., page: _Optional[int] = ..., heading: _Optional[str] = ..., paragraph: _Optional[str] = ..., unchecked: _Optional[bool] = ..., link: _Optional[str] = ..., fingerprint: _Optional[str] = ...) -> None: ...
 
 class GetPassageRequest(_message.Message):
-    __slots__ = ("name", "start", "end", "context")
+    __slots__ = ("name", "start", "end", "context", "fingerprint")
     NAME_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     CONTEXT_FIELD_NUMBER: _ClassVar[int]
+    FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     name: str
     start: int
     end: int
     context: int
-    def __init__(self, name: _Optional[str] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., context: _Optional[int] = ...) -> None: ...
+    fingerprint: str
+    def __init__(self, name: _Optional[str] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., context: _Optional[int] = ..., fingerprint: _Optional[str] = ...) -> None: ...
 
 class Passage(_message.Message):
-    __slots__ = ("before", "text", "after", "page", "headings", "title", "link", "document_length", "heading_spans", "struct_data", "out_of_date")
+    __slots__ = ("before", "text", "after", "page", "headings", "title", "link", "document_length", "heading_spans", "struct_data", "out_of_date", "start", "changed", "lost", "rows", "table_header")
     class Span(_message.Message):
         __slots__ = ("start", "end")
         START_FIELD_NUMBER: _ClassVar[int]
@@ -157,6 +161,15 @@ class Passage(_message.Message):
         start: int
         end: int
         def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
+    class Row(_message.Message):
+        __slots__ = ("start", "end", "header")
+        START_FIELD_NUMBER: _ClassVar[int]
+        END_FIELD_NUMBER: _ClassVar[int]
+        HEADER_FIELD_NUMBER: _ClassVar[int]
+        start: int
+        end: int
+        header: bool
+        def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., header: _Optional[bool] = ...) -> None: ...
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
@@ -168,6 +181,11 @@ class Passage(_message.Message):
     HEADING_SPANS_FIELD_NUMBER: _ClassVar[int]
     STRUCT_DATA_FIELD_NUMBER: _ClassVar[int]
     OUT_OF_DATE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    CHANGED_FIELD_NUMBER: _ClassVar[int]
+    LOST_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    TABLE_HEADER_FIELD_NUMBER: _ClassVar[int]
     before: str
     text: str
     after: str
@@ -179,7 +197,12 @@ class Passage(_message.Message):
     heading_spans: _containers.RepeatedCompositeFieldContainer[Passage.Span]
     struct_data: _struct_pb2.Struct
     out_of_date: bool
-    def __init__(self, before: _Optional[str] = ..., text: _Optional[str] = ..., after: _Optional[str] = ..., page: _Optional[int] = ..., headings: _Optional[_Iterable[str]] = ..., title: _Optional[str] = ..., link: _Optional[str] = ..., document_length: _Optional[int] = ..., heading_spans: _Optional[_Iterable[_Union[Passage.Span, _Mapping]]] = ..., struct_data: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., out_of_date: _Optional[bool] = ...) -> None: ...
+    start: int
+    changed: bool
+    lost: bool
+    rows: _containers.RepeatedCompositeFieldContainer[Passage.Row]
+    table_header: str
+    def __init__(self, before: _Optional[str] = ..., text: _Optional[str] = ..., after: _Optional[str] = ..., page: _Optional[int] = ..., headings: _Optional[_Iterable[str]] = ..., title: _Optional[str] = ..., link: _Optional[str] = ..., document_length: _Optional[int] = ..., heading_spans: _Optional[_Iterable[_Union[Passage.Span, _Mapping]]] = ..., struct_data: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., out_of_date: _Optional[bool] = ..., start: _Optional[int] = ..., changed: _Optional[bool] = ..., lost: _Optional[bool] = ..., rows: _Optional[_Iterable[_Union[Passage.Row, _Mapping]]] = ..., table_header: _Optional[str] = ...) -> None: ...
 
 class GetOriginalRequest(_message.Message):
     __slots__ = ("name", "offset", "length")

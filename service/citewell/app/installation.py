@@ -21,7 +21,7 @@ from citewell_indexer.indexing.registry import Indexes
 from citewell_indexer.models.registry import ModelRegistry
 from citewell_indexer.models.tokens import BYTES, CountTokens
 from citewell_indexer.settings import Settings
-from citewell_indexer.store import data_stores
+from citewell_indexer.store import accounts, data_stores
 from citewell_indexer.store.data_directory import prepare_data_directory
 from citewell_indexer.store.database import open_database
 
@@ -76,6 +76,18 @@ class Installation:
         from citewell.access.oidc import Issuer
 
         return Issuer(self.settings)
+
+    @cached_property
+    def fingerprint_secret(self) -> bytes:
+        return self.secret("fingerprints")
+
+    def secret(self, name: str) -> bytes:
+        """The same for every server. It is made on first use."""
+        with self.database.read() as connection:
+            if secret := accounts.find_secret(connection, name):
+                return secret
+        with self.database.write() as connection:
+            return accounts.ensure_secret(connection, name)
 
     @property
     def workers(self) -> "Workers":

@@ -38,10 +38,11 @@ def search_with_evidence(call: Call, request: SearchRequest) -> pb.SearchWithEvi
     name = names.serving_config(request.serving_config, "serving_config")
     summary = found.summary if isinstance(found.summary, Summary) else Summary((), ())
     cited = [reference.document for reference in summary.references]
+    secret = call.installation.fingerprint_secret
     return pb.SearchWithEvidenceResponse(
         response=response,
-        claims=[claim_message(claim, name, cited) for claim in summary.claims],
-        snippets=[snippet_evidence(name, result) for result in found.results],
+        claims=[claim_message(claim, name, cited, secret) for claim in summary.claims],
+        snippets=[snippet_evidence(name, result, secret) for result in found.results],
     )
 
 
@@ -57,7 +58,12 @@ def stream_answer_with_evidence(
             yield pb.AnswerPart(references=references)
             for claim in chain(stream.first, rest):
                 yield pb.AnswerPart(
-                    claim=claim_message(claim, name, [own.document for own in stream.sources])
+                    claim=claim_message(
+                        claim,
+                        name,
+                        [own.document for own in stream.sources],
+                        call.installation.fingerprint_secret,
+                    )
                 )
     reasons = [reason.name for reason in stream.skipped.reasons] if stream.skipped else []
     yield pb.AnswerPart(done=True, skipped_reasons=reasons, warnings=call.warnings)
@@ -73,7 +79,9 @@ def suggest_facets(call: Call, request: pb.SuggestFacetsRequest) -> pb.SuggestFa
 def get_passage(call: Call, request: pb.GetPassageRequest) -> pb.Passage:
     name, span = names.document(request.name, "name"), Span(request.start, request.end)
     context = request.context if request.HasField("context") else _CONTEXT
-    excerpt = get_excerpt(call.installation, call.caller, name.store_id, name.leaf, span, context)
+    excerpt = get_excerpt(
+        call.installation, call.caller, name.store_id, name.leaf, span, context, request.fingerprint
+    )
     return pb.Passage(
         before=excerpt.before,
         text=excerpt.text,
@@ -86,6 +94,11 @@ def get_passage(call: Call, request: pb.GetPassageRequest) -> pb.Passage:
         heading_spans=[span._asdict() for span in excerpt.heading_spans],
         struct_data=excerpt.document.shown_fields,
         out_of_date=excerpt.document.out_of_date,
+        start=excerpt.start,
+        changed=excerpt.has_changed,
+        lost=excerpt.is_lost,
+        rows=[{"start": row.start, "end": row.end, "header": row.is_header} for row in excerpt.rows],
+        table_header=excerpt.table_header,
     )
 
 

@@ -11,6 +11,7 @@ from citewell.api.wire.names import Name
 from citewell.api.wire.search_request import read_search
 from citewell.app.conversation.answer import AnswerRequest
 from citewell.app.conversation.sessions import history_of
+from citewell.app.documents.fingerprints import fingerprint
 from citewell.app.query.search import Result, check_query
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.domain.documents import Document
@@ -66,7 +67,7 @@ def reference_message(name: Name, source: Source) -> pb.AnswerPart.Reference:
 
 
 def claim_message(
-    claim: Claim, name: Name, documents: Sequence[Document | ExternalDocument]
+    claim: Claim, name: Name, documents: Sequence[Document | ExternalDocument], secret: bytes
 ) -> pb.SummaryClaim:
     """`documents` has that of each reference."""
     message = pb.SummaryClaim(
@@ -94,12 +95,14 @@ def claim_message(
                 name.of(document),
                 document.link_at(support.anchor, support.page),
             )
+            evidence.fingerprint = fingerprint(secret, document, support.text)
     return message
 
 
-def snippet_evidence(name: Name, result: Result) -> pb.Evidence:
+def snippet_evidence(name: Name, result: Result, secret: bytes) -> pb.Evidence:
     message = pb.Evidence(document=name.of(result.hit.document), link=result.link)
     if snippet := result.snippet:
         message.start, message.end = snippet.span
         message.text, message.page = snippet.text, snippet.page or 0
+        message.fingerprint = fingerprint(secret, result.hit.document, snippet.text)
     return message

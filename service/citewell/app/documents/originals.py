@@ -93,7 +93,7 @@ def sign_link(installation: Installation, caller: Caller, document: Document) ->
         named = {principal for entry in document.readers or () for principal in entry}
         claims["g"] = sorted(group for group in caller.groups - stored if f"group:{group}" in named)
         claims["a"] = sorted(caller.aliases)
-    return Link(jwt.encode(claims, _secret(installation), "HS256"), expiry)
+    return Link(jwt.encode(claims, installation.secret(_SECRET), "HS256"), expiry)
 
 
 def follow_link(installation: Installation, token: str) -> tuple[Caller, str, str]:
@@ -102,7 +102,7 @@ def follow_link(installation: Installation, token: str) -> tuple[Caller, str, st
 
     refusal = PermissionDeniedError("This link has expired, or is not valid. Search again for a new one.")
     try:
-        claims = jwt.decode(token, _secret(installation), ["HS256"], {"require": ["exp"]})
+        claims = jwt.decode(token, installation.secret(_SECRET), ["HS256"], {"require": ["exp"]})
     except jwt.PyJWTError as error:
         raise refusal from error
     keyless = is_open(installation)
@@ -118,11 +118,3 @@ def follow_link(installation: Installation, token: str) -> tuple[Caller, str, st
         else:
             raise refusal
         return with_groups(connection, replace(caller, user_id=claims["u"])), claims["s"], claims["d"]
-
-
-def _secret(installation: Installation) -> bytes:
-    with installation.database.read() as connection:
-        if secret := accounts.find_secret(connection, _SECRET):
-            return secret
-    with installation.database.write() as connection:
-        return accounts.ensure_secret(connection, _SECRET)

@@ -43,7 +43,7 @@ def test_a_row_stands_under_its_header(visit, site):
     expect(page.get_by_role("columnheader")).to_have_text(["Boat", "Note", "Fee"])
     expect(page.locator(".reply td.words")).to_have_text(["Yacht", "", "90"])
     page.locator(".reply a.marker").last.click()
-    expect(page.locator("mark.main")).to_have_text("Yacht | | 90")
+    expect(page.locator("#source tr:has(mark.main) td")).to_have_text(["Yacht", "", "90"])
 
 
 def test_code_keeps_its_lines_and_has_its_marker_outside(visit, site):

@@ -2,7 +2,7 @@
 
 import { ApiError, shortName, stream } from "./api.js";
 import { byId, dotted, el, fill, notes, problem, skeleton, webUrl } from "./dom.js";
-import { filterOf } from "./facets.js";
+import { dropFilters, filterOf } from "./facets.js";
 import { appendClaim } from "./prose.js";
 import { spellingSpec } from "./results.js";
 import { sourceLink } from "./source.js";
@@ -82,6 +82,7 @@ async function ask(turn, earlier, target, state) {
     fill(
       footer,
       withheld(last.skippedReasons),
+      state.facets.length > 0 && isUnanswered(last, text) && filtered(),
       sources(references, cited),
       legend(claims),
       notes(last.warnings ?? []),
@@ -137,6 +138,12 @@ function withheld(reasons = []) {
   const why = reasons.map((reason) => REASONS[reason] ?? reason).join(" ");
   return why && el("p", { class: "withheld" }, el("b", {}, "No answer. "), why);
 }
+
+const isUnanswered = ({ skippedReasons = [] }, text) =>
+  skippedReasons.includes("NO_RELEVANT_CONTENT") || text.querySelector(".admission");
+
+const filtered = () =>
+  el("p", { class: "quiet" }, "Your filters leave some documents out. ", dropFilters("Ask without them"));
 
 const legend = (claims) =>
   claims.some((claim) => claim.unsupported) &&

@@ -1,8 +1,10 @@
 // The search box and its completions, as an ARIA combobox.
 
+import { forgetAnswers } from "./answer.js";
 import { call } from "./api.js";
 import { byId, el, fill } from "./dom.js";
-import { FRESH, go } from "./state.js";
+import { forgetResults } from "./results.js";
+import { FRESH, current, go } from "./state.js";
 
 const [PAUSE_MS, MOST_SHOWN, MOST_STORES, LONGEST_QUERY] = [120, 6, 3, 128];
 const [input, list] = [byId("query"), byId("completions")];
@@ -25,6 +27,12 @@ export function placeBox(isHome) {
 function search(query) {
   close();
   input.value = query;
+  if (!matchMedia("(hover: hover)").matches) input.blur(); // A phone's keyboard would hide the answer.
+  if (query.trim() === current().q) {
+    // The documents may have changed since it was last asked.
+    forgetResults();
+    forgetAnswers();
+  }
   go({ ...FRESH, q: query.trim() });
 }
 

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { byId, el, fill, number } from "./dom.js";
-import { FRESH, current, go } from "./state.js";
+import { current, go } from "./state.js";
 
 const [SHOWN_AT_FIRST, MOST_VALUES] = [6, 50];
 const suggested = new Map();
@@ -41,14 +41,34 @@ export async function facetSpecs(target, state) {
 export function showFacets(facets, total, state) {
   const focused = document.activeElement.dataset.facet;
   const groups = facets.map((facet) => group(facet, total, state)).filter(Boolean);
-  const clear = el("button", { class: "link", onclick: () => narrow([]) }, "Clear filters");
-  fill(byId("facets"), groups, state.facets.length > 0 && clear);
+  fill(byId("facets"), groups, state.facets.length > 0 && dropFilters("Clear filters"));
   fill(byId("filter-count"), state.facets.length > 0 && ` (${state.facets.length})`);
   byId("filters").hidden = !groups.length && !state.facets.length;
   [...byId("facets").querySelectorAll("input")].find((own) => own.dataset.facet === focused)?.focus();
 }
 
-const narrow = (facets) => go({ ...FRESH, exact: current().exact, facets });
+/** The conversation stays, and is answered again. */
+const narrow = (facets) => go({ page: 1, source: "", spans: [], facets });
+const without = (key, value) => current().facets.filter((pair) => pair[0] !== key || pair[1] !== value);
+const nameOf = (key) => key.replace(/[_.]/g, " ");
+const labelOf = (key, value) => (key === "file_type" ? value.toUpperCase() : value);
+
+export const dropFilters = (label) => el("button", { class: "link", onclick: () => narrow([]) }, label);
+
+/** Above the answer, since a filter outlasts the question that it was ticked for. */
+export function showApplied({ facets }) {
+  const chip = ([key, value]) => {
+    const label = `${nameOf(key)}: ${labelOf(key, value)}`;
+    return el(
+      "button",
+      { "aria-label": `Remove the filter ${label}`, onclick: () => narrow(without(key, value)) },
+      el("bdi", {}, label),
+      el("span", { "aria-hidden": "true" }, "×"),
+    );
+  };
+  const lead = el("span", { class: "quiet" }, "Searching only");
+  fill(byId("applied"), lead, facets.map(chip)).hidden = !facets.length;
+}
 
 function group({ key, values = [] }, total, state) {
   const chosen = ticked(state, key);
@@ -61,14 +81,14 @@ function group({ key, values = [] }, total, state) {
   const rows = all.map(({ value, count }, at) => {
     const isTicked = chosen.includes(value);
     const onchange = ({ target }) => {
-      const others = current().facets.filter((pair) => pair[0] !== key || pair[1] !== value);
+      const others = without(key, value);
       narrow(target.checked ? [...others, [key, value]] : others);
     };
     return el(
       "label",
       { hidden: at >= SHOWN_AT_FIRST && !isTicked && !expanded.has(key) },
       el("input", { type: "checkbox", checked: isTicked, "data-facet": `${key}=${value}`, onchange }),
-      el("bdi", {}, key === "file_type" ? value.toUpperCase() : value),
+      el("bdi", {}, labelOf(key, value)),
       el("span", { class: "quiet" }, number(count)),
     );
   });
@@ -81,7 +101,7 @@ function group({ key, values = [] }, total, state) {
   };
   const more =
     rows.some((row) => row.hidden) && el("button", { class: "link", onclick: showAll }, "Show more");
-  return el("fieldset", {}, el("legend", {}, key.replace(/[_.]/g, " ")), rows, more);
+  return el("fieldset", {}, el("legend", {}, nameOf(key)), rows, more);
 }
 
 const wide = matchMedia("(min-width: 900px)");

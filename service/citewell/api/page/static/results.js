@@ -15,7 +15,7 @@ import {
   skeleton,
   webUrl,
 } from "./dom.js";
-import { facetSpecs, filterOf, showFacets } from "./facets.js";
+import { dropFilters, facetSpecs, filterOf, showApplied, showFacets } from "./facets.js";
 import { sourceLink } from "./source.js";
 import { FRESH, linkTo } from "./state.js";
 
@@ -47,6 +47,7 @@ export async function showResults(target, state) {
   fetching?.abort();
   const { signal } = (fetching = new AbortController());
   shown = key;
+  showApplied(state);
   section.setAttribute("aria-busy", true);
   if (!section.querySelector("ol")) fill(section, skeleton(6));
   try {
@@ -60,7 +61,8 @@ export async function showResults(target, state) {
       contentSearchSpec: { snippetSpec: { returnSnippet: true } },
     };
     show(await call(target.servingConfig, ":searchWithEvidence", { json, signal }), state);
-    if (!pressed.isConnected && document.activeElement === document.body) section.querySelector("h2").focus();
+    if (!pressed.isConnected && document.activeElement === document.body)
+      section.querySelector("h2").focus({ preventScroll: true });
   } catch (error) {
     if (signal.aborted) return;
     shown = undefined;
@@ -96,17 +98,17 @@ function show({ response = {}, snippets, warnings }, state) {
   announce(heading);
 }
 
-function showSpelling(corrected, state) {
-  const better = linkTo({ ...FRESH, q: corrected ?? "" }, {}, el("bdi", {}, corrected));
-  const typed = linkTo({ ...FRESH, exact: true }, {}, el("bdi", {}, state.q));
+function showSpelling(corrected = "", state) {
+  const words = corrected.replace(/[\s?!.？！。؟]+$/, ""); // Our own question mark follows.
+  const better = linkTo({ ...FRESH, then: state.then, q: corrected }, {}, el("bdi", {}, words));
+  const typed = linkTo({ ...FRESH, then: state.then, exact: true }, {}, el("bdi", {}, state.q));
   const instead =
     !state.exact && el("span", { class: "quiet" }, " Showing results for that. Search instead for ", typed);
   fill(byId("spelling"), "Did you mean ", better, "?", instead).hidden = !corrected;
 }
 
 function advice(state) {
-  if (state.facets.length)
-    return el("p", {}, linkTo({ ...FRESH, facets: [] }, {}, "Search without the filters"), ".");
+  if (state.facets.length) return el("p", {}, dropFilters("Search without the filters"));
   if (!state.q) return el("p", {}, "There is nothing here that you may read.");
   return el("p", {}, "No document that you may read has these words. Try fewer words, or other ones.");
 }

@@ -2,10 +2,13 @@
 
 import { call, fullName } from "./api.js";
 import { byId, dotted, el, fill, notes, problem, shortFields, skeleton, webUrl } from "./dom.js";
+import { marked } from "./excerpt.js";
 import { go, inPlace, linkTo } from "./state.js";
 
 const [CONTEXT, MOST_CONTEXT] = [1200, 100_000];
-const CHANGED = "This document has changed since the search, so nothing is highlighted. Search again.";
+const CHANGED =
+  "This document has changed since the search, and the cited words were not found in it. Nothing is highlighted.";
+const MOVED = "This document has changed since the search. The highlighted words are still in it.";
 const UNCHECKED = "The answer is in another language than this source, so this is only the likeliest place.";
 const OUT_OF_DATE = "This text is out of date: its file has changed, and the new version cannot be read.";
 const pane = byId("source");
@@ -13,9 +16,16 @@ const covering = matchMedia("(max-width: 899px)"); // The pane then lies over th
 let shown, fetching, renewal;
 let clicked = null; // What the link knew beyond its URL: the evidence, and a web result's text.
 
-const spansOf = (evidence) => evidence.map(({ start = 0, end }) => [start, end]);
 const keyOf = ({ source, spans }) => JSON.stringify([source, spans]);
 const close = () => go({ source: "", spans: [] });
+
+/** The first is the one to scroll to, whose page is given. Of a table, that is a row and not the header. */
+function spansOf(evidence) {
+  const inOrder = [...evidence].sort((a, b) => (a.start ?? 0) - (b.start ?? 0));
+  const opensTable = inOrder.length > 1 && inOrder.slice(0, 2).every(({ text = "" }) => text.includes(" | "));
+  if (opensTable) inOrder.push(inOrder.shift());
+  return inOrder.map(({ start = 0, end, fingerprint = "" }) => [start, end, fingerprint]);
+}
 
 /** `source` is "store/id". For a web result, `web` is its reference. */
 export function sourceLink({ source, web, evidence }, attributes, ...children) {
@@ -51,9 +61,8 @@ export function showSource(state) {
   if (clicked?.web) showWeb(clicked.web, state.spans);
   else if (isOpen) {
     frame("Source", [], skeleton(8));
-    // A table's row is supported together with its header, which may be some way above.
     const starts = state.spans.map(([start]) => start);
-    load(state, CONTEXT + (starts.length && Math.max(...starts) - Math.min(...starts)));
+    load(state, CONTEXT + (starts.length && Math.max(...starts) - starts[0]));
   }
 }
 
@@ -64,9 +73,12 @@ function cover() {
 
 function frame(title, details, ...body) {
   const hadFocus = pane.contains(document.activeElement);
-  const markTop = () => pane.querySelector("mark.main")?.offsetTop ?? 0;
+  const markTop = () => {
+    const [mark, text] = [pane.querySelector("mark.main"), pane.querySelector(".text")];
+    return mark ? mark.getBoundingClientRect().top - text.getBoundingClientRect().top + text.scrollTop : 0;
+  };
   // When more text is shown, what was being read stays where it is.
-  const place = pane.querySelector(".prose") && pane.querySelector(".text").scrollTop - markTop();
+  const place = pane.querySelector(".excerpt") && pane.querySelector(".text").scrollTop - markTop();
   const closer = el("button", { class: "close", "aria-label": "Close the source", onclick: close }, "×");
   const text = el(
     "div",
@@ -84,35 +96,34 @@ function showWeb({ title = "Web result", uri, text = "" }, spans) {
   frame(
     title,
     [el("p", { class: "quiet" }, dotted(["From the web", url?.host])), link],
-    marked([...text], 0, spans, spans[0]),
+    marked({ text }, spans),
   );
 }
 
 async function load(state, wanted) {
   const { signal } = (fetching = new AbortController());
   const [name, context] = [fullName(state.source), Math.min(wanted, MOST_CONTEXT)];
-  const main = mainSpan(state.spans);
+  const read = ([start, end, fingerprint = ""], context) =>
+    call(name, ":passage", { parameters: { start, end, fingerprint, context }, signal });
+  const [main = [0, 0], ...others] = state.spans;
   try {
-    const passage = await call(name, ":passage", {
-      parameters: { start: main[0], end: main[1], context },
-      signal,
-    });
+    const passage = await read(main, context);
     const {
       before = "",
       text = "",
       after = "",
+      start = 0,
       title,
       page,
       headings = [],
-      headingSpans = [],
       documentLength = 0,
     } = passage;
-    // The API counts code points, and JavaScript's strings do not.
-    const [characters, offset] = [[...(before + text + after)], main[0] - [...before].length];
+    // After an edit, each span has moved in its own way.
+    const places =
+      passage.changed && !passage.lost && (await Promise.all(others.map((span) => read(span, 0))));
+    const isLost = passage.lost || (places && places.some((place) => place.lost));
+    const spans = isLost ? [] : places ? [passage, ...places].map(spanOf) : state.spans;
     const evidence = clicked?.evidence ?? [];
-    const hasChanged = evidence.some(
-      ({ start = 0, end, text: quoted }) => start === main[0] && end === main[1] && quoted !== text,
-    );
     const more = (label) =>
       context < MOST_CONTEXT
         ? el("button", { class: "link", onclick: () => load(state, context * 4) }, label)
@@ -125,19 +136,22 @@ async function load(state, wanted) {
     const section = headings.filter((heading) => heading !== title).join(" › ");
     frame(
       title || "Untitled",
-      [el("p", { class: "quiet" }, dotted([section, page && `Page ${page}`])), link],
-      notes(
-        [
-          passage.outOfDate && OUT_OF_DATE,
-          hasChanged && CHANGED,
-          evidence.some((own) => own.unchecked) && UNCHECKED,
-        ].filter(Boolean),
-      ),
+      [
+        el("p", { class: "quiet" }, dotted([section, page && `Page ${page}`])),
+        link,
+        notes(
+          [
+            passage.outOfDate && OUT_OF_DATE,
+            passage.changed && (isLost ? CHANGED : MOVED),
+            evidence.some((own) => own.unchecked) && UNCHECKED,
+          ].filter(Boolean),
+        ),
+      ],
       fields.length > 0 && el("dl", {}, fields),
-      offset > 0 && more("Show earlier text"),
+      start > lengthOf(before) && more("Show earlier text"),
       !documentLength && el("p", {}, "This document has no text."),
-      marked(characters, offset, hasChanged ? [] : state.spans, main, spansOf(headingSpans)),
-      offset + characters.length < documentLength && more("Show later text"),
+      marked(passage, spans),
+      start + lengthOf(text + after) < documentLength && more("Show later text"),
     );
     await pointAtOriginal(link, name, passage, signal);
   } catch (error) {
@@ -150,38 +164,8 @@ async function load(state, wanted) {
   }
 }
 
-/** The one to scroll to, whose page is given. */
-function mainSpan(spans) {
-  const inOrder = [...spans].sort(([a], [b]) => a - b);
-  const isRow = inOrder.length === 2 && clicked?.evidence[0].text.includes(" | ");
-  return inOrder[isRow ? 1 : 0] ?? [0, 0];
-}
-
-/** `characters` start at `offset` in the document. Spans may overlap each other and the headings. */
-function marked(characters, offset, spans, main, headings = []) {
-  const inside = (edge) => Math.min(Math.max(edge, offset), offset + characters.length);
-  const rules = new Set(rowEnds(characters).map((at) => offset + at));
-  const wanted = [0, Infinity, spans, headings, [...rules].map((at) => [at, at + 1])].flat(2);
-  const edges = [...new Set(wanted.map(inside))].sort((a, b) => a - b);
-  const runs = edges.slice(0, -1).map((at, index) => {
-    if (rules.has(at)) return el("hr");
-    const holds = ([start, end]) => start <= at && at < end;
-    const text = characters.slice(at - offset, edges[index + 1] - offset).join("");
-    const run = headings.some(holds) ? el("b", {}, text) : text;
-    return spans.some(holds) ? el("mark", { class: holds(main) && "main" }, run) : run;
-  });
-  return el("div", { class: "prose" }, runs);
-}
-
-/** The line breaks between a table's rows, which would be lost among those of wrapping. */
-function rowEnds(characters) {
-  const lines = characters.join("").split("\n");
-  let at = -1;
-  return lines.flatMap((line, index) => {
-    at += [...line].length + 1;
-    return line.includes(" | ") && lines[index + 1]?.includes(" | ") ? [at] : [];
-  });
-}
+const lengthOf = (text) => [...text].length;
+const spanOf = ({ start = 0, text = "" }) => [start, start + lengthOf(text)];
 
 /** The live page if there is one. Otherwise a signed link, since a click carries no key. */
 async function pointAtOriginal(link, name, passage, signal) {

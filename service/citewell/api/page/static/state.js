@@ -8,7 +8,7 @@ export const FRESH = { view: "", page: 1, exact: false, then: [], source: "", sp
 export function current() {
   const given = new URLSearchParams(location.search);
   const facets = [...given].filter(([name]) => name.startsWith("f."));
-  const spans = [...(given.get("span") ?? "").matchAll(/(\d{1,9})-(\d{1,9})/g)];
+  const spans = [...(given.get("span") ?? "").matchAll(/(\d{1,9})-(\d{1,9})(?:-([\da-f]{20}))?/g)];
   return {
     view: given.get("view") ?? "",
     store: given.get("store") ?? "",
@@ -19,7 +19,7 @@ export function current() {
     web: given.has("web"),
     then: given.getAll("then").filter((question) => question.trim()),
     source: given.get("source") ?? "",
-    spans: spans.map(([, start, end]) => [Number(start), Number(end)]),
+    spans: spans.map(([, start, end, fingerprint = ""]) => [Number(start), Number(end), fingerprint]),
   };
 }
 
@@ -34,7 +34,7 @@ function urlWith(changes) {
     ...state.facets.map(([key, value]) => [`f.${key}`, value]),
     ...state.then.map((question) => ["then", question]),
     ["source", state.source],
-    ["span", state.spans.map((span) => span.join("-")).join("_")],
+    ["span", state.spans.map((span) => span.filter((part) => part !== "").join("-")).join("_")],
   ].filter(([, value]) => value);
   const query = String(new URLSearchParams(state.q === null ? pairs : [["q", state.q], ...pairs]));
   return query ? `?${query}` : "./";
@@ -43,6 +43,7 @@ function urlWith(changes) {
 export function go(changes) {
   const url = new URL(urlWith(changes), location).href;
   history[url === location.href ? "replaceState" : "pushState"](null, "", url);
+  if ("page" in changes) scrollTo(0, 0); // Any new question sets it too.
   dispatchEvent(new Event("statechange"));
 }
 
