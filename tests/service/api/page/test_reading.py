@@ -91,7 +91,9 @@ def test_a_row_far_down_a_spreadsheet_opens_under_its_column_names(visit, site):
         page.locator(link).tap()
         page.reload()
         expect(page.locator("#source th")).to_have_text(["City", "Extras", "Limit"])
-        expect(page.locator("#source .cited").first.locator("td")).to_have_text(["Zermatt", "Skis <b>", "410"])
+        expect(page.locator("#source .cited").first.locator("td")).to_have_text(
+            ["Zermatt", "Skis <b>", "410"]
+        )
         expect(page.locator("#source tbody tr").first.locator("td")).to_have_count(3)
         for part in "thead", ".cited":
             expect(page.locator(f"#source {part}").first).to_be_in_viewport(ratio=0.9)
