@@ -300,6 +300,19 @@ controls = Table(
     Column("active", Boolean, nullable=False),
 )
 
+pins = Table(
+    "pins",
+    metadata,
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("questions", JSON, nullable=False),
+    Column("claims", JSON, nullable=False),
+    Column("sources", JSON, nullable=False),
+    Column("readers", JSON(none_as_null=True)),
+    Column("author", Text, nullable=False),
+    Column("update_time", UtcTime, nullable=False),
+)
+
 api_keys = Table(
     "api_keys",
     metadata,

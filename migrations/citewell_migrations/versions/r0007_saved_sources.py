@@ -56,6 +56,17 @@ def upgrade() -> None:
     )
     op.create_index("members_by_principal", "members", ["principal"])
     op.create_table(
+        "pins",
+        _store(primary_key=True),
+        sa.Column("id", TEXT, primary_key=True),
+        sa.Column("questions", sa.JSON, nullable=False),
+        sa.Column("claims", sa.JSON, nullable=False),
+        sa.Column("sources", sa.JSON, nullable=False),
+        sa.Column("readers", sa.JSON),
+        sa.Column("author", TEXT, nullable=False),
+        sa.Column("update_time", sa.DateTime, nullable=False),
+    )
+    op.create_table(
         "deletions",
         _store(primary_key=True),
         sa.Column("id", TEXT, primary_key=True),

@@ -89,7 +89,7 @@ class SuggestFacetsResponse(_message.Message):
     def __init__(self, keys: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SummaryClaim(_message.Message):
-    __slots__ = ("text", "evidence", "unsupported", "before", "after", "quoted", "table_row", "table_header", "heading", "code")
+    __slots__ = ("text", "evidence", "unsupported", "before", "after", "quoted", "table_row", "table_header", "heading", "code", "pinned")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     UNSUPPORTED_FIELD_NUMBER: _ClassVar[int]
@@ -100,6 +100,7 @@ class SummaryClaim(_message.Message):
     TABLE_HEADER_FIELD_NUMBER: _ClassVar[int]
     HEADING_FIELD_NUMBER: _ClassVar[int]
     CODE_FIELD_NUMBER: _ClassVar[int]
+    PINNED_FIELD_NUMBER: _ClassVar[int]
     text: str
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
     unsupported: bool
@@ -110,7 +111,8 @@ class SummaryClaim(_message.Message):
     table_header: bool
     heading: bool
     code: bool
-    def __init__(self, text: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., unsupported: _Optional[bool] = ..., before: _Optional[str] = ..., after: _Optional[str] = ..., quoted: _Optional[bool] = ..., table_row: _Optional[bool] = ..., table_header: _Optional[bool] = ..., heading: _Optional[bool] = ..., code: _Optional[bool] = ...) -> None: ...
+    pinned: bool
+    def __init__(self, text: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., unsupported: _Optional[bool] = ..., before: _Optional[str] = ..., after: _Optional[str] = ..., quoted: _Optional[bool] = ..., table_row: _Optional[bool] = ..., table_header: _Optional[bool] = ..., heading: _Optional[bool] = ..., code: _Optional[bool] = ..., pinned: _Optional[bool] = ...) -> None: ...
 
 class Evidence(_message.Message):
     __slots__ = ("document", "reference_index", "start", "end", "text", "page", "heading", "paragraph", "unchecked", "link", "fingerprint")

@@ -23,7 +23,7 @@ from citewell_proto.v1.search_service_pb2 import SearchRequest
 
 Replies = Generator[Message, None, None]
 Handler = Callable[[Call, Any], Message | Replies]
-_OWN_SERVICES = {"FrontendService"}  # Google has nothing like these.
+_OWN_SERVICES = {"FrontendService", "PinnedAnswerService"}  # Google has nothing like these.
 _FOR_MODELS = {"AnswerQuery", "StreamAnswerQuery", "StreamAnswerWithEvidence", "CheckGrounding", "Rank"}
 _AUDITED_FIELDS = ("filter", "document_id", "data_store_id", "engine_id", "control_id", "file_name", "force")
 

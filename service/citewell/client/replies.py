@@ -101,7 +101,8 @@ def _summary(reply: pb.SearchWithEvidenceResponse) -> Summary:
         for claim in reply.claims
         if not claim.heading  # It claims nothing, and callers count on evidence for the first claim.
     )
-    return Summary(text=summary.summary_text, claims=tuple(claims))
+    pinned = any(claim.pinned for claim in reply.claims)
+    return Summary(text=summary.summary_text, claims=tuple(claims), pinned=pinned)
 
 
 def _evidence(message: pb.Evidence, summary: SearchResponse.Summary) -> Evidence:

@@ -65,6 +65,7 @@ class Claim:
 class Summary:
     text: str  # Laid out as Markdown, with headings, and markers such as [1].
     claims: tuple[Claim, ...]
+    pinned: bool = False  # Whether an admin has pinned it to the question.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -56,6 +56,11 @@ def terms_in(question: str, synonyms: Sequence[Sequence[str]]) -> list[tuple[str
     ]
 
 
+def is_unambiguous(group: Sequence[str]) -> bool:
+    """Not if a term is in another group too: "parental leave" may be either maternity or paternity leave."""
+    return group not in _GROUPS or all(other == group or {*group}.isdisjoint(other) for other in _GROUPS)
+
+
 def in_words_of(
     text: str, question: str, terms: Sequence[tuple[str, Sequence[str]]]
 ) -> tuple[str, list[str]]:

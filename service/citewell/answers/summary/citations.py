@@ -41,6 +41,7 @@ class Claim:
     needs_support: bool = False  # What states nothing needs none, such as a question or an admission.
     kind: Kind | None = None  # Of the block that it quotes. None if it is written, and so Markdown.
     is_correction: bool = False  # Whether it quotes a source in place of a sentence that said otherwise.
+    is_pinned: bool = False  # Whether it is part of an answer that an admin has pinned.
 
     @property
     def references(self) -> list[int]:

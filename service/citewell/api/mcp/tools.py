@@ -155,7 +155,8 @@ def answer(use: Use, asked: Question) -> Answer:
         )
 
     # The nearest passage is shown all the same, so this is how a program tells that it is no answer.
-    skipped = stream.skipped or (None if any(own.answers for own in stream.sources) else NOTHING_TO_SAY)
+    is_answered = stream.is_pinned or any(own.answers for own in stream.sources)
+    skipped = stream.skipped or (None if is_answered else NOTHING_TO_SAY)
     return Answer(
         answer=marked_text(claims) or "The documents do not answer this. Try search, or other words.",
         citations=[citation(claim.text, support) for claim in claims for support in claim.supports],

@@ -73,7 +73,7 @@ def claim_message(
     message = pb.SummaryClaim(
         text=claim.text, unsupported=claim.is_unsupported, before=claim.before, after=claim.after
     )
-    message.quoted = claim.kind is not None
+    message.quoted, message.pinned = claim.kind is not None, claim.is_pinned
     message.table_row = claim.kind in (Kind.TABLE_HEADER, Kind.TABLE_ROW)
     message.table_header = claim.kind is Kind.TABLE_HEADER
     message.heading, message.code = claim.kind is Kind.HEADING, claim.kind is Kind.CODE

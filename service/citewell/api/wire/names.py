@@ -96,6 +96,12 @@ def control(name: str, field: str) -> Name:
     return _parse(rf"{_OWNER}/controls/(?P<leaf>{_PART})", name, field, form)
 
 
+def pinned_answer(name: str, field: str) -> Name:
+    return _parse(
+        rf"{_STORE}/pinnedAnswers/(?P<leaf>{_PART})", name, field, f"{_STORE_FORM}/pinnedAnswers/ID"
+    )
+
+
 def session(name: str, field: str) -> Name:
     form = f"{_STORE_FORM}/sessions/ID, or the same under an engine"
     return _parse(rf"{_OWNER}/sessions/(?P<leaf>{_PART})", name, field, form)

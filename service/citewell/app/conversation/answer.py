@@ -45,6 +45,10 @@ class AnswerStream:
     rest: Claims = field(default_factory=lambda: (claim for claim in list[Claim]()))  # It must be closed.
     skipped: Skipped | None = None
 
+    @property
+    def is_pinned(self) -> bool:
+        return any(claim.is_pinned for claim in self.first)
+
 
 def answer_question(installation: Installation, request: AnswerRequest, warn: Warn) -> AnswerStream:
     """Returns once the first sentence is ready, so that nothing has been sent if it fails before that."""
@@ -52,7 +56,10 @@ def answer_question(installation: Installation, request: AnswerRequest, warn: Wa
     assert spec
     if not search.query.strip():
         raise InvalidArgumentError("query.text is empty. Ask a question.")
-    searched, sources, skipped = _gather(installation, request, warn)
+    gathered = _gather(installation, request, warn)
+    if gathered.first:
+        return gathered
+    searched, sources, skipped = gathered.searched, gathered.sources, gathered.skipped
     chosen = skipped or choose_sources(sources, spec)
     if isinstance(chosen, Skipped):
         return AnswerStream(searched, sources, skipped=replace(chosen, text=chosen.answer_text))
@@ -75,19 +82,20 @@ def grounding_score(claims: Sequence[Claim]) -> float | None:
     return fmean(scores) if scores else None
 
 
-def _gather(
-    installation: Installation, request: AnswerRequest, warn: Warn
-) -> tuple[str, list[Source], Skipped | None]:
+def _gather(installation: Installation, request: AnswerRequest, warn: Warn) -> AnswerStream:
+    """It has no claims yet, unless the answer is pinned."""
     search, own = request.search, request.own_sources
     if own is None:
         question = read_question(installation, search, warn)
         found = find(installation, search, warn, question)
+        if found.pinned:
+            return AnswerStream(found.question.spelt_out, found.pinned.sources, found.pinned.claims)
         current = [result.source for result in found.results if not result.hit.document.out_of_date]
         if isinstance(found.summary, Skipped):
-            return found.question.spelt_out, current, found.summary
+            return AnswerStream(found.question.spelt_out, current, skipped=found.summary)
         asked = [*search.earlier, search.query]
         web = web_sources(installation, search.caller, asked, question, warn) if request.web_search else []
-        return found.question.spelt_out, web + current, None
+        return AnswerStream(found.question.spelt_out, web + current)
     check_query(search.query)
     if (
         len(own) > _MAX_OWN_SOURCES
@@ -101,4 +109,5 @@ def _gather(
     assert search.content.summary
     question = read_question(installation, search, warn)
     skipped = screen(search.query, search.content.summary, classifier(installation, warn))
-    return question.spelt_out, external_sources(installation, question, own, warn) if own else [], skipped
+    sources = external_sources(installation, question, own, warn) if own else []
+    return AnswerStream(question.spelt_out, sources, skipped=skipped)

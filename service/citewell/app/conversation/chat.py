@@ -76,16 +76,25 @@ def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) 
     searched = None if is_small_talk else target
     searches = bool(asked[-1].strip() and (searched or request.web_search))
     question = question_of(installation, asked if searches else asked[-1:], "", warn)
-    sources = web_sources(installation, caller, asked, question, warn) if request.web_search else []
-    if searched and searches:
-        search = SearchParams(
-            searched, asked[-1], ContentSpec(summary=_SPEC), caller, limit=_SPEC.result_count
-        )
-        sources += find(installation, search, warn, question).sources
     generation = GenerationRequest(
         request.messages, options=request.options, streams=request.streams, is_chat=True
     )
-    count, completion = token_counter(installation), CompletionInfo()
+    count, completion, found = token_counter(installation), CompletionInfo(), None
+    if searched and searches:
+        search = SearchParams(
+            searched,
+            asked[-1],
+            ContentSpec(summary=_SPEC),
+            caller,
+            limit=_SPEC.result_count,
+            takes_pinned=generation.takes_a_quote,
+        )
+        found = find(installation, search, warn, question)
+    if found and found.pinned:
+        pinned = _counted(installation, (claim for claim in found.pinned.claims), completion)
+        return Reply(found.pinned.sources, pinned, completion, _own_tokens(request, count))
+    sources = web_sources(installation, caller, asked, question, warn) if request.web_search else []
+    sources += found.sources if found else []
     excerpts = fit(sources, installation.settings.llm_source_tokens, count)
     tokens = count(sources_text(excerpts)) + _own_tokens(request, count)
     nothing = _SMALL_TALK if is_small_talk else _NOT_FOUND

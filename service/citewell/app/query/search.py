@@ -23,6 +23,7 @@ from citewell.app.admin.engines import what_to_search
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.embedding import embed_query
 from citewell.app.query.models import classifier
+from citewell.app.query.pinned import PinnedAnswer, pinned_answer
 from citewell.app.query.reading import stored_sources
 from citewell.app.query.rewriting import question_of
 from citewell.app.query.summary import generation_request, write
@@ -69,6 +70,7 @@ class SearchParams:
     spelling: Spelling = Spelling.CORRECT
     timeout: float = INDEX_WAIT_SECONDS  # Seconds to wait for an index that is behind.
     earlier: Sequence[str] = ()  # The user's questions before this one, which may be a follow-up.
+    takes_pinned: bool = True  # Whether a pinned answer will do for its summary.
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,7 @@ class SearchResults:
     facets: tuple[Facet, ...] = ()
     corrected_query: str = ""
     control_ids: tuple[str, ...] = ()  # Of those that acted.
+    pinned: PinnedAnswer | None = None  # If there is one, the summary is made of it.
 
     @property
     def sources(self) -> list[Source]:
@@ -146,6 +149,11 @@ def _find(installation: Installation, request: SearchParams, question: Question,
     searched = corrected if corrected and request.spelling is Spelling.CORRECT else question.text
     controls = [c for c in controls if any(is_triggered(c.rule, q) for q in {request.query, searched})]
     text = searched if searched.startswith(".") else subject(searched)  # The dot of ".NET" counts.
+    pinned = None
+    # A follow-up asks more than its own words do.
+    if request.content.summary and request.takes_pinned and not question.context:
+        spellings = question.text, searched
+        pinned = pinned_answer(installation, spellings, views, request.selection, controls, warn)
     window = range(request.offset, request.offset + request.limit)
     query_vectors = [
         embed_query(installation, view, text, question.earlier, request.timeout, warn) for view in views
@@ -173,7 +181,7 @@ def _find(installation: Installation, request: SearchParams, question: Question,
                 for warning in page.warnings:
                     warn(warning)
                 found = _present(
-                    installation, connection, request, question._replace(text=searched), page, warn
+                    installation, connection, request, question._replace(text=searched), page, pinned, warn
                 )
                 return replace(found, corrected_query=corrected, control_ids=tuple(c.id for c in controls))
             stores = [data_stores.refresh(connection, store) for store in stores]
@@ -251,6 +259,7 @@ def _present(
     request: SearchParams,
     question: Question,
     page: Page,
+    pinned: PinnedAnswer | None,
     warn: Warn,
 ) -> SearchResults:
     spec, hits = request.content, page.hits
@@ -258,7 +267,9 @@ def _present(
         warn(OUT_OF_DATE)
     matchers = {store_id: Matcher(query) for store_id, query in page.queries.items()}
     summary: Summary | Skipped | None = None
-    if spec.summary:
+    if spec.summary and pinned:
+        summary = pinned.as_summary([hit.document for hit in hits], spec.summary.result_count)
+    elif spec.summary:
         summary = screen(request.query, spec.summary, classifier(installation, warn))
     read_count = 0 if summary and not spec.answer_count else _read_count(spec)
     read = hits if spec.answer_count else hits[:read_count]
@@ -303,4 +314,4 @@ def _present(
                 source,
             )
         )
-    return SearchResults(spec, tuple(results), page.total, summary, question, page.facets)
+    return SearchResults(spec, tuple(results), page.total, summary, question, page.facets, pinned=pinned)

@@ -1,8 +1,10 @@
 // The views for admins, and the tabs between them.
 
 import { byId, fill } from "./dom.js";
+import { showPins, stopPins } from "./pins.js";
 import { FRESH, linkTo } from "./state.js";
 import { showStatus, stopStatus } from "./status.js";
+import { showSynonyms, stopSynonyms } from "./synonyms.js";
 import { showUpload } from "./upload.js";
 
 /** By the id of each view's element, without "-view". `show` gets the chosen store or engine, and all. */
@@ -12,6 +14,8 @@ export const ADMIN_VIEWS = {
     show: (target, targets) => (showUpload(targets, target), showStatus(targets)),
     stop: stopStatus,
   },
+  pins: { title: "Pinned answers", show: showPins, stop: stopPins },
+  synonyms: { title: "Synonyms", show: showSynonyms, stop: stopSynonyms },
 };
 
 /** Stops the views that are not shown. */

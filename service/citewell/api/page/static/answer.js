@@ -73,6 +73,8 @@ async function ask(turn, earlier, target, state) {
       references = last.references ?? references;
       if (!last.claim) continue;
       const { before = "", text: sentence = "", after = "" } = last.claim;
+      if (last.claim.pinned && !claims.length)
+        heading.after(el("p", { class: "pinned" }, "Pinned by an admin"));
       claims.push(last.claim);
       turn.answer += before + sentence + after;
       appendClaim(text, last.claim, markersOf(last.claim, references, cited));

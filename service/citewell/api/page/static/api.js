@@ -42,11 +42,11 @@ export async function call(name, action, options = {}) {
   return { ...(await response.json()), warnings: warningsOf(response) };
 }
 
-export async function listAll(kind) {
+export async function listAll(kind, parent = COLLECTION, signal) {
   const all = [];
   let pageToken = "";
   do {
-    const page = await call(COLLECTION, `/${kind}`, { parameters: { pageSize: 50, pageToken } });
+    const page = await call(parent, `/${kind}`, { parameters: { pageSize: 50, pageToken }, signal });
     all.push(...(page[kind] ?? []));
     pageToken = page.nextPageToken;
   } while (pageToken);
