@@ -57,4 +57,4 @@ def _pin(row: Row[Any]) -> Pin:
 
 def _source(stored: dict[str, Any]) -> PinSource:
     passages = (CitedPassage(**own | {"headings": tuple(own["headings"])}) for own in stored["passages"])
-    return PinSource(**stored | {"passages": tuple(passages)})
+    return PinSource(stored["document_id"], stored["version"], stored["text_hash"], tuple(passages))

@@ -9,7 +9,7 @@ from citewell.answers.generate.context import whole
 from citewell.answers.generate.stream import split
 from citewell.answers.generate.written import in_context
 from citewell.answers.pinned.sources import WholeText
-from citewell.answers.summary.citations import Claim
+from citewell.answers.summary.citations import Claim, Support
 from citewell.answers.summary.quotes import joined, quoted_claims, under_heading
 from citewell.answers.summary.sources import Source
 from citewell.answers.verify import THRESHOLD, Judge
@@ -41,7 +41,7 @@ def written_claims(
                 f"The answer has a number in square brackets, in {quoted(answer[slice(*piece.span)])}, which "
                 "would pass for a citation. Remove it, and name the source instead."
             )
-        supports = []
+        supports: list[Support] = []
         for at, (source, scorer) in enumerate(zip(sources, scorers, strict=True)):
             if not (part.statement and source.chunks):
                 continue

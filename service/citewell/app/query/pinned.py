@@ -22,7 +22,7 @@ from citewell.traffic.causes import cause_for_caller
 from citewell.traffic.trace import fall_back, time_left
 from citewell_indexer.domain.acl import is_open, may_read
 from citewell_indexer.domain.controls import Control
-from citewell_indexer.domain.documents import Document
+from citewell_indexer.domain.documents import Chunk, Document
 from citewell_indexer.domain.pins import Pin
 from citewell_indexer.errors import NotFoundError, UnavailableError
 from citewell_indexer.indexing.attributes import DOCUMENT_ID
@@ -150,7 +150,7 @@ def _answer(connection: Connection, pin: Pin, hits: Sequence[Hit]) -> PinnedAnsw
         text = WholeText(hit.document, stored[hit.document.key])
         if not text.state_of(source).is_served:
             return None
-        cited = {}
+        cited: dict[int, Chunk] = {}
         for passage in source.passages:
             support, claim = text.support(passage, reference), claims[passage.claim]
             claims[passage.claim] = replace(

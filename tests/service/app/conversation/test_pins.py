@@ -76,7 +76,7 @@ def test_a_paraphrase_gets_it_word_for_word_on_every_interface(which, request, b
     with Client(server.address, key=server.key, store=store_id) as client:
         summary = client.search(PARAPHRASE, summary=True).summary
     assert (summary.pinned, summary.claims[0].evidence[0].document_id) == (True, "handbook")
-    assert not backends.requests
+    assert not backends.prompts
 
 
 def test_other_questions_and_follow_ups_get_the_ordinary_answer(server):

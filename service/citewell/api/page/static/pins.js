@@ -89,7 +89,7 @@ function card(store, pin) {
   return el(
     "article",
     { class: "card pin" },
-    el("h3", {}, linkTo({ ...FRESH, q: question, store: store.id, facets: [] }, { dir: "auto" }, question)),
+    el("h2", {}, linkTo({ ...FRESH, q: question, store: store.id, facets: [] }, { dir: "auto" }, question)),
     others.length > 0 && el("p", { class: "quiet" }, "Also: ", dotted(others)),
     pin.state in FLAGS && el("p", { class: "note" }, FLAGS[pin.state]),
     el("p", { class: "prose" }, pin.answer),
