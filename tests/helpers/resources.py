@@ -14,7 +14,7 @@ def create_engine(vertex, *stores):
     return client.create_engine(parent=COLLECTION, engine=engine, engine_id=f"of-{ids[0]}").result().name
 
 
-def add_control(vertex, owner, kind, action, *, active=True, **fields):
+def add_control(vertex, owner, kind, action, *, active=True, id=None, **fields):
     control = {
         "display_name": kind,
         "solution_type": "SOLUTION_TYPE_SEARCH",
@@ -22,14 +22,18 @@ def add_control(vertex, owner, kind, action, *, active=True, **fields):
         **fields,
     }
     made = vertex.client(vertex.api.ControlServiceClient).create_control(
-        parent=owner, control=control, control_id=kind
+        parent=owner, control=control, control_id=id or kind
     )
     if active:
-        config = {"name": f"{owner}/servingConfigs/default_search", f"{kind}_control_ids": [kind]}
-        vertex.client(vertex.api.ServingConfigServiceClient).update_serving_config(
-            serving_config=config, update_mask={"paths": [f"{kind}_control_ids"]}
-        )
+        list_controls(vertex, owner, kind, id or kind)
     return made
+
+
+def list_controls(vertex, owner, kind, *ids):
+    config = {"name": f"{owner}/servingConfigs/default_search", f"{kind}_control_ids": ids}
+    return vertex.client(vertex.api.ServingConfigServiceClient).update_serving_config(
+        serving_config=config, update_mask={"paths": [f"{kind}_control_ids"]}
+    )
 
 
 def update_schema(schemas, store, properties, **options):

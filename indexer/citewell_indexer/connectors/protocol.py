@@ -44,9 +44,10 @@ class Readers(NamedTuple):
 
 
 class Keep(NamedTuple):
-    """The container is still there, though this run does not read it."""
+    """That document, or with no id the container, is still there, though this run does not read it."""
 
     source: str
+    document_id: str = ""
 
 
 class Skip(NamedTuple):

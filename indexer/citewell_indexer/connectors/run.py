@@ -135,8 +135,8 @@ class _Run:
             case Readers(source, document_id, readers, stamp):
                 sync.seen.keep(source, document_id)
                 sync.set_readers(document_id, readers, stamp)
-            case Keep(source):
-                sync.seen.keep(source)
+            case Keep(source, document_id):
+                sync.seen.keep(source, document_id)
             case Skip(name, reason):
                 sync.skip(name, reason)
             case Note(source, text):

@@ -1,5 +1,6 @@
 """What shapes a store's searches: engines, and controls."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -54,12 +55,24 @@ class Boost:
 
 
 @dataclass(frozen=True)
+class Promotion:
+    """A link that is offered beside the results."""
+
+    title: str
+    uri: str = ""
+    document_id: str = ""  # In the store of its rule. Only that document's readers get the promotion.
+    description: str = ""
+    image_uri: str = ""
+    enabled: bool = False  # In a store of websites, it then needs no serving config.
+
+
+@dataclass(frozen=True)
 class Rule:
     """What a control does, and when."""
 
-    kind: Literal["filter", "boost", "synonyms"]
+    kind: Literal["filter", "boost", "synonyms", "redirect", "promote"]
     display_name: str
-    store_id: str = ""  # Of a filter or a boost.
+    store_id: str = ""  # Of a filter, a boost or a promotion.
     filter: str = ""
     amount: float = 0.0
     curve: Curve | None = None
@@ -68,6 +81,8 @@ class Rule:
     periods: tuple[tuple[int | None, int | None], ...] = ()  # In microseconds since 1970.
     use_cases: tuple[str, ...] = ()
     solution_type: str = "SOLUTION_TYPE_SEARCH"
+    redirect_uri: str = ""
+    promotion: Promotion | None = None
 
 
 @dataclass(frozen=True)
@@ -75,3 +90,9 @@ class Control:
     id: str
     rule: Rule
     active: bool = False  # Whether the serving config lists it.
+    position: int = 0  # In that list.
+
+
+def listed(controls: Iterable[Control]) -> list[Control]:
+    """Those that the serving config lists, in its order."""
+    return sorted((control for control in controls if control.active), key=lambda control: control.position)

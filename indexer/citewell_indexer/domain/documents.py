@@ -59,10 +59,13 @@ class Submission:
     # Whether these are to be taken from the document that it replaces.
     keep_fields: bool = False
     keep_readers: bool = False
+    parent_id: str | None = None  # None keeps that of the document that it replaces.
 
     def over(self, old: "Document | None") -> "Submission":
         """With what it keeps of the old document filled in."""
         new = self
+        if old and old.parent_id and self.parent_id is None:
+            new = replace(new, parent_id=old.parent_id)
         if old and self.keep_fields:
             new = replace(new, fields=old.fields, fields_json=old.fields_json)
         return replace(new, readers=old.own_readers) if old and self.keep_readers else new
@@ -91,6 +94,7 @@ class Document:
     mapped: bool  # Whether its readers came from the store's access map.
     out_of_date: bool  # Its file has changed, and the new version could not be read.
     parser_version: str  # For a record, the stamp that its schema gave it.
+    parent_id: str = ""  # Of the document that it is part of. It has no effect.
     _: KW_ONLY  # The fields above are columns of its row.
     store: DataStore
 

@@ -33,6 +33,16 @@ def check_submission(store: DataStore, submission: Submission) -> None:
             f"has content, and the data store {store.id!r} is NO_CONTENT. "
             "Send struct_data alone, or create a store with content_config CONTENT_REQUIRED.",
         )
+    check_labels(store, submission)
+
+
+def check_labels(store: DataStore, submission: Submission) -> None:
+    """Of what can change while the text stays."""
+    if submission.parent_id and not _ID.fullmatch(submission.parent_id):
+        raise InvalidDocumentError(
+            submission.id,
+            f"has the parent_document_id {quoted(submission.parent_id)}. Use a document's id, not its name.",
+        )
     check_readers(store, submission)
 
 

@@ -17,7 +17,7 @@ from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import CitewellError, LeftOutError, MissingToolError
 from citewell_indexer.indexing.registry import Indexes
 from citewell_indexer.ingest.batches import BatchWriter
-from citewell_indexer.ingest.checks import check_readers, check_submission
+from citewell_indexer.ingest.checks import check_labels, check_readers, check_submission
 from citewell_indexer.ingest.pool.dispatcher import ParseDispatcher
 from citewell_indexer.ingest.pool.worker import Job, ParseResult, Task
 from citewell_indexer.ingest.pool.workers import Workers
@@ -139,16 +139,32 @@ class Sync:
         version = old.parser_version.removesuffix(WITH_HIDDEN)
         return old.mime_type if version == parser_version(old.mime_type, DEFAULTS) else None
 
+    def stored(self, document_id: str) -> Document | None:
+        """With all that this run has said of it, since the later word must win."""
+        is_waiting = any(item.submission.id == document_id for item in self._waiting)
+        if is_waiting or document_id in self._relabelled or self.seen.giver_of(document_id) is not None:
+            self.flush()
+        with self.database.read() as connection:
+            return documents.find(connection, self.store, document_id)
+
+    def set_labels(self, item: Upsert, old: Document) -> None:
+        """Gives `old` the item's fields, readers and parent. Its content and its source stay."""
+        labels = replace(item.submission, content=None, source="", origin=old.origin)
+        self.seen.give(old.id, item.submission.source)
+        try:
+            check_labels(self.store, labels)
+            self._admit(None if labels.keep_fields else labels.fields)
+        except CitewellError as error:
+            self.fail(item.name, item.submission.source, error)
+        else:
+            self._writer.relabel(labels, old.chunk_count)
+            self.report.counts[Outcome.UPDATED] += 1
+
     def set_readers(
         self, document_id: str, readers: Acl, stamp: str = "", *, is_counted: bool = True
     ) -> None:
         """Of a stored document. Nothing is parsed or embedded. With another `stamp`, it gains no reader."""
-        is_waiting = any(item.submission.id == document_id for item in self._waiting)
-        if is_waiting or document_id in self._relabelled or self.seen.giver_of(document_id) is not None:
-            self.flush()  # The later word must win.
-        with self.database.read() as connection:
-            old = documents.find(connection, self.store, document_id)
-        if old is None:
+        if (old := self.stored(document_id)) is None:
             return
         if stamp and stamp != old.origin.stamp:
             readers = _narrowed(old, readers)
@@ -301,6 +317,7 @@ class Sync:
             or (new.content.uri if new.content else "") != old.uri
             or (not new.keep_fields and (new.fields, new.fields_json) != (old.fields, old.fields_json))
             or (not new.keep_readers and new.readers != old.own_readers)
+            or new.parent_id not in (None, old.parent_id)
         )
         origin = new.origin._replace(front_matter=old.origin.front_matter)
         if changed or (new.source or old.source, origin) != (old.source, old.origin):

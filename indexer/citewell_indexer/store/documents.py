@@ -331,6 +331,7 @@ def _labels(
     return _readers(submission.readers, uri or submission.source, access) | {
         "fields": submission.fields,
         "fields_json": submission.fields_json,
+        "parent_id": submission.parent_id or "",
         "source": submission.source,
         "origin": origin if any(origin) else None,
         "index_time": datetime.now(UTC),

@@ -1,17 +1,24 @@
 """Engines and controls."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
-from citewell_indexer.domain.controls import Control, Curve, EngineConfig, Rule, SearchEngine, Target
+from citewell_indexer.domain.controls import (
+    Control,
+    Curve,
+    EngineConfig,
+    Promotion,
+    Rule,
+    SearchEngine,
+    Target,
+)
 from citewell_indexer.errors import NotFoundError, quoted
 from citewell_indexer.store.tables import controls, engines
 
 _CONTROLS = select(controls).where(controls.c.owner == bindparam("owner")).order_by(controls.c.id)
-_ACTIVE = _CONTROLS.where(controls.c.active)
 
 
 def put_engine(connection: Connection, engine: SearchEngine) -> None:
@@ -47,16 +54,16 @@ def put_control(connection: Connection, owner: Target, control: Control) -> None
     connection.execute(insert(controls), {"owner": str(owner), **asdict(control)})
 
 
-def controls_of(connection: Connection, owner: Target, *, only_active: bool = False) -> list[Control]:
-    return list(
-        map(_control, connection.execute(_ACTIVE if only_active else _CONTROLS, {"owner": str(owner)}))
-    )
+def controls_of(connection: Connection, owner: Target) -> list[Control]:
+    return list(map(_control, connection.execute(_CONTROLS, {"owner": str(owner)})))
 
 
-def activate(connection: Connection, owner: Target, ids: Collection[str]) -> None:
-    """These, and no others."""
+def activate(connection: Connection, owner: Target, ids: Sequence[str]) -> None:
+    """These, in this order, and no others."""
     own = update(controls).where(controls.c.owner == str(owner))
-    connection.execute(own.values(active=controls.c.id.in_(ids)))
+    connection.execute(own.values(active=False, position=0))
+    if rows := [{"wanted": control_id, "position": at} for at, control_id in enumerate(dict.fromkeys(ids))]:
+        connection.execute(own.where(controls.c.id == bindparam("wanted")).values(active=True), rows)
 
 
 def remove_controls(connection: Connection, owner: Target, control_id: str | None = None) -> None:
@@ -71,7 +78,9 @@ def _engine(row: Row[Any]) -> SearchEngine:
 
 def _control(row: Row[Any]) -> Control:
     rule = _frozen(row.rule)
-    return Control(row.id, Rule(**rule | {"curve": rule["curve"] and Curve(**rule["curve"])}), row.active)
+    for name, kind in ("curve", Curve), ("promotion", Promotion):
+        rule[name] = rule.get(name) and kind(**rule[name])
+    return Control(row.id, Rule(**rule), row.active, row.position)
 
 
 def _frozen(value: Any) -> Any:

@@ -79,6 +79,7 @@ documents = Table(
     Column("mapped", Boolean, nullable=False, server_default=false()),
     Column("out_of_date", Boolean, nullable=False, server_default=false()),
     Column("parser_version", Text, nullable=False, server_default=""),
+    Column("parent_id", Text, nullable=False, server_default=""),
     Index("documents_by_id", "store", "id", unique=True),
     Index("documents_by_key", "store", "key"),
     sqlite_autoincrement=True,
@@ -298,6 +299,7 @@ controls = Table(
     Column("id", string(63), primary_key=True),
     Column("rule", JSON, nullable=False),
     Column("active", Boolean, nullable=False),
+    Column("position", Integer, nullable=False, server_default="0"),
 )
 
 pins = Table(
@@ -367,6 +369,8 @@ sessions = Table(
     Column("pinned", Boolean, nullable=False),
     Column("create_time", UtcTime, nullable=False),
     Column("update_time", UtcTime, nullable=False),
+    Column("kind", Text, nullable=False, server_default="session"),
+    Column("completion_time", UtcTime),
     Index("sessions_by_owner", "owner", "target", "id", unique=True),
     Index("sessions_by_time", "update_time"),
 )
@@ -379,6 +383,7 @@ turns = Table(
     Column("question", Text, nullable=False),
     Column("answer", Text),
     Column("reply", LargeBinary, nullable=False),
+    Column("time", UtcTime),
 )
 
 # The documents that the answer of a turn shows.

@@ -89,6 +89,11 @@ def upgrade() -> None:
     op.add_column(
         "data_stores", sa.Column("stale_records", sa.Boolean, nullable=False, server_default=sa.false())
     )
+    op.add_column("documents", sa.Column("parent_id", TEXT, nullable=False, server_default=""))
+    op.add_column("controls", sa.Column("position", sa.Integer, nullable=False, server_default="0"))
+    op.add_column("sessions", sa.Column("kind", TEXT, nullable=False, server_default="session"))
+    op.add_column("sessions", sa.Column("completion_time", sa.DateTime))
+    op.add_column("turns", sa.Column("time", sa.DateTime))
     op.execute("UPDATE data_stores SET stale_records = true WHERE schema IS NOT NULL")
     _tie_answers_to_documents()
 

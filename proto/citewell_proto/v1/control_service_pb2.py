@@ -23,12 +23,13 @@ _sym_db = _symbol_database.Default()
 
 
 from citewell_proto.v1 import data_store_service_pb2 as citewell__proto_dot_v1_dot_data__store__service__pb2
+from citewell_proto.v1 import search_service_pb2 as citewell__proto_dot_v1_dot_search__service__pb2
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from google.protobuf import field_mask_pb2 as google_dot_protobuf_dot_field__mask__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\'citewell_proto/v1/control_service.proto\x12\x0b\x63itewell.v1\x1a*citewell_proto/v1/data_store_service.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xad\x02\n\tCondition\x12\x35\n\x0bquery_terms\x18\x02 \x03(\x0b\x32 .citewell.v1.Condition.QueryTerm\x12;\n\x11\x61\x63tive_time_range\x18\x03 \x03(\x0b\x32 .citewell.v1.Condition.TimeRange\x1a.\n\tQueryTerm\x12\r\n\x05value\x18\x01 \x01(\t\x12\x12\n\nfull_match\x18\x02 \x01(\x08\x1ai\n\tTimeRange\x12.\n\nstart_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampJ\x04\x08\x04\x10\x05R\x0bquery_regex\"\x95\n\n\x07\x43ontrol\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12%\n\x1d\x61ssociated_serving_config_ids\x18\x03 \x03(\t\x12\x30\n\rsolution_type\x18\x04 \x01(\x0e\x32\x19.citewell.v1.SolutionType\x12*\n\nconditions\x18\x05 \x03(\x0b\x32\x16.citewell.v1.Condition\x12\x38\n\x0c\x62oost_action\x18\x06 \x01(\x0b\x32 .citewell.v1.Control.BoostActionH\x00\x12:\n\rfilter_action\x18\x07 \x01(\x0b\x32!.citewell.v1.Control.FilterActionH\x00\x12>\n\x0fsynonyms_action\x18\n \x01(\x0b\x32#.citewell.v1.Control.SynonymsActionH\x00\x12-\n\tuse_cases\x18\x08 \x03(\x0e\x32\x1a.citewell.v1.SearchUseCase\x1a\xec\x05\n\x0b\x42oostAction\x12\x11\n\x05\x62oost\x18\x01 \x01(\x02\x42\x02\x18\x01\x12\x0e\n\x06\x66ilter\x18\x02 \x01(\t\x12\x12\n\ndata_store\x18\x03 \x01(\t\x12\x15\n\x0b\x66ixed_boost\x18\x04 \x01(\x02H\x00\x12[\n\x18interpolation_boost_spec\x18\x05 \x01(\x0b\x32\x37.citewell.v1.Control.BoostAction.InterpolationBoostSpecH\x00\x1a\xa3\x04\n\x16InterpolationBoostSpec\x12\x12\n\nfield_name\x18\x01 \x01(\t\x12]\n\x0e\x61ttribute_type\x18\x02 \x01(\x0e\x32\x45.citewell.v1.Control.BoostAction.InterpolationBoostSpec.AttributeType\x12\x65\n\x12interpolation_type\x18\x03 \x01(\x0e\x32I.citewell.v1.Control.BoostAction.InterpolationBoostSpec.InterpolationType\x12\\\n\x0e\x63ontrol_points\x18\x04 \x03(\x0b\x32\x44.citewell.v1.Control.BoostAction.InterpolationBoostSpec.ControlPoint\x1a=\n\x0c\x43ontrolPoint\x12\x17\n\x0f\x61ttribute_value\x18\x01 \x01(\t\x12\x14\n\x0c\x62oost_amount\x18\x02 \x01(\x02\"M\n\rAttributeType\x12\x1e\n\x1a\x41TTRIBUTE_TYPE_UNSPECIFIED\x10\x00\x12\r\n\tNUMERICAL\x10\x01\x12\r\n\tFRESHNESS\x10\x02\"C\n\x11InterpolationType\x12\"\n\x1eINTERPOLATION_TYPE_UNSPECIFIED\x10\x00\x12\n\n\x06LINEAR\x10\x01\x42\x0c\n\nboost_spec\x1a\x32\n\x0c\x46ilterAction\x12\x0e\n\x06\x66ilter\x18\x01 \x01(\t\x12\x12\n\ndata_store\x18\x02 \x01(\t\x1a\"\n\x0eSynonymsAction\x12\x10\n\x08synonyms\x18\x01 \x03(\tB\x08\n\x06\x61\x63tionJ\x04\x08\t\x10\nJ\x04\x08\x0f\x10\x10R\x0fredirect_actionR\x0epromote_action\"a\n\x14\x43reateControlRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12%\n\x07\x63ontrol\x18\x02 \x01(\x0b\x32\x14.citewell.v1.Control\x12\x12\n\ncontrol_id\x18\x03 \x01(\t\"!\n\x11GetControlRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"Z\n\x13ListControlsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\tJ\x04\x08\x04\x10\x05R\x06\x66ilter\"W\n\x14ListControlsResponse\x12&\n\x08\x63ontrols\x18\x01 \x03(\x0b\x32\x14.citewell.v1.Control\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"n\n\x14UpdateControlRequest\x12%\n\x07\x63ontrol\x18\x01 \x01(\x0b\x32\x14.citewell.v1.Control\x12/\n\x0bupdate_mask\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.FieldMask\"$\n\x14\x44\x65leteControlRequest\x12\x0c\n\x04name\x18\x01 \x01(\t*h\n\rSearchUseCase\x12\x1f\n\x1bSEARCH_USE_CASE_UNSPECIFIED\x10\x00\x12\x1a\n\x16SEARCH_USE_CASE_SEARCH\x10\x01\x12\x1a\n\x16SEARCH_USE_CASE_BROWSE\x10\x02\x32\x89\x03\n\x0e\x43ontrolService\x12H\n\rCreateControl\x12!.citewell.v1.CreateControlRequest\x1a\x14.citewell.v1.Control\x12\x42\n\nGetControl\x12\x1e.citewell.v1.GetControlRequest\x1a\x14.citewell.v1.Control\x12S\n\x0cListControls\x12 .citewell.v1.ListControlsRequest\x1a!.citewell.v1.ListControlsResponse\x12H\n\rUpdateControl\x12!.citewell.v1.UpdateControlRequest\x1a\x14.citewell.v1.Control\x12J\n\rDeleteControl\x12!.citewell.v1.DeleteControlRequest\x1a\x16.google.protobuf.EmptyB\'\n\x0b\x63itewell.v1P\x01Z\x16\x63itewell/v1;citewellv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\'citewell_proto/v1/control_service.proto\x12\x0b\x63itewell.v1\x1a*citewell_proto/v1/data_store_service.proto\x1a&citewell_proto/v1/search_service.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xad\x02\n\tCondition\x12\x35\n\x0bquery_terms\x18\x02 \x03(\x0b\x32 .citewell.v1.Condition.QueryTerm\x12;\n\x11\x61\x63tive_time_range\x18\x03 \x03(\x0b\x32 .citewell.v1.Condition.TimeRange\x1a.\n\tQueryTerm\x12\r\n\x05value\x18\x01 \x01(\t\x12\x12\n\nfull_match\x18\x02 \x01(\x08\x1ai\n\tTimeRange\x12.\n\nstart_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampJ\x04\x08\x04\x10\x05R\x0bquery_regex\"\xf4\x0b\n\x07\x43ontrol\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12%\n\x1d\x61ssociated_serving_config_ids\x18\x03 \x03(\t\x12\x30\n\rsolution_type\x18\x04 \x01(\x0e\x32\x19.citewell.v1.SolutionType\x12*\n\nconditions\x18\x05 \x03(\x0b\x32\x16.citewell.v1.Condition\x12\x38\n\x0c\x62oost_action\x18\x06 \x01(\x0b\x32 .citewell.v1.Control.BoostActionH\x00\x12:\n\rfilter_action\x18\x07 \x01(\x0b\x32!.citewell.v1.Control.FilterActionH\x00\x12>\n\x0fredirect_action\x18\t \x01(\x0b\x32#.citewell.v1.Control.RedirectActionH\x00\x12>\n\x0fsynonyms_action\x18\n \x01(\x0b\x32#.citewell.v1.Control.SynonymsActionH\x00\x12<\n\x0epromote_action\x18\x0f \x01(\x0b\x32\".citewell.v1.Control.PromoteActionH\x00\x12-\n\tuse_cases\x18\x08 \x03(\x0e\x32\x1a.citewell.v1.SearchUseCase\x1a\xec\x05\n\x0b\x42oostAction\x12\x11\n\x05\x62oost\x18\x01 \x01(\x02\x42\x02\x18\x01\x12\x0e\n\x06\x66ilter\x18\x02 \x01(\t\x12\x12\n\ndata_store\x18\x03 \x01(\t\x12\x15\n\x0b\x66ixed_boost\x18\x04 \x01(\x02H\x00\x12[\n\x18interpolation_boost_spec\x18\x05 \x01(\x0b\x32\x37.citewell.v1.Control.BoostAction.InterpolationBoostSpecH\x00\x1a\xa3\x04\n\x16InterpolationBoostSpec\x12\x12\n\nfield_name\x18\x01 \x01(\t\x12]\n\x0e\x61ttribute_type\x18\x02 \x01(\x0e\x32\x45.citewell.v1.Control.BoostAction.InterpolationBoostSpec.AttributeType\x12\x65\n\x12interpolation_type\x18\x03 \x01(\x0e\x32I.citewell.v1.Control.BoostAction.InterpolationBoostSpec.InterpolationType\x12\\\n\x0e\x63ontrol_points\x18\x04 \x03(\x0b\x32\x44.citewell.v1.Control.BoostAction.InterpolationBoostSpec.ControlPoint\x1a=\n\x0c\x43ontrolPoint\x12\x17\n\x0f\x61ttribute_value\x18\x01 \x01(\t\x12\x14\n\x0c\x62oost_amount\x18\x02 \x01(\x02\"M\n\rAttributeType\x12\x1e\n\x1a\x41TTRIBUTE_TYPE_UNSPECIFIED\x10\x00\x12\r\n\tNUMERICAL\x10\x01\x12\r\n\tFRESHNESS\x10\x02\"C\n\x11InterpolationType\x12\"\n\x1eINTERPOLATION_TYPE_UNSPECIFIED\x10\x00\x12\n\n\x06LINEAR\x10\x01\x42\x0c\n\nboost_spec\x1a\x32\n\x0c\x46ilterAction\x12\x0e\n\x06\x66ilter\x18\x01 \x01(\t\x12\x12\n\ndata_store\x18\x02 \x01(\t\x1a\"\n\x0eSynonymsAction\x12\x10\n\x08synonyms\x18\x01 \x03(\t\x1a&\n\x0eRedirectAction\x12\x14\n\x0credirect_uri\x18\x01 \x01(\t\x1a\x64\n\rPromoteAction\x12\x12\n\ndata_store\x18\x01 \x01(\t\x12?\n\x15search_link_promotion\x18\x02 \x01(\x0b\x32 .citewell.v1.SearchLinkPromotionB\x08\n\x06\x61\x63tion\"a\n\x14\x43reateControlRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12%\n\x07\x63ontrol\x18\x02 \x01(\x0b\x32\x14.citewell.v1.Control\x12\x12\n\ncontrol_id\x18\x03 \x01(\t\"!\n\x11GetControlRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"Z\n\x13ListControlsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\tJ\x04\x08\x04\x10\x05R\x06\x66ilter\"W\n\x14ListControlsResponse\x12&\n\x08\x63ontrols\x18\x01 \x03(\x0b\x32\x14.citewell.v1.Control\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"n\n\x14UpdateControlRequest\x12%\n\x07\x63ontrol\x18\x01 \x01(\x0b\x32\x14.citewell.v1.Control\x12/\n\x0bupdate_mask\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.FieldMask\"$\n\x14\x44\x65leteControlRequest\x12\x0c\n\x04name\x18\x01 \x01(\t*h\n\rSearchUseCase\x12\x1f\n\x1bSEARCH_USE_CASE_UNSPECIFIED\x10\x00\x12\x1a\n\x16SEARCH_USE_CASE_SEARCH\x10\x01\x12\x1a\n\x16SEARCH_USE_CASE_BROWSE\x10\x02\x32\x89\x03\n\x0e\x43ontrolService\x12H\n\rCreateControl\x12!.citewell.v1.CreateControlRequest\x1a\x14.citewell.v1.Control\x12\x42\n\nGetControl\x12\x1e.citewell.v1.GetControlRequest\x1a\x14.citewell.v1.Control\x12S\n\x0cListControls\x12 .citewell.v1.ListControlsRequest\x1a!.citewell.v1.ListControlsResponse\x12H\n\rUpdateControl\x12!.citewell.v1.UpdateControlRequest\x1a\x14.citewell.v1.Control\x12J\n\rDeleteControl\x12!.citewell.v1.DeleteControlRequest\x1a\x16.google.protobuf.EmptyB\'\n\x0b\x63itewell.v1P\x01Z\x16\x63itewell/v1;citewellv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,42 +39,46 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\013citewell.v1P\001Z\026citewell/v1;citewellv1'
   _globals['_CONTROL_BOOSTACTION'].fields_by_name['boost']._loaded_options = None
   _globals['_CONTROL_BOOSTACTION'].fields_by_name['boost']._serialized_options = b'\030\001'
-  _globals['_SEARCHUSECASE']._serialized_start=2269
-  _globals['_SEARCHUSECASE']._serialized_end=2373
-  _globals['_CONDITION']._serialized_start=197
-  _globals['_CONDITION']._serialized_end=498
-  _globals['_CONDITION_QUERYTERM']._serialized_start=326
-  _globals['_CONDITION_QUERYTERM']._serialized_end=372
-  _globals['_CONDITION_TIMERANGE']._serialized_start=374
-  _globals['_CONDITION_TIMERANGE']._serialized_end=479
-  _globals['_CONTROL']._serialized_start=501
-  _globals['_CONTROL']._serialized_end=1802
-  _globals['_CONTROL_BOOSTACTION']._serialized_start=911
-  _globals['_CONTROL_BOOSTACTION']._serialized_end=1659
-  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC']._serialized_start=1098
-  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC']._serialized_end=1645
-  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC_CONTROLPOINT']._serialized_start=1436
-  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC_CONTROLPOINT']._serialized_end=1497
-  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC_ATTRIBUTETYPE']._serialized_start=1499
-  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC_ATTRIBUTETYPE']._serialized_end=1576
-  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC_INTERPOLATIONTYPE']._serialized_start=1578
-  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC_INTERPOLATIONTYPE']._serialized_end=1645
-  _globals['_CONTROL_FILTERACTION']._serialized_start=1661
-  _globals['_CONTROL_FILTERACTION']._serialized_end=1711
-  _globals['_CONTROL_SYNONYMSACTION']._serialized_start=1713
-  _globals['_CONTROL_SYNONYMSACTION']._serialized_end=1747
-  _globals['_CREATECONTROLREQUEST']._serialized_start=1804
-  _globals['_CREATECONTROLREQUEST']._serialized_end=1901
-  _globals['_GETCONTROLREQUEST']._serialized_start=1903
-  _globals['_GETCONTROLREQUEST']._serialized_end=1936
-  _globals['_LISTCONTROLSREQUEST']._serialized_start=1938
-  _globals['_LISTCONTROLSREQUEST']._serialized_end=2028
-  _globals['_LISTCONTROLSRESPONSE']._serialized_start=2030
-  _globals['_LISTCONTROLSRESPONSE']._serialized_end=2117
-  _globals['_UPDATECONTROLREQUEST']._serialized_start=2119
-  _globals['_UPDATECONTROLREQUEST']._serialized_end=2229
-  _globals['_DELETECONTROLREQUEST']._serialized_start=2231
-  _globals['_DELETECONTROLREQUEST']._serialized_end=2267
-  _globals['_CONTROLSERVICE']._serialized_start=2376
-  _globals['_CONTROLSERVICE']._serialized_end=2769
+  _globals['_SEARCHUSECASE']._serialized_start=2532
+  _globals['_SEARCHUSECASE']._serialized_end=2636
+  _globals['_CONDITION']._serialized_start=237
+  _globals['_CONDITION']._serialized_end=538
+  _globals['_CONDITION_QUERYTERM']._serialized_start=366
+  _globals['_CONDITION_QUERYTERM']._serialized_end=412
+  _globals['_CONDITION_TIMERANGE']._serialized_start=414
+  _globals['_CONDITION_TIMERANGE']._serialized_end=519
+  _globals['_CONTROL']._serialized_start=541
+  _globals['_CONTROL']._serialized_end=2065
+  _globals['_CONTROL_BOOSTACTION']._serialized_start=1077
+  _globals['_CONTROL_BOOSTACTION']._serialized_end=1825
+  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC']._serialized_start=1264
+  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC']._serialized_end=1811
+  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC_CONTROLPOINT']._serialized_start=1602
+  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC_CONTROLPOINT']._serialized_end=1663
+  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC_ATTRIBUTETYPE']._serialized_start=1665
+  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC_ATTRIBUTETYPE']._serialized_end=1742
+  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC_INTERPOLATIONTYPE']._serialized_start=1744
+  _globals['_CONTROL_BOOSTACTION_INTERPOLATIONBOOSTSPEC_INTERPOLATIONTYPE']._serialized_end=1811
+  _globals['_CONTROL_FILTERACTION']._serialized_start=1827
+  _globals['_CONTROL_FILTERACTION']._serialized_end=1877
+  _globals['_CONTROL_SYNONYMSACTION']._serialized_start=1879
+  _globals['_CONTROL_SYNONYMSACTION']._serialized_end=1913
+  _globals['_CONTROL_REDIRECTACTION']._serialized_start=1915
+  _globals['_CONTROL_REDIRECTACTION']._serialized_end=1953
+  _globals['_CONTROL_PROMOTEACTION']._serialized_start=1955
+  _globals['_CONTROL_PROMOTEACTION']._serialized_end=2055
+  _globals['_CREATECONTROLREQUEST']._serialized_start=2067
+  _globals['_CREATECONTROLREQUEST']._serialized_end=2164
+  _globals['_GETCONTROLREQUEST']._serialized_start=2166
+  _globals['_GETCONTROLREQUEST']._serialized_end=2199
+  _globals['_LISTCONTROLSREQUEST']._serialized_start=2201
+  _globals['_LISTCONTROLSREQUEST']._serialized_end=2291
+  _globals['_LISTCONTROLSRESPONSE']._serialized_start=2293
+  _globals['_LISTCONTROLSRESPONSE']._serialized_end=2380
+  _globals['_UPDATECONTROLREQUEST']._serialized_start=2382
+  _globals['_UPDATECONTROLREQUEST']._serialized_end=2492
+  _globals['_DELETECONTROLREQUEST']._serialized_start=2494
+  _globals['_DELETECONTROLREQUEST']._serialized_end=2530
+  _globals['_CONTROLSERVICE']._serialized_start=2639
+  _globals['_CONTROLSERVICE']._serialized_end=3032
 # @@protoc_insertion_point(module_scope)

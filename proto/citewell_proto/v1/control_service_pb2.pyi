@@ -1,6 +1,7 @@
 import datetime
 
 from citewell_proto.v1 import data_store_service_pb2 as _data_store_service_pb2
+from citewell_proto.v1 import search_service_pb2 as _search_service_pb2
 from google.protobuf import empty_pb2 as _empty_pb2
 from google.protobuf import field_mask_pb2 as _field_mask_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -45,7 +46,7 @@ class Condition(_message.Message):
     def __init__(self, query_terms: _Optional[_Iterable[_Union[Condition.QueryTerm, _Mapping]]] = ..., active_time_range: _Optional[_Iterable[_Union[Condition.TimeRange, _Mapping]]] = ...) -> None: ...
 
 class Control(_message.Message):
-    __slots__ = ("name", "display_name", "associated_serving_config_ids", "solution_type", "conditions", "boost_action", "filter_action", "synonyms_action", "use_cases")
+    __slots__ = ("name", "display_name", "associated_serving_config_ids", "solution_type", "conditions", "boost_action", "filter_action", "redirect_action", "synonyms_action", "promote_action", "use_cases")
     class BoostAction(_message.Message):
         __slots__ = ("boost", "filter", "data_store", "fixed_boost", "interpolation_boost_spec")
         class InterpolationBoostSpec(_message.Message):
@@ -103,6 +104,18 @@ class Control(_message.Message):
         SYNONYMS_FIELD_NUMBER: _ClassVar[int]
         synonyms: _containers.RepeatedScalarFieldContainer[str]
         def __init__(self, synonyms: _Optional[_Iterable[str]] = ...) -> None: ...
+    class RedirectAction(_message.Message):
+        __slots__ = ("redirect_uri",)
+        REDIRECT_URI_FIELD_NUMBER: _ClassVar[int]
+        redirect_uri: str
+        def __init__(self, redirect_uri: _Optional[str] = ...) -> None: ...
+    class PromoteAction(_message.Message):
+        __slots__ = ("data_store", "search_link_promotion")
+        DATA_STORE_FIELD_NUMBER: _ClassVar[int]
+        SEARCH_LINK_PROMOTION_FIELD_NUMBER: _ClassVar[int]
+        data_store: str
+        search_link_promotion: _search_service_pb2.SearchLinkPromotion
+        def __init__(self, data_store: _Optional[str] = ..., search_link_promotion: _Optional[_Union[_search_service_pb2.SearchLinkPromotion, _Mapping]] = ...) -> None: ...
     NAME_FIELD_NUMBER: _ClassVar[int]
     DISPLAY_NAME_FIELD_NUMBER: _ClassVar[int]
     ASSOCIATED_SERVING_CONFIG_IDS_FIELD_NUMBER: _ClassVar[int]
@@ -110,7 +123,9 @@ class Control(_message.Message):
     CONDITIONS_FIELD_NUMBER: _ClassVar[int]
     BOOST_ACTION_FIELD_NUMBER: _ClassVar[int]
     FILTER_ACTION_FIELD_NUMBER: _ClassVar[int]
+    REDIRECT_ACTION_FIELD_NUMBER: _ClassVar[int]
     SYNONYMS_ACTION_FIELD_NUMBER: _ClassVar[int]
+    PROMOTE_ACTION_FIELD_NUMBER: _ClassVar[int]
     USE_CASES_FIELD_NUMBER: _ClassVar[int]
     name: str
     display_name: str
@@ -119,9 +134,11 @@ class Control(_message.Message):
     conditions: _containers.RepeatedCompositeFieldContainer[Condition]
     boost_action: Control.BoostAction
     filter_action: Control.FilterAction
+    redirect_action: Control.RedirectAction
     synonyms_action: Control.SynonymsAction
+    promote_action: Control.PromoteAction
     use_cases: _containers.RepeatedScalarFieldContainer[SearchUseCase]
-    def __init__(self, name: _Optional[str] = ..., display_name: _Optional[str] = ..., associated_serving_config_ids: _Optional[_Iterable[str]] = ..., solution_type: _Optional[_Union[_data_store_service_pb2.SolutionType, str]] = ..., conditions: _Optional[_Iterable[_Union[Condition, _Mapping]]] = ..., boost_action: _Optional[_Union[Control.BoostAction, _Mapping]] = ..., filter_action: _Optional[_Union[Control.FilterAction, _Mapping]] = ..., synonyms_action: _Optional[_Union[Control.SynonymsAction, _Mapping]] = ..., use_cases: _Optional[_Iterable[_Union[SearchUseCase, str]]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., display_name: _Optional[str] = ..., associated_serving_config_ids: _Optional[_Iterable[str]] = ..., solution_type: _Optional[_Union[_data_store_service_pb2.SolutionType, str]] = ..., conditions: _Optional[_Iterable[_Union[Condition, _Mapping]]] = ..., boost_action: _Optional[_Union[Control.BoostAction, _Mapping]] = ..., filter_action: _Optional[_Union[Control.FilterAction, _Mapping]] = ..., redirect_action: _Optional[_Union[Control.RedirectAction, _Mapping]] = ..., synonyms_action: _Optional[_Union[Control.SynonymsAction, _Mapping]] = ..., promote_action: _Optional[_Union[Control.PromoteAction, _Mapping]] = ..., use_cases: _Optional[_Iterable[_Union[SearchUseCase, str]]] = ...) -> None: ...
 
 class CreateControlRequest(_message.Message):
     __slots__ = ("parent", "control", "control_id")

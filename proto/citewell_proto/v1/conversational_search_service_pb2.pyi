@@ -1,4 +1,5 @@
 from citewell_proto.v1 import answer_pb2 as _answer_pb2
+from citewell_proto.v1 import conversation_pb2 as _conversation_pb2
 from citewell_proto.v1 import search_service_pb2 as _search_service_pb2
 from citewell_proto.v1 import session_service_pb2 as _session_service_pb2
 from google.protobuf import empty_pb2 as _empty_pb2

@@ -26,7 +26,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n citewell_proto/v1/document.proto\x12\x0b\x63itewell.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"Y\n\tPrincipal\x12\x11\n\x07user_id\x18\x01 \x01(\tH\x00\x12\x12\n\x08group_id\x18\x02 \x01(\tH\x00\x42\x0b\n\tprincipalJ\x04\x08\x03\x10\x04R\x12\x65xternal_entity_id\"\xe7\x04\n\x08\x44ocument\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x11\n\tschema_id\x18\x03 \x01(\t\x12.\n\x0bstruct_data\x18\x04 \x01(\x0b\x32\x17.google.protobuf.StructH\x00\x12\x13\n\tjson_data\x18\x05 \x01(\tH\x00\x12\x34\n\x13\x64\x65rived_struct_data\x18\x06 \x01(\x0b\x32\x17.google.protobuf.Struct\x12.\n\x07\x63ontent\x18\n \x01(\x0b\x32\x1d.citewell.v1.Document.Content\x12/\n\x08\x61\x63l_info\x18\x0b \x01(\x0b\x32\x1d.citewell.v1.Document.AclInfo\x12.\n\nindex_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a\x9e\x01\n\x07\x41\x63lInfo\x12@\n\x07readers\x18\x01 \x03(\x0b\x32/.citewell.v1.Document.AclInfo.AccessRestriction\x1aQ\n\x11\x41\x63\x63\x65ssRestriction\x12*\n\nprincipals\x18\x01 \x03(\x0b\x32\x16.citewell.v1.Principal\x12\x10\n\x08idp_wide\x18\x02 \x01(\x08\x1aK\n\x07\x43ontent\x12\x11\n\tmime_type\x18\x01 \x01(\t\x12\x13\n\traw_bytes\x18\x02 \x01(\x0cH\x00\x12\r\n\x03uri\x18\x03 \x01(\tH\x00\x42\t\n\x07\x63ontentB\x06\n\x04\x64\x61taJ\x04\x08\x07\x10\x08J\x04\x08\x0f\x10\x10R\x12parent_document_idR\x0cindex_status\"\xce\x04\n\x05\x43hunk\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x03 \x01(\t\x12\x34\n\x13\x64\x65rived_struct_data\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12>\n\x11\x64ocument_metadata\x18\x05 \x01(\x0b\x32#.citewell.v1.Chunk.DocumentMetadata\x12.\n\tpage_span\x18\x06 \x01(\x0b\x32\x1b.citewell.v1.Chunk.PageSpan\x12\x38\n\x0e\x63hunk_metadata\x18\x07 \x01(\x0b\x32 .citewell.v1.Chunk.ChunkMetadata\x12\x1c\n\x0frelevance_score\x18\x08 \x01(\x01H\x00\x88\x01\x01\x1ao\n\x10\x44ocumentMetadata\x12\x0b\n\x03uri\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12,\n\x0bstruct_data\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x11\n\tmime_type\x18\x04 \x01(\t\x1a\x30\n\x08PageSpan\x12\x12\n\npage_start\x18\x01 \x01(\x05\x12\x10\n\x08page_end\x18\x02 \x01(\x05\x1a\x65\n\rChunkMetadata\x12+\n\x0fprevious_chunks\x18\x01 \x03(\x0b\x32\x12.citewell.v1.Chunk\x12\'\n\x0bnext_chunks\x18\x02 \x03(\x0b\x32\x12.citewell.v1.ChunkB\x12\n\x10_relevance_scoreB\'\n\x0b\x63itewell.v1P\x01Z\x16\x63itewell/v1;citewellv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n citewell_proto/v1/document.proto\x12\x0b\x63itewell.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"Y\n\tPrincipal\x12\x11\n\x07user_id\x18\x01 \x01(\tH\x00\x12\x12\n\x08group_id\x18\x02 \x01(\tH\x00\x42\x0b\n\tprincipalJ\x04\x08\x03\x10\x04R\x12\x65xternal_entity_id\"\xe9\x04\n\x08\x44ocument\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x11\n\tschema_id\x18\x03 \x01(\t\x12.\n\x0bstruct_data\x18\x04 \x01(\x0b\x32\x17.google.protobuf.StructH\x00\x12\x13\n\tjson_data\x18\x05 \x01(\tH\x00\x12\x34\n\x13\x64\x65rived_struct_data\x18\x06 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x1a\n\x12parent_document_id\x18\x07 \x01(\t\x12.\n\x07\x63ontent\x18\n \x01(\x0b\x32\x1d.citewell.v1.Document.Content\x12/\n\x08\x61\x63l_info\x18\x0b \x01(\x0b\x32\x1d.citewell.v1.Document.AclInfo\x12.\n\nindex_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a\x9e\x01\n\x07\x41\x63lInfo\x12@\n\x07readers\x18\x01 \x03(\x0b\x32/.citewell.v1.Document.AclInfo.AccessRestriction\x1aQ\n\x11\x41\x63\x63\x65ssRestriction\x12*\n\nprincipals\x18\x01 \x03(\x0b\x32\x16.citewell.v1.Principal\x12\x10\n\x08idp_wide\x18\x02 \x01(\x08\x1aK\n\x07\x43ontent\x12\x11\n\tmime_type\x18\x01 \x01(\t\x12\x13\n\traw_bytes\x18\x02 \x01(\x0cH\x00\x12\r\n\x03uri\x18\x03 \x01(\tH\x00\x42\t\n\x07\x63ontentB\x06\n\x04\x64\x61taJ\x04\x08\x0f\x10\x10R\x0cindex_status\"\xce\x04\n\x05\x43hunk\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x03 \x01(\t\x12\x34\n\x13\x64\x65rived_struct_data\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12>\n\x11\x64ocument_metadata\x18\x05 \x01(\x0b\x32#.citewell.v1.Chunk.DocumentMetadata\x12.\n\tpage_span\x18\x06 \x01(\x0b\x32\x1b.citewell.v1.Chunk.PageSpan\x12\x38\n\x0e\x63hunk_metadata\x18\x07 \x01(\x0b\x32 .citewell.v1.Chunk.ChunkMetadata\x12\x1c\n\x0frelevance_score\x18\x08 \x01(\x01H\x00\x88\x01\x01\x1ao\n\x10\x44ocumentMetadata\x12\x0b\n\x03uri\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12,\n\x0bstruct_data\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x11\n\tmime_type\x18\x04 \x01(\t\x1a\x30\n\x08PageSpan\x12\x12\n\npage_start\x18\x01 \x01(\x05\x12\x10\n\x08page_end\x18\x02 \x01(\x05\x1a\x65\n\rChunkMetadata\x12+\n\x0fprevious_chunks\x18\x01 \x03(\x0b\x32\x12.citewell.v1.Chunk\x12\'\n\x0bnext_chunks\x18\x02 \x03(\x0b\x32\x12.citewell.v1.ChunkB\x12\n\x10_relevance_scoreB\'\n\x0b\x63itewell.v1P\x01Z\x16\x63itewell/v1;citewellv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,19 +37,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PRINCIPAL']._serialized_start=112
   _globals['_PRINCIPAL']._serialized_end=201
   _globals['_DOCUMENT']._serialized_start=204
-  _globals['_DOCUMENT']._serialized_end=819
-  _globals['_DOCUMENT_ACLINFO']._serialized_start=530
-  _globals['_DOCUMENT_ACLINFO']._serialized_end=688
-  _globals['_DOCUMENT_ACLINFO_ACCESSRESTRICTION']._serialized_start=607
-  _globals['_DOCUMENT_ACLINFO_ACCESSRESTRICTION']._serialized_end=688
-  _globals['_DOCUMENT_CONTENT']._serialized_start=690
-  _globals['_DOCUMENT_CONTENT']._serialized_end=765
-  _globals['_CHUNK']._serialized_start=822
-  _globals['_CHUNK']._serialized_end=1412
-  _globals['_CHUNK_DOCUMENTMETADATA']._serialized_start=1128
-  _globals['_CHUNK_DOCUMENTMETADATA']._serialized_end=1239
-  _globals['_CHUNK_PAGESPAN']._serialized_start=1241
-  _globals['_CHUNK_PAGESPAN']._serialized_end=1289
-  _globals['_CHUNK_CHUNKMETADATA']._serialized_start=1291
-  _globals['_CHUNK_CHUNKMETADATA']._serialized_end=1392
+  _globals['_DOCUMENT']._serialized_end=821
+  _globals['_DOCUMENT_ACLINFO']._serialized_start=558
+  _globals['_DOCUMENT_ACLINFO']._serialized_end=716
+  _globals['_DOCUMENT_ACLINFO_ACCESSRESTRICTION']._serialized_start=635
+  _globals['_DOCUMENT_ACLINFO_ACCESSRESTRICTION']._serialized_end=716
+  _globals['_DOCUMENT_CONTENT']._serialized_start=718
+  _globals['_DOCUMENT_CONTENT']._serialized_end=793
+  _globals['_CHUNK']._serialized_start=824
+  _globals['_CHUNK']._serialized_end=1414
+  _globals['_CHUNK_DOCUMENTMETADATA']._serialized_start=1130
+  _globals['_CHUNK_DOCUMENTMETADATA']._serialized_end=1241
+  _globals['_CHUNK_PAGESPAN']._serialized_start=1243
+  _globals['_CHUNK_PAGESPAN']._serialized_end=1291
+  _globals['_CHUNK_CHUNKMETADATA']._serialized_start=1293
+  _globals['_CHUNK_CHUNKMETADATA']._serialized_end=1394
 # @@protoc_insertion_point(module_scope)

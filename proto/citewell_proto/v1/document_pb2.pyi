@@ -19,7 +19,7 @@ class Principal(_message.Message):
     def __init__(self, user_id: _Optional[str] = ..., group_id: _Optional[str] = ...) -> None: ...
 
 class Document(_message.Message):
-    __slots__ = ("name", "id", "schema_id", "struct_data", "json_data", "derived_struct_data", "content", "acl_info", "index_time")
+    __slots__ = ("name", "id", "schema_id", "struct_data", "json_data", "derived_struct_data", "parent_document_id", "content", "acl_info", "index_time")
     class AclInfo(_message.Message):
         __slots__ = ("readers",)
         class AccessRestriction(_message.Message):
@@ -47,6 +47,7 @@ class Document(_message.Message):
     STRUCT_DATA_FIELD_NUMBER: _ClassVar[int]
     JSON_DATA_FIELD_NUMBER: _ClassVar[int]
     DERIVED_STRUCT_DATA_FIELD_NUMBER: _ClassVar[int]
+    PARENT_DOCUMENT_ID_FIELD_NUMBER: _ClassVar[int]
     CONTENT_FIELD_NUMBER: _ClassVar[int]
     ACL_INFO_FIELD_NUMBER: _ClassVar[int]
     INDEX_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -56,10 +57,11 @@ class Document(_message.Message):
     struct_data: _struct_pb2.Struct
     json_data: str
     derived_struct_data: _struct_pb2.Struct
+    parent_document_id: str
     content: Document.Content
     acl_info: Document.AclInfo
     index_time: _timestamp_pb2.Timestamp
-    def __init__(self, name: _Optional[str] = ..., id: _Optional[str] = ..., schema_id: _Optional[str] = ..., struct_data: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., json_data: _Optional[str] = ..., derived_struct_data: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., content: _Optional[_Union[Document.Content, _Mapping]] = ..., acl_info: _Optional[_Union[Document.AclInfo, _Mapping]] = ..., index_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., id: _Optional[str] = ..., schema_id: _Optional[str] = ..., struct_data: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., json_data: _Optional[str] = ..., derived_struct_data: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., parent_document_id: _Optional[str] = ..., content: _Optional[_Union[Document.Content, _Mapping]] = ..., acl_info: _Optional[_Union[Document.AclInfo, _Mapping]] = ..., index_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class Chunk(_message.Message):
     __slots__ = ("name", "id", "content", "derived_struct_data", "document_metadata", "page_span", "chunk_metadata", "relevance_score")

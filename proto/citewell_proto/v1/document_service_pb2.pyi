@@ -74,7 +74,7 @@ class GcsSource(_message.Message):
     def __init__(self, input_uris: _Optional[_Iterable[str]] = ..., data_schema: _Optional[str] = ...) -> None: ...
 
 class ImportDocumentsRequest(_message.Message):
-    __slots__ = ("parent", "inline_source", "gcs_source", "reconciliation_mode", "auto_generate_ids", "id_field")
+    __slots__ = ("parent", "inline_source", "gcs_source", "reconciliation_mode", "update_mask", "auto_generate_ids", "id_field")
     class ReconciliationMode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         RECONCILIATION_MODE_UNSPECIFIED: _ClassVar[ImportDocumentsRequest.ReconciliationMode]
@@ -92,15 +92,17 @@ class ImportDocumentsRequest(_message.Message):
     INLINE_SOURCE_FIELD_NUMBER: _ClassVar[int]
     GCS_SOURCE_FIELD_NUMBER: _ClassVar[int]
     RECONCILIATION_MODE_FIELD_NUMBER: _ClassVar[int]
+    UPDATE_MASK_FIELD_NUMBER: _ClassVar[int]
     AUTO_GENERATE_IDS_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_FIELD_NUMBER: _ClassVar[int]
     parent: str
     inline_source: ImportDocumentsRequest.InlineSource
     gcs_source: GcsSource
     reconciliation_mode: ImportDocumentsRequest.ReconciliationMode
+    update_mask: _field_mask_pb2.FieldMask
     auto_generate_ids: bool
     id_field: str
-    def __init__(self, parent: _Optional[str] = ..., inline_source: _Optional[_Union[ImportDocumentsRequest.InlineSource, _Mapping]] = ..., gcs_source: _Optional[_Union[GcsSource, _Mapping]] = ..., reconciliation_mode: _Optional[_Union[ImportDocumentsRequest.ReconciliationMode, str]] = ..., auto_generate_ids: _Optional[bool] = ..., id_field: _Optional[str] = ...) -> None: ...
+    def __init__(self, parent: _Optional[str] = ..., inline_source: _Optional[_Union[ImportDocumentsRequest.InlineSource, _Mapping]] = ..., gcs_source: _Optional[_Union[GcsSource, _Mapping]] = ..., reconciliation_mode: _Optional[_Union[ImportDocumentsRequest.ReconciliationMode, str]] = ..., update_mask: _Optional[_Union[_field_mask_pb2.FieldMask, _Mapping]] = ..., auto_generate_ids: _Optional[bool] = ..., id_field: _Optional[str] = ...) -> None: ...
 
 class ImportDocumentsResponse(_message.Message):
     __slots__ = ("error_samples",)

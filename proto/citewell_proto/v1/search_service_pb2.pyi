@@ -299,7 +299,7 @@ class DoubleList(_message.Message):
     def __init__(self, values: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class SearchResponse(_message.Message):
-    __slots__ = ("results", "facets", "total_size", "next_page_token", "corrected_query", "summary", "applied_controls", "session_info")
+    __slots__ = ("results", "facets", "total_size", "next_page_token", "corrected_query", "summary", "applied_controls", "session_info", "redirect_uri", "search_link_promotions")
     class SessionInfo(_message.Message):
         __slots__ = ("name", "query_id")
         NAME_FIELD_NUMBER: _ClassVar[int]
@@ -420,6 +420,8 @@ class SearchResponse(_message.Message):
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
     APPLIED_CONTROLS_FIELD_NUMBER: _ClassVar[int]
     SESSION_INFO_FIELD_NUMBER: _ClassVar[int]
+    REDIRECT_URI_FIELD_NUMBER: _ClassVar[int]
+    SEARCH_LINK_PROMOTIONS_FIELD_NUMBER: _ClassVar[int]
     results: _containers.RepeatedCompositeFieldContainer[SearchResponse.SearchResult]
     facets: _containers.RepeatedCompositeFieldContainer[SearchResponse.Facet]
     total_size: int
@@ -428,4 +430,22 @@ class SearchResponse(_message.Message):
     summary: SearchResponse.Summary
     applied_controls: _containers.RepeatedScalarFieldContainer[str]
     session_info: SearchResponse.SessionInfo
-    def __init__(self, results: _Optional[_Iterable[_Union[SearchResponse.SearchResult, _Mapping]]] = ..., facets: _Optional[_Iterable[_Union[SearchResponse.Facet, _Mapping]]] = ..., total_size: _Optional[int] = ..., next_page_token: _Optional[str] = ..., corrected_query: _Optional[str] = ..., summary: _Optional[_Union[SearchResponse.Summary, _Mapping]] = ..., applied_controls: _Optional[_Iterable[str]] = ..., session_info: _Optional[_Union[SearchResponse.SessionInfo, _Mapping]] = ...) -> None: ...
+    redirect_uri: str
+    search_link_promotions: _containers.RepeatedCompositeFieldContainer[SearchLinkPromotion]
+    def __init__(self, results: _Optional[_Iterable[_Union[SearchResponse.SearchResult, _Mapping]]] = ..., facets: _Optional[_Iterable[_Union[SearchResponse.Facet, _Mapping]]] = ..., total_size: _Optional[int] = ..., next_page_token: _Optional[str] = ..., corrected_query: _Optional[str] = ..., summary: _Optional[_Union[SearchResponse.Summary, _Mapping]] = ..., applied_controls: _Optional[_Iterable[str]] = ..., session_info: _Optional[_Union[SearchResponse.SessionInfo, _Mapping]] = ..., redirect_uri: _Optional[str] = ..., search_link_promotions: _Optional[_Iterable[_Union[SearchLinkPromotion, _Mapping]]] = ...) -> None: ...
+
+class SearchLinkPromotion(_message.Message):
+    __slots__ = ("title", "uri", "image_uri", "description", "enabled", "document")
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    URI_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_URI_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    ENABLED_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+    title: str
+    uri: str
+    image_uri: str
+    description: str
+    enabled: bool
+    document: str
+    def __init__(self, title: _Optional[str] = ..., uri: _Optional[str] = ..., image_uri: _Optional[str] = ..., description: _Optional[str] = ..., enabled: _Optional[bool] = ..., document: _Optional[str] = ...) -> None: ...

@@ -26,7 +26,7 @@ from citewell_proto.v1 import data_store_service_pb2 as citewell__proto_dot_v1_d
 from google.protobuf import field_mask_pb2 as google_dot_protobuf_dot_field__mask__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n.citewell_proto/v1/serving_config_service.proto\x12\x0b\x63itewell.v1\x1a*citewell_proto/v1/data_store_service.proto\x1a google/protobuf/field_mask.proto\"\x87\x05\n\rServingConfig\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12\x30\n\rsolution_type\x18\x03 \x01(\x0e\x32\x19.citewell.v1.SolutionType\x12\x1a\n\x12\x66ilter_control_ids\x18\x0b \x03(\t\x12\x19\n\x11\x62oost_control_ids\x18\x0c \x03(\t\x12\x1c\n\x14synonyms_control_ids\x18\x0f \x03(\tJ\x04\x08\x04\x10\x05J\x04\x08\x05\x10\x06J\x04\x08\x07\x10\x08J\x04\x08\x08\x10\tJ\x04\x08\t\x10\nJ\x04\x08\n\x10\x0bJ\x04\x08\x0e\x10\x0fJ\x04\x08\x10\x10\x11J\x04\x08\x11\x10\x12J\x04\x08\x12\x10\x13J\x04\x08\x13\x10\x14J\x04\x08\x14\x10\x15J\x04\x08\x15\x10\x16J\x04\x08\x16\x10\x17J\x04\x08\x18\x10\x19J\x04\x08\x19\x10\x1aJ\x04\x08\x1a\x10\x1bJ\x04\x08\x1b\x10\x1cR\x08model_idR\x0f\x64iversity_levelR\x0cmedia_configR\x0b\x63reate_timeR\x0bupdate_timeR\x0egeneric_configR\x14redirect_control_idsR\x1boneway_synonyms_control_idsR\x16\x64issociate_control_idsR\x17replacement_control_idsR\x12ignore_control_idsR\x10\x65mbedding_configR\x12ranking_expressionR\x12guided_search_specR\x17\x63ustom_fine_tuning_specR\x14personalization_specR\x13promote_control_idsR\x16\x61nswer_generation_spec\"\'\n\x17GetServingConfigRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"R\n\x19ListServingConfigsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"j\n\x1aListServingConfigsResponse\x12\x33\n\x0fserving_configs\x18\x01 \x03(\x0b\x32\x1a.citewell.v1.ServingConfig\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x81\x01\n\x1aUpdateServingConfigRequest\x12\x32\n\x0eserving_config\x18\x01 \x01(\x0b\x32\x1a.citewell.v1.ServingConfig\x12/\n\x0bupdate_mask\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.FieldMask2\xaf\x02\n\x14ServingConfigService\x12T\n\x10GetServingConfig\x12$.citewell.v1.GetServingConfigRequest\x1a\x1a.citewell.v1.ServingConfig\x12\x65\n\x12ListServingConfigs\x12&.citewell.v1.ListServingConfigsRequest\x1a\'.citewell.v1.ListServingConfigsResponse\x12Z\n\x13UpdateServingConfig\x12\'.citewell.v1.UpdateServingConfigRequest\x1a\x1a.citewell.v1.ServingConfigB\'\n\x0b\x63itewell.v1P\x01Z\x16\x63itewell/v1;citewellv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n.citewell_proto/v1/serving_config_service.proto\x12\x0b\x63itewell.v1\x1a*citewell_proto/v1/data_store_service.proto\x1a google/protobuf/field_mask.proto\"\x8b\x05\n\rServingConfig\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12\x30\n\rsolution_type\x18\x03 \x01(\x0e\x32\x19.citewell.v1.SolutionType\x12\x1a\n\x12\x66ilter_control_ids\x18\x0b \x03(\t\x12\x19\n\x11\x62oost_control_ids\x18\x0c \x03(\t\x12\x1c\n\x14redirect_control_ids\x18\x0e \x03(\t\x12\x1c\n\x14synonyms_control_ids\x18\x0f \x03(\t\x12\x1b\n\x13promote_control_ids\x18\x1a \x03(\tJ\x04\x08\x04\x10\x05J\x04\x08\x05\x10\x06J\x04\x08\x07\x10\x08J\x04\x08\x08\x10\tJ\x04\x08\t\x10\nJ\x04\x08\n\x10\x0bJ\x04\x08\x10\x10\x11J\x04\x08\x11\x10\x12J\x04\x08\x12\x10\x13J\x04\x08\x13\x10\x14J\x04\x08\x14\x10\x15J\x04\x08\x15\x10\x16J\x04\x08\x16\x10\x17J\x04\x08\x18\x10\x19J\x04\x08\x19\x10\x1aJ\x04\x08\x1b\x10\x1cR\x08model_idR\x0f\x64iversity_levelR\x0cmedia_configR\x0b\x63reate_timeR\x0bupdate_timeR\x0egeneric_configR\x1boneway_synonyms_control_idsR\x16\x64issociate_control_idsR\x17replacement_control_idsR\x12ignore_control_idsR\x10\x65mbedding_configR\x12ranking_expressionR\x12guided_search_specR\x17\x63ustom_fine_tuning_specR\x14personalization_specR\x16\x61nswer_generation_spec\"\'\n\x17GetServingConfigRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"R\n\x19ListServingConfigsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"j\n\x1aListServingConfigsResponse\x12\x33\n\x0fserving_configs\x18\x01 \x03(\x0b\x32\x1a.citewell.v1.ServingConfig\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x81\x01\n\x1aUpdateServingConfigRequest\x12\x32\n\x0eserving_config\x18\x01 \x01(\x0b\x32\x1a.citewell.v1.ServingConfig\x12/\n\x0bupdate_mask\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.FieldMask2\xaf\x02\n\x14ServingConfigService\x12T\n\x10GetServingConfig\x12$.citewell.v1.GetServingConfigRequest\x1a\x1a.citewell.v1.ServingConfig\x12\x65\n\x12ListServingConfigs\x12&.citewell.v1.ListServingConfigsRequest\x1a\'.citewell.v1.ListServingConfigsResponse\x12Z\n\x13UpdateServingConfig\x12\'.citewell.v1.UpdateServingConfigRequest\x1a\x1a.citewell.v1.ServingConfigB\'\n\x0b\x63itewell.v1P\x01Z\x16\x63itewell/v1;citewellv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,15 +35,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013citewell.v1P\001Z\026citewell/v1;citewellv1'
   _globals['_SERVINGCONFIG']._serialized_start=142
-  _globals['_SERVINGCONFIG']._serialized_end=789
-  _globals['_GETSERVINGCONFIGREQUEST']._serialized_start=791
-  _globals['_GETSERVINGCONFIGREQUEST']._serialized_end=830
-  _globals['_LISTSERVINGCONFIGSREQUEST']._serialized_start=832
-  _globals['_LISTSERVINGCONFIGSREQUEST']._serialized_end=914
-  _globals['_LISTSERVINGCONFIGSRESPONSE']._serialized_start=916
-  _globals['_LISTSERVINGCONFIGSRESPONSE']._serialized_end=1022
-  _globals['_UPDATESERVINGCONFIGREQUEST']._serialized_start=1025
-  _globals['_UPDATESERVINGCONFIGREQUEST']._serialized_end=1154
-  _globals['_SERVINGCONFIGSERVICE']._serialized_start=1157
-  _globals['_SERVINGCONFIGSERVICE']._serialized_end=1460
+  _globals['_SERVINGCONFIG']._serialized_end=793
+  _globals['_GETSERVINGCONFIGREQUEST']._serialized_start=795
+  _globals['_GETSERVINGCONFIGREQUEST']._serialized_end=834
+  _globals['_LISTSERVINGCONFIGSREQUEST']._serialized_start=836
+  _globals['_LISTSERVINGCONFIGSREQUEST']._serialized_end=918
+  _globals['_LISTSERVINGCONFIGSRESPONSE']._serialized_start=920
+  _globals['_LISTSERVINGCONFIGSRESPONSE']._serialized_end=1026
+  _globals['_UPDATESERVINGCONFIGREQUEST']._serialized_start=1029
+  _globals['_UPDATESERVINGCONFIGREQUEST']._serialized_end=1158
+  _globals['_SERVINGCONFIGSERVICE']._serialized_start=1161
+  _globals['_SERVINGCONFIGSERVICE']._serialized_end=1464
 # @@protoc_insertion_point(module_scope)

@@ -9,20 +9,24 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ServingConfig(_message.Message):
-    __slots__ = ("name", "display_name", "solution_type", "filter_control_ids", "boost_control_ids", "synonyms_control_ids")
+    __slots__ = ("name", "display_name", "solution_type", "filter_control_ids", "boost_control_ids", "redirect_control_ids", "synonyms_control_ids", "promote_control_ids")
     NAME_FIELD_NUMBER: _ClassVar[int]
     DISPLAY_NAME_FIELD_NUMBER: _ClassVar[int]
     SOLUTION_TYPE_FIELD_NUMBER: _ClassVar[int]
     FILTER_CONTROL_IDS_FIELD_NUMBER: _ClassVar[int]
     BOOST_CONTROL_IDS_FIELD_NUMBER: _ClassVar[int]
+    REDIRECT_CONTROL_IDS_FIELD_NUMBER: _ClassVar[int]
     SYNONYMS_CONTROL_IDS_FIELD_NUMBER: _ClassVar[int]
+    PROMOTE_CONTROL_IDS_FIELD_NUMBER: _ClassVar[int]
     name: str
     display_name: str
     solution_type: _data_store_service_pb2.SolutionType
     filter_control_ids: _containers.RepeatedScalarFieldContainer[str]
     boost_control_ids: _containers.RepeatedScalarFieldContainer[str]
+    redirect_control_ids: _containers.RepeatedScalarFieldContainer[str]
     synonyms_control_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, name: _Optional[str] = ..., display_name: _Optional[str] = ..., solution_type: _Optional[_Union[_data_store_service_pb2.SolutionType, str]] = ..., filter_control_ids: _Optional[_Iterable[str]] = ..., boost_control_ids: _Optional[_Iterable[str]] = ..., synonyms_control_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+    promote_control_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., display_name: _Optional[str] = ..., solution_type: _Optional[_Union[_data_store_service_pb2.SolutionType, str]] = ..., filter_control_ids: _Optional[_Iterable[str]] = ..., boost_control_ids: _Optional[_Iterable[str]] = ..., redirect_control_ids: _Optional[_Iterable[str]] = ..., synonyms_control_ids: _Optional[_Iterable[str]] = ..., promote_control_ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetServingConfigRequest(_message.Message):
     __slots__ = ("name",)

@@ -24,7 +24,14 @@ from citewell_proto.v1.search_service_pb2 import SearchRequest
 Replies = Generator[Message, None, None]
 Handler = Callable[[Call, Any], Message | Replies]
 _OWN_SERVICES = {"FrontendService", "PinnedAnswerService"}  # Google has nothing like these.
-_FOR_MODELS = {"AnswerQuery", "StreamAnswerQuery", "StreamAnswerWithEvidence", "CheckGrounding", "Rank"}
+_FOR_MODELS = {
+    "AnswerQuery",
+    "StreamAnswerQuery",
+    "StreamAnswerWithEvidence",
+    "ConverseConversation",
+    "CheckGrounding",
+    "Rank",
+}
 _AUDITED_FIELDS = ("filter", "document_id", "data_store_id", "engine_id", "control_id", "file_name", "force")
 
 
@@ -89,7 +96,7 @@ class Rpc:
                 reply = self.handler(call, request)
                 if not isinstance(reply, Message):
                     yield from reply
-            outcome, results = "OK", getattr(getattr(reply, "response", reply), "total_size", None)
+            outcome, results = "OK", _result_count(getattr(reply, "response", reply))
         except CitewellError as error:
             outcome = error.code
             raise
@@ -106,6 +113,11 @@ class Rpc:
             call.installation.audit.record(call.caller, self.name, resource, detail, outcome, results)
             if self.kind is Kind.CHANGE:
                 call.installation.audit.flush()
+
+
+def _result_count(response: object) -> int | None:
+    """A search that was redirected did not fail to find something."""
+    return None if getattr(response, "redirect_uri", "") else getattr(response, "total_size", None)
 
 
 def _asks_for_answers(request: Message) -> bool:

@@ -12,6 +12,7 @@ from rich.text import Text
 from citewell.answers.extract.snippets import Snippet
 from citewell.answers.summary.citations import Claim, cited_link, marked_text
 from citewell.answers.summary.selection import Skipped, Summary
+from citewell.app.query.promotions import Links
 from citewell.app.query.search import Result, SearchResults
 from citewell.cli.terminal import out, text
 from citewell_indexer.text.spans import Kind
@@ -26,6 +27,7 @@ _UNLIMITED = 100_000  # A pipe's width, so that a marker stays on the line of it
 def print_results(found: SearchResults) -> None:
     if found.corrected_query:
         out.print(text(f"Showing results for: {found.corrected_query}", "dim"), end="\n\n", soft_wrap=True)
+    _print_links(found.links)
     if isinstance(found.summary, Skipped):
         out.print(text(found.summary.text))
     elif found.summary:
@@ -61,6 +63,17 @@ def print_summary(claims: Sequence[Claim]) -> None:
             line = Text(indent) + line
             line.rstrip()
             out.print(line, soft_wrap=True)
+
+
+def _print_links(links: Links) -> None:
+    if links.redirect_uri:
+        out.print(text(f"Go to: {links.redirect_uri}", "bold"), end="\n\n", soft_wrap=True)
+    for _, promotion, link in links.promoted:
+        place = short_name(link) or promotion.document_id
+        out.print(text(f"Recommended: {promotion.title}", "cyan") + text(f"  {place}", "dim"), soft_wrap=True)
+        if promotion.description:
+            out.print(text(f"    {promotion.description}"), soft_wrap=True)
+        out.print()
 
 
 def _blocks(claims: Sequence[Claim]) -> list[list[Claim]]:

@@ -16,12 +16,13 @@ from citewell.client.results import (
     Found,
     Passage,
     Problem,
+    Promotion,
     Result,
     Status,
     Summary,
 )
 from citewell_proto.v1 import frontend_service_pb2 as pb
-from citewell_proto.v1.search_service_pb2 import SearchResponse
+from citewell_proto.v1.search_service_pb2 import SearchLinkPromotion, SearchResponse
 
 _MAX_EXACT = 2**53  # Above this, a double is whole whatever was stored.
 
@@ -35,6 +36,8 @@ def found(reply: pb.SearchWithEvidenceResponse, warnings: tuple[str, ...]) -> Fo
         corrected_query=response.corrected_query or None,
         summary=_summary(reply) if response.summary.HasField("summary_with_metadata") else None,
         warnings=warnings,
+        promotions=tuple(map(_promotion, response.search_link_promotions)),
+        redirect=response.redirect_uri or None,
     )
 
 
@@ -91,6 +94,18 @@ def _result(message: SearchResponse.SearchResult) -> Result:
         fields=_plain(fields),
         chunk=chunk,
         out_of_date=derived.get("out_of_date", False),
+    )
+
+
+def _promotion(message: SearchLinkPromotion) -> Promotion:
+    store, document_id = _ids(message.document) if message.document else (None, None)
+    return Promotion(
+        title=message.title,
+        link=message.uri,
+        description=message.description,
+        image_link=message.image_uri,
+        document_id=document_id,
+        store=store,
     )
 
 

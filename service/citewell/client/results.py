@@ -69,6 +69,18 @@ class Summary:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Promotion:
+    """A link that an admin chose for the query."""
+
+    title: str
+    link: str  # Empty if it only names a document.
+    description: str
+    image_link: str
+    document_id: str | None
+    store: str | None  # Of that document.
+
+
+@dataclass(frozen=True, kw_only=True)
 class Found:
     """A page of results."""
 
@@ -78,6 +90,8 @@ class Found:
     corrected_query: str | None  # What was searched for in place of a misspelt query.
     summary: Summary | None  # None unless it was asked for and the results answer the query.
     warnings: tuple[str, ...]
+    promotions: tuple[Promotion, ...] = ()
+    redirect: str | None = None  # Where an admin sends those who ask this.
 
 
 @dataclass(frozen=True, kw_only=True)

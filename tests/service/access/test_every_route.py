@@ -31,14 +31,18 @@ FOR_READERS = {
         "CreateOriginalLink",
     ),
     *("GetDataStore", "ListDataStores", "GetEngine", "ListEngines"),
-    *("AnswerQuery", "StreamAnswerQuery", "CheckGrounding"),
+    *("AnswerQuery", "StreamAnswerQuery", "ConverseConversation", "CheckGrounding"),
     *("StreamAnswerWithEvidence", "SuggestFacets", "DescribeCaller"),
 }
-# test_conversations.py shows that these reach nothing but the caller's own sessions.
+# test_conversations.py and test_converse.py show that these reach nothing but the caller's own sessions.
 FOR_OWNERS = {
     "GetAnswer",
-    *(f"{verb}Session" for verb in ("Create", "Get", "Update", "Delete")),
-    "ListSessions",
+    *(
+        f"{verb}{kind}"
+        for verb in ("Create", "Get", "Update", "Delete")
+        for kind in ("Session", "Conversation")
+    ),
+    *("ListSessions", "ListConversations"),
 }
 
 
@@ -80,6 +84,10 @@ def requests_for(name, store, document_id):
         **dict.fromkeys(["Search", "SearchLite", "SearchWithEvidence"], searches),
         **dict.fromkeys(["AnswerQuery", "StreamAnswerQuery"], questions),
         "StreamAnswerWithEvidence": [own | {"query": own["query"]["text"]} for own in questions],
+        "ConverseConversation": [
+            {"name": f"{owner}/conversations/-", "query": {"input": "What is the zebra plan?"}}
+            for owner in (store, engine)
+        ],
         "SuggestFacets": [{"name": store}, {"name": engine}],
         "DescribeCaller": [{"parent": LOCATION}],
         "CheckGrounding": [
@@ -113,7 +121,7 @@ def bare_request(rpc):
 
 def outcome(client, name, request):
     try:
-        return re.sub(r"\w+_time {[^}]*}", "", str(client.call(name, **request)))
+        return re.sub(r"\w+_time {[^}]*}|(?<=/conversations/)\d+", "", str(client.call(name, **request)))
     except GoogleAPICallError as error:
         return f"{type(error).__name__}: {error.message}"
 

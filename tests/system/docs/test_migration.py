@@ -182,8 +182,7 @@ REFUSED_FIELDS = {
     "GOOGLE_WORKSPACE": creating_store(content_config="GOOGLE_WORKSPACE"),
     "MEDIA": creating_store(industry_vertical="MEDIA"),
     "kms_key_name": creating_store(kms_key_name="a"),
-    "redirect_action": creating_control(redirect_action={"redirect_uri": "https://example.com"}),
-    "promote_action": creating_control(promote_action={"data_store": STORE}),
+    "query_regex": creating_control(conditions=[{"query_regex": "a.*"}]),
     "bigquery_source": (
         api.DocumentServiceClient,
         "import_documents",
@@ -196,7 +195,6 @@ REFUSED_FIELDS = {
     ),
 }
 REFUSED_RPCS = {
-    "ConversationalSearchService/ConverseConversation": f"{STORE}/conversations/-:converse",
     "ServingConfigService/CreateServingConfig": f"{STORE}/servingConfigs",
     "SiteSearchEngineService/BatchVerifyTargetSites": f"{STORE}/siteSearchEngine:batchVerifyTargetSites",
     "UserEventService/WriteUserEvent": f"{STORE}/userEvents:write",

@@ -28,7 +28,6 @@ GUESS = "\x01guess"  # And: `_id` or `id` if it has one, and otherwise that hash
 _OUTPUT_ONLY = {
     "name",
     "schema_id",
-    "parent_document_id",
     "derived_struct_data",
     "index_time",
     "index_status",
@@ -124,7 +123,9 @@ def _identified(fields: Fields, id_field: str) -> Submission:
 def document_record(value: Any) -> Submission:
     """A Document of the API as JSON, in camelCase or snake_case. Raises ValueError."""
     document = _message(
-        value, "the line", {"id", "struct_data", "json_data", "content", "acl_info", *_OUTPUT_ONLY}
+        value,
+        "the line",
+        {"id", "struct_data", "json_data", "content", "acl_info", "parent_document_id", *_OUTPUT_ONLY},
     )
     own = document.get("id", str(document.get("name", "")).rpartition("/")[2])
     if isinstance(own, bool) or not isinstance(own, str | int) or own == "":
@@ -137,6 +138,7 @@ def document_record(value: Any) -> Submission:
         None if fields is None else checked_fields(fields),
         fields_json,
         _acl_of(document["acl_info"], str(own)) if "acl_info" in document else None,
+        parent_id=str(document.get("parent_document_id", "")),
     )
 
 

@@ -1,4 +1,4 @@
-"""ConversationalSearchService, but for its sessions."""
+"""ConversationalSearchService, but for its sessions and conversations."""
 
 from collections.abc import Generator, Sequence
 from contextlib import closing
@@ -99,8 +99,9 @@ def _replies(call: Call, request: pb.AnswerQueryRequest, *, streams: bool) -> Re
         if call.installation.settings.llm_model:  # It saw the earlier answers, and may have repeated them.
             shown += [source for own in before for source in own.sources]
         turn = Turn(turn.number, turn.question, plain_text(claims), shown, whole.SerializeToString())
+        opening = sessions.Opening(label=request.user_pseudo_id)
         session, turn = sessions.add_turn(
-            call.installation, call.caller, name.target, session_id, request.user_pseudo_id, turn
+            call.installation, call.caller, name.target, session_id, opening, turn
         )
         reply.session.CopyFrom(
             session_message(

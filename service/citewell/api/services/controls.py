@@ -6,14 +6,14 @@ from google.protobuf.empty_pb2 import Empty
 
 from citewell.api.call import Call
 from citewell.api.wire import names
-from citewell.api.wire.controls import control_message, read_rule
+from citewell.api.wire.controls import ACTIONS, control_message, read_rule
 from citewell.api.wire.masks import updated
 from citewell.api.wire.paging import list_page
 from citewell.app.admin import controls
 from citewell_indexer.domain.controls import Control, Rule
 from citewell_proto.v1 import control_service_pb2 as pb
 
-_MUTABLE = ("display_name", "conditions", "use_cases", "boost_action", "filter_action", "synonyms_action")
+_MUTABLE = ("display_name", "conditions", "use_cases", *ACTIONS)
 
 
 def create_control(call: Call, request: pb.CreateControlRequest) -> pb.Control:

@@ -9,16 +9,20 @@ from google.protobuf.empty_pb2 import Empty
 from citewell.api.call import Call
 from citewell.api.services.operations import operation_message
 from citewell.api.wire import names
-from citewell.api.wire.documents import MAX_INLINE_BYTES, read_submission, stored_document, write_chunk
+from citewell.api.wire.documents import (
+    MAX_INLINE_BYTES,
+    PARTS,
+    read_mask,
+    read_submission,
+    stored_document,
+    write_chunk,
+)
 from citewell.api.wire.paging import count, list_page, make_token, read_offset
 from citewell.app.documents import crud
 from citewell_indexer.errors import InvalidArgumentError, quoted
 from citewell_proto.v1 import document_service_pb2 as pb
 from citewell_proto.v1.chunk_service_pb2 import GetChunkRequest, ListChunksRequest, ListChunksResponse
 from citewell_proto.v1.document_pb2 import Chunk, Document
-
-_FIELD_PATHS = {"struct_data", "json_data"}
-_PATHS = {"content", "acl_info", *_FIELD_PATHS}
 
 
 def create_document(call: Call, request: pb.CreateDocumentRequest) -> Document:
@@ -41,11 +45,7 @@ def get_document(call: Call, request: pb.GetDocumentRequest) -> Document:
 
 def update_document(call: Call, request: pb.UpdateDocumentRequest) -> Document:
     name = names.document(request.document.name, "document.name")
-    paths = set(request.update_mask.paths) - {"*"} or _PATHS
-    if unknown := sorted(paths - _PATHS):
-        raise InvalidArgumentError(
-            f"update_mask names {quoted(unknown[0])}. Use struct_data, json_data, content or acl_info."
-        )
+    paths = read_mask(request.update_mask) or PARTS
     call.details.extend(request.update_mask.paths)
     keep_content = "content" not in paths
     # With allow_missing the document may be new, and then the mask does not apply.
@@ -59,9 +59,10 @@ def update_document(call: Call, request: pb.UpdateDocumentRequest) -> Document:
     document = crud.update_document(
         call.installation,
         name.store_id,
-        replace(submission, keep_fields=not paths & _FIELD_PATHS, keep_readers=keep_readers),
+        replace(submission, keep_fields="struct_data" not in paths, keep_readers=keep_readers),
         call.warn,
         keep_content=keep_content,
+        keep_parent="parent_document_id" not in paths,
         allow_missing=request.allow_missing,
     )
     return stored_document(call.caller, name, document)

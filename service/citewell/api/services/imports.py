@@ -7,7 +7,7 @@ from google.longrunning.operations_pb2 import Operation
 from citewell.api.call import Call
 from citewell.api.services.operations import operation_message
 from citewell.api.wire import names
-from citewell.api.wire.documents import read_submission
+from citewell.api.wire.documents import read_mask, read_submission
 from citewell.app.documents import imports
 from citewell.app.documents.imports import Import
 from citewell_indexer.connectors.files.options import DataSchema
@@ -45,7 +45,7 @@ def import_documents(call: Call, request: ImportDocumentsRequest) -> Operation:
         )
     submissions = [_submission_or_error(message) for message in request.inline_source.documents]
     operation = imports.import_documents(
-        call.installation, name.store_id, submissions, call.package, call.warn
+        call.installation, name.store_id, submissions, call.package, call.warn, read_mask(request.update_mask)
     )
     return operation_message(call, name, operation)
 
@@ -71,6 +71,7 @@ def _read_source(request: ImportDocumentsRequest) -> Import:
         schema,
         AUTO if request.auto_generate_ids else request.id_field or "_id",
         removes="others" if request.reconciliation_mode == request.FULL else "nothing",
+        mask=read_mask(request.update_mask),
     )
 
 

@@ -1,5 +1,7 @@
 """SearchService."""
 
+from dataclasses import replace
+
 from citewell.api.call import Call
 from citewell.api.wire import names
 from citewell.api.wire.paging import make_token
@@ -13,17 +15,20 @@ from citewell_proto.v1.search_service_pb2 import SearchRequest, SearchResponse
 
 
 def search(call: Call, request: SearchRequest) -> SearchResponse:
-    return run_search(call, request)[0]
+    return run_search(call, request, stops_at_redirect=True)[0]
 
 
 def search_lite(call: Call, request: SearchRequest) -> SearchResponse:
     return search(call, request)
 
 
-def run_search(call: Call, request: SearchRequest) -> tuple[SearchResponse, SearchResults]:
+def run_search(
+    call: Call, request: SearchRequest, *, stops_at_redirect: bool = False
+) -> tuple[SearchResponse, SearchResults]:
     call.details.append(request.query)
     name = names.serving_config(request.serving_config, "serving_config")
     asked = read_search(request, name.target, call.caller, call.warn)
+    asked = replace(asked, stops_at_redirect=stops_at_redirect)
     session_id = names.session_id(request.session, name)
     found, in_session = sessions.search_in_session(
         call.installation, asked, session_id, request.user_pseudo_id, call.warn

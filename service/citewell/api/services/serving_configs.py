@@ -7,9 +7,10 @@ from citewell.api.wire import names
 from citewell.api.wire.controls import SERVING_CONFIG_ID
 from citewell.api.wire.masks import updated
 from citewell.app.admin import controls
+from citewell_indexer.domain.controls import listed
 from citewell_proto.v1 import serving_config_service_pb2 as pb
 
-_KINDS = {f"{kind}_control_ids": kind for kind in ("filter", "boost", "synonyms")}
+_KINDS = {f"{kind}_control_ids": kind for kind in ("filter", "boost", "synonyms", "redirect", "promote")}
 
 
 def get_serving_config(call: Call, request: pb.GetServingConfigRequest) -> pb.ServingConfig:
@@ -43,7 +44,6 @@ def _message(call: Call, name: names.Name) -> pb.ServingConfig:
         display_name="Default",
         solution_type="SOLUTION_TYPE_SEARCH",
     )
-    for control in controls.list_controls(call.installation, name.target):
-        if control.active:
-            getattr(message, f"{control.rule.kind}_control_ids").append(control.id)
+    for control in listed(controls.list_controls(call.installation, name.target)):
+        getattr(message, f"{control.rule.kind}_control_ids").append(control.id)
     return message

@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 
-from citewell.api.wire.names import Name, store_id
+from citewell.api.wire.names import Name, document, store_id
 from citewell.api.wire.selection import read_curve
-from citewell_indexer.domain.controls import Control, Rule
+from citewell_indexer.domain.controls import Control, Promotion, Rule
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_proto.v1 import control_service_pb2 as pb
 from citewell_proto.v1.data_store_service_pb2 import SOLUTION_TYPE_SEARCH, SolutionType
+from citewell_proto.v1.search_service_pb2 import SearchLinkPromotion
 
 SERVING_CONFIG_ID = "default_search"
+ACTIONS = ("boost_action", "filter_action", "synonyms_action", "redirect_action", "promote_action")
 
 
 def read_rule(message: pb.Control) -> Rule:
@@ -42,8 +44,22 @@ def read_rule(message: pb.Control) -> Rule:
                 amount=boost.fixed_boost if boost.WhichOneof("boost_spec") else boost.boost,
                 curve=read_curve(boost.interpolation_boost_spec, "boost_action") if is_curve else None,
             )
-    raise InvalidArgumentError(
-        "The control has no action. Set boost_action, filter_action or synonyms_action."
+        case "redirect_action":
+            return replace(rule, kind="redirect", redirect_uri=message.redirect_action.redirect_uri)
+        case "promote_action":
+            store, promotion = _read_promotion(message.promote_action)
+            return replace(rule, kind="promote", store_id=store, promotion=promotion)
+    raise InvalidArgumentError(f"The control has no action. Set one of: {', '.join(ACTIONS)}.")
+
+
+def promotion_message(store: Name, promotion: Promotion) -> SearchLinkPromotion:
+    return SearchLinkPromotion(
+        title=promotion.title,
+        uri=promotion.uri,
+        document=promotion.document_id and store.document(promotion.document_id),
+        description=promotion.description,
+        image_uri=promotion.image_uri,
+        enabled=promotion.enabled,
     )
 
 
@@ -67,8 +83,16 @@ def control_message(owner: Name, control: Control) -> pb.Control:
     if rule.kind == "synonyms":
         message.synonyms_action.synonyms.extend(rule.synonyms)
         return message
+    if rule.kind == "redirect":
+        message.redirect_action.redirect_uri = rule.redirect_uri
+        return message
+    store = Name(owner.collection, rule.store_id)
+    if rule.promotion:
+        message.promote_action.data_store = store.store
+        message.promote_action.search_link_promotion.CopyFrom(promotion_message(store, rule.promotion))
+        return message
     action = message.filter_action if rule.kind == "filter" else message.boost_action
-    action.filter, action.data_store = rule.filter, Name(owner.collection, rule.store_id).store
+    action.filter, action.data_store = rule.filter, store.store
     if rule.curve:
         spec = message.boost_action.interpolation_boost_spec
         spec.field_name, spec.interpolation_type = rule.curve.field, spec.LINEAR
@@ -78,6 +102,20 @@ def control_message(owner: Name, control: Control) -> pb.Control:
     elif rule.kind == "boost":
         message.boost_action.fixed_boost = rule.amount
     return message
+
+
+def _read_promotion(action: pb.Control.PromoteAction) -> tuple[str, Promotion]:
+    """With the id of its store, if it names one."""
+    link, store = action.search_link_promotion, store_id(action.data_store, "promote_action.data_store")
+    promotion = Promotion(link.title, link.uri, "", link.description, link.image_uri, link.enabled)
+    if not link.document:
+        return store, promotion
+    name = document(link.document, "search_link_promotion.document")
+    if store not in ("", name.store_id):
+        raise InvalidArgumentError(
+            "search_link_promotion.document is in another store than promote_action.data_store. Use one."
+        )
+    return name.store_id, replace(promotion, document_id=name.leaf)
 
 
 def _read_period(period: pb.Condition.TimeRange) -> tuple[int | None, int | None]:

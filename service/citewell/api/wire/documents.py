@@ -2,6 +2,7 @@
 
 import json
 
+from google.protobuf.field_mask_pb2 import FieldMask
 from google.protobuf.json_format import MessageToDict
 
 from citewell.access.callers import Caller
@@ -16,6 +17,17 @@ from citewell_indexer.ingest.checks import MAX_FIELDS_BYTES, checked_fields
 from citewell_proto.v1 import document_pb2 as pb
 
 MAX_INLINE_BYTES = 1_000_000
+PARTS = ("struct_data", "content", "acl_info", "parent_document_id")
+
+
+def read_mask(mask: FieldMask) -> tuple[str, ...]:
+    """Those of PARTS that it names. Empty if it names the whole document."""
+    paths = {"struct_data" if path == "json_data" else path for path in mask.paths} - {"*"}
+    if unknown := paths.difference(PARTS):
+        raise InvalidArgumentError(
+            f"update_mask names {quoted(min(unknown))}. Use any of: json_data, {', '.join(PARTS)}."
+        )
+    return tuple(sorted(paths))
 
 
 def read_submission(message: pb.Document, document_id: str, *, with_content: bool = True) -> Submission:
@@ -33,13 +45,20 @@ def read_submission(message: pb.Document, document_id: str, *, with_content: boo
     content = _read_content(message.content) if with_content and message.HasField("content") else None
     fields_json = message.json_data if message.HasField("json_data") else None
     readers = _read_readers(message.acl_info) if message.HasField("acl_info") else None
-    return Submission(document_id, content, _read_fields(message), fields_json, readers)
+    return Submission(
+        document_id,
+        content,
+        _read_fields(message),
+        fields_json,
+        readers,
+        parent_id=message.parent_document_id,
+    )
 
 
 def write_document(message: pb.Document, name: Name, document: Document, fields: Fields | None) -> None:
     """Fill in what a search result and a stored document share."""
     message.name = name.of(document)
-    message.id = document.id
+    message.id, message.parent_document_id = document.id, document.parent_id
     _mark_out_of_date(message, document)
     if fields is not None:
         message.struct_data.SetInParent()

@@ -61,7 +61,7 @@ def _declared(value: Any, descriptor: Descriptor, path: str, warn: Warn) -> dict
         raise InvalidArgumentError(f"{path.rstrip('.') or 'The body'} must be a JSON object.")
     kept = {}
     for key, item in value.items():
-        name = _snake_case(key.encode(errors="replace").decode())
+        name = snake_case(key.encode(errors="replace").decode())
         if field := descriptor.fields_by_name.get(name):
             if field.is_repeated and isinstance(item, list):
                 kept[name] = [_value(own, field, f"{path}{name}[{at}]", warn) for at, own in enumerate(item)]
@@ -91,7 +91,7 @@ def _value(item: Any, field: FieldDescriptor, path: str, warn: Warn) -> Any:
 
 
 def _parameter(descriptor: Descriptor | None, path: list[str], text: str) -> dict[str, Any]:
-    field = descriptor.fields_by_name.get(_snake_case(path[0])) if descriptor else None
+    field = descriptor.fields_by_name.get(snake_case(path[0])) if descriptor else None
     inner = field.message_type if field else None
     if path[1:]:
         return {path[0]: _parameter(inner, path[1:], text)}
@@ -100,5 +100,5 @@ def _parameter(descriptor: Descriptor | None, path: list[str], text: str) -> dic
     return {path[0]: _json(text, path[0]) if inner and inner.full_name != _MASK else text}
 
 
-def _snake_case(name: str) -> str:
+def snake_case(name: str) -> str:
     return re.sub("[A-Z]", lambda letter: f"_{letter[0].lower()}", name)

@@ -107,6 +107,11 @@ def session(name: str, field: str) -> Name:
     return _parse(rf"{_OWNER}/sessions/(?P<leaf>{_PART})", name, field, form)
 
 
+def conversation(name: str, field: str) -> Name:
+    form = f"{_STORE_FORM}/conversations/ID, or the same under an engine"
+    return _parse(rf"{_OWNER}/conversations/(?P<leaf>{_PART})", name, field, form)
+
+
 def session_id(name: str, owner: Name) -> str:
     """Of a request's `session`, which may be empty."""
     if name and (found := session(name, "session")).target != owner.target:

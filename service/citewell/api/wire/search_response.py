@@ -9,6 +9,7 @@ from citewell.answers.spec import ContentSpec
 from citewell.answers.summary.citations import byte_spans, cited_link, marked_text, plain_text
 from citewell.answers.summary.selection import Skipped, Summary
 from citewell.api.wire import names
+from citewell.api.wire.controls import promotion_message
 from citewell.api.wire.documents import write_chunk, write_document
 from citewell.api.wire.names import Name
 from citewell.api.wire.selection import interval_message
@@ -26,6 +27,11 @@ def search_response(name: Name, found: SearchResults) -> SearchResponse:
         total_size=found.total,
         corrected_query=found.corrected_query,
         applied_controls=[f"{name.owner}/controls/{own}" for own in found.control_ids],
+        redirect_uri=found.links.redirect_uri,
+        search_link_promotions=[
+            promotion_message(Name(name.collection, promoted.store_id), promoted.promotion)
+            for promoted in found.links.promoted
+        ],
     )
     for facet in found.facets:
         values = response.facets.add(key=facet.key).values

@@ -7,9 +7,7 @@ from citewell_indexer.store.sessions import Session, Turn
 from citewell_proto.v1 import session_service_pb2 as pb
 from citewell_proto.v1.answer_pb2 import Answer
 
-_WITHDRAWN = (
-    "This answer drew on a document that has since been changed, removed or closed to you. Ask again."
-)
+WITHDRAWN = "This answer drew on a document that has since been changed, removed or closed to you. Ask again."
 
 
 def query_id(session_name: str, turn: Turn) -> str:
@@ -42,7 +40,7 @@ def stored_answer(name: str, turn: Turn) -> Answer:
         return Answer(
             name=name,
             state="SUCCEEDED",
-            answer_text=_WITHDRAWN,
+            answer_text=WITHDRAWN,
             answer_skipped_reasons=["NO_RELEVANT_CONTENT"],
         )
     answer = Answer.FromString(turn.reply)

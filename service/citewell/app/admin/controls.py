@@ -11,7 +11,7 @@ from citewell.app.installation import Installation, Warn
 from citewell.search.boosts import compile_boost
 from citewell.search.controls import compile_rule
 from citewell.search.fields import FieldResolver
-from citewell_indexer.domain.controls import Boost, Control, Rule, Target
+from citewell_indexer.domain.controls import Boost, Control, Promotion, Rule, Target, listed
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import (
     AlreadyExistsError,
@@ -21,10 +21,11 @@ from citewell_indexer.errors import (
     quoted,
 )
 from citewell_indexer.indexing.attributes import fields_of
-from citewell_indexer.store import serving
+from citewell_indexer.store import documents, serving
 from citewell_indexer.text.words import words
 
-_MOST_ACTIVE = {"filter": 20, "boost": 20, "synonyms": 100}
+_MOST_ACTIVE = {"filter": 20, "boost": 20, "synonyms": 100, "redirect": 100, "promote": 100}
+_MAX_URI_LENGTH, _MAX_TITLE_LENGTH, _MAX_DESCRIPTION_LENGTH = 2000, 160, 200
 _MAX_FILTER_LENGTH, _MAX_SYNONYMS, _MAX_TERM_LENGTH, _MAX_CONDITIONS = 5000, 100, 256, 10
 
 
@@ -78,7 +79,7 @@ def activate_controls(installation: Installation, owner: Target, ids: Mapping[st
                 raise InvalidArgumentError(
                     f"{kind}_control_ids names {quoted(min(unknown))}, which is no {kind} control of {owner}."
                 )
-        kept = [control.id for control in controls if control.active and control.rule.kind not in ids]
+        kept = [control.id for control in listed(controls) if control.rule.kind not in ids]
         serving.activate(connection, owner, [*kept, *(one for own in ids.values() for one in own)])
 
 
@@ -105,7 +106,7 @@ def _controls_over(connection: Connection, store_id: str) -> list[tuple[Target, 
         (owner, control)
         for owner in [Target(store_id), *(Target(engine.id, is_engine=True) for engine in engines)]
         for control in serving.controls_of(connection, owner)
-        if control.rule.store_id == store_id
+        if control.rule.store_id == store_id and not control.rule.promotion
     ]
 
 
@@ -123,24 +124,53 @@ def _get(connection: Connection, owner: Target, control_id: str) -> Control:
 def _put(connection: Connection, owner: Target, control: Control, warn: Warn) -> Control:
     rule = control.rule
     _check_sizes(rule)
-    if rule.kind != "synonyms":
+    if rule.kind in ("filter", "boost", "promote"):
         stores = [store for store in stores_of(connection, owner) if rule.store_id in ("", store.id)]
         if len(stores) != 1:
             raise InvalidArgumentError(
                 f"{rule.kind}_action.data_store must name one of the stores of {owner}."
             )
-        # Its field may not have turned up in the data yet.
-        fields = fields_of(stores[0])
-        resolver = FieldResolver(fields, lambda name: name not in fields)
-        compile_boost(Boost(rule.filter, rule.amount, rule.curve), resolver, f"{rule.kind}_action")
-        for name in sorted(compile_rule(rule, fields)[1]):
-            warn(
-                f"The control {control.id!r} names the field {quoted(name)}, which the data store "
-                f"{stores[0].id!r} does not have. Check its spelling against GetSchema."
-            )
+        if rule.promotion:
+            _check_promotion(connection, stores[0], rule.promotion, warn)
+        else:
+            _check_fields(stores[0], control, warn)
         control = replace(control, rule=replace(rule, store_id=stores[0].id))
     serving.put_control(connection, owner, control)
     return control
+
+
+def _check_fields(store: DataStore, control: Control, warn: Warn) -> None:
+    rule, fields = control.rule, fields_of(store)
+    # Its field may not have turned up in the data yet.
+    resolver = FieldResolver(fields, lambda name: name not in fields)
+    compile_boost(Boost(rule.filter, rule.amount, rule.curve), resolver, f"{rule.kind}_action")
+    for name in sorted(compile_rule(rule, fields)[1]):
+        warn(
+            f"The control {control.id!r} names the field {quoted(name)}, which the data store "
+            f"{store.id!r} does not have. Check its spelling against GetSchema."
+        )
+
+
+def _check_promotion(connection: Connection, store: DataStore, promotion: Promotion, warn: Warn) -> None:
+    if not (promotion.title.strip() and (promotion.uri.strip() or promotion.document_id)):
+        raise InvalidArgumentError("search_link_promotion needs a title, and a uri or a document.")
+    for field, limit in (
+        ("title", _MAX_TITLE_LENGTH),
+        ("description", _MAX_DESCRIPTION_LENGTH),
+        ("uri", _MAX_URI_LENGTH),
+        ("image_uri", _MAX_URI_LENGTH),
+    ):
+        if (length := len(getattr(promotion, field))) > limit:
+            raise InvalidArgumentError(
+                f"search_link_promotion.{field} has {length:,} characters. Keep it to {limit:,}."
+            )
+    if promotion.document_id and not documents.find(connection, store, promotion.document_id):
+        warn(
+            f"The data store {store.id!r} has no document {quoted(promotion.document_id)}. "
+            "The promotion is not shown until it has."
+        )
+    if promotion.enabled and not store.config.is_website:
+        warn("search_link_promotion.enabled is only for websites. List the control in promote_control_ids.")
 
 
 def _check_sizes(rule: Rule) -> None:
@@ -149,6 +179,10 @@ def _check_sizes(rule: Rule) -> None:
         raise InvalidArgumentError(f"{rule.kind}_action.filter needs 1 to {_MAX_FILTER_LENGTH:,} characters.")
     if rule.kind == "synonyms" and not 2 <= len(rule.synonyms) <= _MAX_SYNONYMS:
         raise InvalidArgumentError(f"synonyms_action.synonyms needs 2 to {_MAX_SYNONYMS} entries.")
+    if rule.kind == "redirect" and not (
+        rule.redirect_uri.strip() and len(rule.redirect_uri) <= _MAX_URI_LENGTH
+    ):
+        raise InvalidArgumentError(f"redirect_action.redirect_uri needs 1 to {_MAX_URI_LENGTH:,} characters.")
     if max(len(rule.query_terms), len(rule.periods)) > _MAX_CONDITIONS:
         raise InvalidArgumentError(f"A condition may have {_MAX_CONDITIONS} query terms and as many periods.")
     for text in (*rule.synonyms, *(term for term, _ in rule.query_terms)):

@@ -1,6 +1,6 @@
 """Engines: one search over several data stores."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from citewell.app.admin.data_stores import check_display_name, check_id
 from citewell.app.admin.operations import new_operation
 from citewell.app.installation import Installation
-from citewell_indexer.domain.controls import EVERY_STORE, Control, EngineConfig, SearchEngine, Target
+from citewell_indexer.domain.controls import EVERY_STORE, Control, EngineConfig, SearchEngine, Target, listed
 from citewell_indexer.domain.operations import Operation, OperationKind
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import AlreadyExistsError, InvalidArgumentError, NotFoundError, quoted
@@ -97,13 +97,28 @@ def what_to_search(
 
 def _stores_and_controls(connection: Connection, target: Target) -> tuple[list[DataStore], list[Control]]:
     if target != EVERY_STORE:
-        return stores_of(connection, target), serving.controls_of(connection, target, only_active=True)
+        stores = stores_of(connection, target)
+        return stores, _switched_on(serving.controls_of(connection, target), stores)
     if not (stores := data_stores.page(connection, "", _MAX_STORES + 1)):
         raise NotFoundError("Nothing has been indexed yet. Run `citewell index PATH` first.")
     if len(stores) > _MAX_STORES:
         raise InvalidArgumentError(f"There are over {_MAX_STORES} data stores. Name the one to search.")
-    each = (serving.controls_of(connection, Target(store.id), only_active=True) for store in stores)
-    return stores, [control for controls in each for control in controls]
+    each = (serving.controls_of(connection, Target(store.id)) for store in stores)
+    return stores, [control for controls in each for control in _switched_on(controls, stores)]
+
+
+def _switched_on(controls: Sequence[Control], stores: Sequence[DataStore]) -> list[Control]:
+    """In the serving config's order, and then the promotions of websites that need none."""
+    websites = {store.id for store in stores if store.config.is_website}
+    enabled = (
+        control
+        for control in controls
+        if not control.active
+        and control.rule.store_id in websites
+        and control.rule.promotion
+        and control.rule.promotion.enabled
+    )
+    return [*listed(controls), *enabled]
 
 
 def _check(connection: Connection, config: EngineConfig) -> None:

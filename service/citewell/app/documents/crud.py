@@ -26,7 +26,7 @@ from citewell_indexer.errors import (
     quoted,
 )
 from citewell_indexer.ingest import files
-from citewell_indexer.ingest.checks import check_readers, check_submission
+from citewell_indexer.ingest.checks import check_labels, check_submission
 from citewell_indexer.ingest.locations import Locator
 from citewell_indexer.ingest.pool.worker import Task, job_for
 from citewell_indexer.parsers.secrets import reason_by_name
@@ -60,6 +60,7 @@ def update_document(
     warn: Warn,
     *,
     keep_content: bool = False,
+    keep_parent: bool = False,
     allow_missing: bool = False,
 ) -> Document:
     with installation.database.read() as connection:
@@ -69,7 +70,9 @@ def update_document(
         ) is not None
     if not exists:  # Then there is nothing to keep.
         submission = replace(submission, keep_fields=False, keep_readers=False)
-    check_readers(store, submission)
+    elif keep_parent:
+        submission = replace(submission, parent_id=None)
+    check_labels(store, submission)
     # A record's text comes from its fields, so only a file can change them and stay as it is.
     in_place = exists and keep_content and (store.config.content_required or submission.keep_fields)
     if exists and submission.keep_fields and not keep_content and not store.config.content_required:
@@ -112,6 +115,7 @@ def upload_file(
         # A new version of a file must not lose its restrictions because the uploader left them out.
         keep_fields=submission.fields is None,
         keep_readers=submission.readers is None,
+        parent_id=submission.parent_id or None,
     )
     try:
         document = update_document(installation, store_id, submission, warn, allow_missing=True)

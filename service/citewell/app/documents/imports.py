@@ -13,6 +13,7 @@ from citewell.app.admin.data_stores import get_data_store
 from citewell.app.admin.operations import new_operation
 from citewell.app.documents.embedding import embed_store
 from citewell.app.documents.indexing import RunContext, check_schema_fits, syncing
+from citewell.app.documents.masked_imports import MaskedConnector, apply_mask
 from citewell.app.documents.recrawls import awaits_crawl, recrawl
 from citewell.app.installation import Installation, Warn
 from citewell.traffic.trace import fall_back
@@ -21,6 +22,7 @@ from citewell_indexer.connectors.files.connector import FilesConnector
 from citewell_indexer.connectors.files.options import DataSchema, Scopes
 from citewell_indexer.connectors.files.records import upsert_of
 from citewell_indexer.connectors.files.roots import roots_of
+from citewell_indexer.connectors.protocol import Connector
 from citewell_indexer.connectors.run import Mode, run
 from citewell_indexer.domain.documents import Submission
 from citewell_indexer.domain.operations import Failure, Operation, OperationKind
@@ -44,6 +46,7 @@ class Import:
     data_schema: DataSchema = "content"
     id_field: str = ""
     removes: Literal["nothing", "others"] = "nothing"
+    mask: tuple[str, ...] = ()  # The parts to change in documents that exist. Empty for all.
 
 
 def import_documents(
@@ -52,6 +55,7 @@ def import_documents(
     submissions: Sequence[Submission | CitewellError],
     api_version: str,
     warn: Warn,
+    mask: Sequence[str] = (),
 ) -> Operation:
     """Add or replace by id, so a repeat is harmless. A bad document fails alone.
 
@@ -70,7 +74,8 @@ def import_documents(
             except CitewellError as error:
                 sync.fail(name, "", error)
             else:
-                sync.add(item)
+                if rest := apply_mask(sync, item, mask):
+                    sync.add(rest)
     for entry in sync.report.entries:
         if not entry.code:
             warn(f"{entry.name}: {entry.text}")
@@ -164,14 +169,22 @@ def _import(
     installation: Installation, store: DataStore, operation: Operation, progress: Callable[[Report], None]
 ) -> Operation:
     stored: dict[str, Any] = dict(operation.pending or {})
-    request = Import(tuple(stored["names"]), stored["data_schema"], stored["id_field"], stored["removes"])
+    request = Import(
+        tuple(stored["names"]),
+        stored["data_schema"],
+        stored["id_field"],
+        stored["removes"],
+        tuple(stored.get("mask", ())),
+    )
     roots = roots_of(request.names)
     scopes = Scopes(saving.unsaved(roots, request.data_schema, request.id_field), request.data_schema)
     locator = Locator.of(installation.settings, confined=True)
     with syncing(installation, store, RunContext(_log.warning, progress)) as sync:
-        connector = FilesConnector(
+        connector: Connector = FilesConnector(
             roots, scopes, locator, sync.job.max_file_bytes, sync.job.options, known=sync
         )
+        if request.mask:
+            connector = MaskedConnector(connector, sync, request.mask)
         run(sync, connector, Mode.FULL if request.removes == "others" else Mode.INCREMENTAL)
     return replace(_counted(operation, sync.report), pending=None)
 

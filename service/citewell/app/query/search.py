@@ -24,6 +24,7 @@ from citewell.app.installation import Installation, Warn
 from citewell.app.query.embedding import embed_query
 from citewell.app.query.models import classifier
 from citewell.app.query.pinned import PinnedAnswer, pinned_answer
+from citewell.app.query.promotions import Links, links_of, redirect_of
 from citewell.app.query.reading import stored_sources
 from citewell.app.query.rewriting import question_of
 from citewell.app.query.summary import generation_request, write
@@ -71,6 +72,7 @@ class SearchParams:
     timeout: float = INDEX_WAIT_SECONDS  # Seconds to wait for an index that is behind.
     earlier: Sequence[str] = ()  # The user's questions before this one, which may be a follow-up.
     takes_pinned: bool = True  # Whether a pinned answer will do for its summary.
+    stops_at_redirect: bool = False  # If not, a redirect comes with the results.
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,7 @@ class SearchResults:
     corrected_query: str = ""
     control_ids: tuple[str, ...] = ()  # Of those that acted.
     pinned: PinnedAnswer | None = None  # If there is one, the summary is made of it.
+    links: Links = field(default_factory=Links)
 
     @property
     def sources(self) -> list[Source]:
@@ -109,8 +112,8 @@ class SearchResults:
 
 
 def search_and_summarize(installation: Installation, request: SearchParams, warn: Warn) -> SearchResults:
-    found, spec = find(installation, request, warn), request.content.summary
-    if found.summary or not spec:
+    found = find(installation, request, warn)
+    if found.summary or not (spec := found.content.summary):
         return found
     generation = generation_request(found.question.spelt_out, spec)
     sources = choose_sources(found.sources, spec)
@@ -148,6 +151,8 @@ def _find(installation: Installation, request: SearchParams, question: Question,
         corrected = _corrected(installation, question.text, views, controls)
     searched = corrected if corrected and request.spelling is Spelling.CORRECT else question.text
     controls = [c for c in controls if any(is_triggered(c.rule, q) for q in {request.query, searched})]
+    if request.stops_at_redirect and (redirect_uri := redirect_of(controls)):
+        return SearchResults(ContentSpec(), (), 0, None, question, links=Links(redirect_uri))
     text = searched if searched.startswith(".") else subject(searched)  # The dot of ".NET" counts.
     pinned = None
     # A follow-up asks more than its own words do.
@@ -183,7 +188,9 @@ def _find(installation: Installation, request: SearchParams, question: Question,
                 found = _present(
                     installation, connection, request, question._replace(text=searched), page, pinned, warn
                 )
-                return replace(found, corrected_query=corrected, control_ids=tuple(c.id for c in controls))
+                links, acted = links_of(connection, request.caller, [v.store for v in views], controls)
+                found = replace(found, links=links, control_ids=tuple(control.id for control in acted))
+                return replace(found, corrected_query=corrected)
             stores = [data_stores.refresh(connection, store) for store in stores]
         views = [fresh_view(installation, s, request.caller, request.timeout, latest=True) for s in stores]
     raise AssertionError("The last attempt returns.")

@@ -91,8 +91,8 @@ def test_filter_and_boost_controls_obey_their_conditions(vertex, stores):
 def test_a_bad_control(vertex, stores):
     with pytest.raises(InvalidArgument, match=r"filter_action.*position"):
         add_control(vertex, stores[0], "filter", {"filter": "year >", "data_store": stores[0]})
-    with pytest.raises(MethodNotImplemented, match="redirect_action"):
-        add_control(vertex, stores[0], "redirect", {"redirect_uri": "https://intranet.example"})
+    with pytest.raises(MethodNotImplemented, match="query_regex"):
+        add_control(vertex, stores[0], "boost", {"fixed_boost": 1}, conditions=[{"query_regex": "a.*"}])
 
 
 PLANS = {"a": {"text": "plan", "status": "draft"}, "b": {"text": "plan", "status": "final"}}

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from citewell.access.callers import OPERATOR
 from citewell.app.admin.backups import back_up
-from citewell.app.conversation.sessions import NEW, add_turn
+from citewell.app.conversation.sessions import NEW, Opening, add_turn
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.store import documents
 from citewell_indexer.store.quotations import Quoted
@@ -95,6 +95,6 @@ def test_an_answer_whose_document_went_while_it_was_written_is_not_stored(sql_in
         key = documents.get(connection, store_of(sql_installation), "a").key
     put(sql_installation, "a", "There is a code.")
     turn = Turn(0, "Code?", "zugzwang", [Quoted(key, "s", "a")], b"zugzwang")
-    add_turn(sql_installation, OPERATOR, Target("s"), NEW, "", turn)
+    add_turn(sql_installation, OPERATOR, Target("s"), NEW, Opening(), turn)
     with sql_installation.database.read() as connection:
         assert connection.execute(select(turns.c.answer, turns.c.reply)).all() == [("", b"")]

@@ -10,7 +10,7 @@ from google.cloud import discoveryengine_v1alpha
 from citewell.app.admin.operations import cancel_operation
 from citewell.app.documents.imports import Import, begin_import
 from citewell.app.documents.indexing import ensure_store
-from tests.helpers.harness import branch, eventually, install, serving, store_name
+from tests.helpers.harness import branch, eventually, install, plain, readable_by, record, serving, store_name
 
 pytestmark = pytest.mark.slow
 
@@ -215,3 +215,69 @@ def test_chunks_are_listed_in_order_and_got_by_name(vertex):
     for missing in ("c13", "c0", "x"):
         with pytest.raises(exceptions.NotFound):
             client.get_chunk(name=f"{document}/chunks/{missing}")
+
+
+def stored(importer, store, document_id):
+    document = importer.documents.get_document(name=f"{branch(store)}/documents/{document_id}")
+    readers = [own.user_id for entry in document.acl_info.readers for own in entry.principals]
+    return document.content.raw_bytes, dict(document.struct_data or {}), readers, document.parent_document_id
+
+
+def version(text, year, user, parent):
+    return plain(text) | record(year=year) | readable_by(f"user:{user}") | {"parent_document_id": parent}
+
+
+@pytest.mark.parametrize("part", range(4))
+def test_a_mask_changes_one_part_and_a_new_document_is_stored_whole(rooted, part):
+    store = rooted.create_store({"a": version("Apples.", 1, "u", "p")}, acl_enabled=True)
+    old, new = stored(rooted, store, "a"), (b"Pears.", {"year": 2}, ["v"], "q")
+    assert old == (b"Apples.", {"year": 1}, ["u"], "p")
+    mask = {"paths": [("content", "struct_data", "acl_info", "parent_document_id")[part]]}
+    documents = [{"id": own} | version("Pears.", 2, "v", "q") for own in "ab"]
+    assert not rooted.import_documents(store, documents, update_mask=mask).result().error_samples
+    assert stored(rooted, store, "a") == (*old[:part], new[part], *old[part + 1 :])
+    assert stored(rooted, store, "b") == new
+    assert ("a" in rooted.ids(store, "", filter="year = 2")) == (part == 1)
+
+
+def test_a_list_of_fields_alone_updates_files(importer, folder):
+    store = importer.create_store({own: plain("Apples.") | record(year=1) for own in ("a", "b", "gone")})
+    lines = [
+        {"id": "a", "structData": {"year": 2}, "parentDocumentId": "b"},
+        {"id": "b", "structData": {"year": "x"}},
+    ]
+    (path := folder / "fields.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    options = {"update_mask": {"paths": ["struct_data", "parent_document_id"]}, "reconciliation_mode": "FULL"}
+    operation = import_from(importer, store, path.as_uri(), "document", **options)
+    assert (operation.metadata.success_count, operation.metadata.failure_count) == (1, 1)
+    assert stored(importer, store, "a") == (b"Apples.", {"year": 2}, [], "b")
+    assert stored(importer, store, "b")[1] == {"year": 1}
+    assert sorted(importer.ids(store, "apples")) == ["a", "b"]
+
+
+def test_a_masked_import_does_not_stand_for_the_whole(rooted, folder):
+    store, path = rooted.create_store(content_config="NO_CONTENT"), folder / "records.jsonl"
+    for text, mask in ("Apples", []), ("Pears", ["parent_document_id"]):
+        path.write_text(json.dumps({"id": "a", "structData": {"text": text}, "parentDocumentId": text}))
+        operation = import_from(rooted, store, path.as_uri(), "document", update_mask={"paths": mask})
+        assert not operation.result().error_samples
+    assert stored(rooted, store, "a") == (b"", {"text": "Apples"}, [], "Pears")
+    import_from(rooted, store, path.as_uri(), "document")
+    assert rooted.ids(store, "pears") == ["a"]
+
+
+def test_a_parent_stays_until_a_write_names_it(importer):
+    store = importer.create_store()
+    name = f"{branch(store)}/documents/a"
+    child = plain("Apples.") | {"parent_document_id": "book"}
+    importer.documents.create_document(parent=branch(store), document_id="a", document=child)
+    importer.documents.update_document(
+        document={"name": name} | plain("Pears."), update_mask={"paths": ["content"]}
+    )
+    assert importer.search(store, "pears").results[0].document.parent_document_id == "book"
+    importer.import_documents(store, [{"id": "a"} | plain("Pears.")]).result()
+    assert stored(importer, store, "a")[3] == ""
+    with pytest.raises(exceptions.InvalidArgument, match="parent_document_id"):
+        importer.documents.update_document(document=child | {"name": name, "parent_document_id": name})
+    with pytest.raises(exceptions.InvalidArgument, match="update_mask names 'title'"):
+        importer.import_documents(store, [], update_mask={"paths": ["title"]})

@@ -16,6 +16,7 @@ import {
   webUrl,
 } from "./dom.js";
 import { dropFilters, facetSpecs, filterOf, showApplied, showFacets } from "./facets.js";
+import { showPromotions } from "./promotions.js";
 import { sourceLink } from "./source.js";
 import { FRESH, linkTo } from "./state.js";
 
@@ -47,6 +48,7 @@ export async function showResults(target, state) {
   fetching?.abort();
   const { signal } = (fetching = new AbortController());
   shown = key;
+  showPromotions();
   showApplied(state);
   section.setAttribute("aria-busy", true);
   if (!section.querySelector("ol")) fill(section, skeleton(6));
@@ -81,6 +83,7 @@ function show({ response = {}, snippets, warnings }, state) {
   const { results = [], totalSize: total = 0, facets = [], correctedQuery } = response;
   const heading = total ? counted(total, "result") : "No results";
   showSpelling(correctedQuery, state);
+  if (state.page === 1) showPromotions(response);
   showFacets(facets, total, state);
   fill(
     section,
