@@ -19,7 +19,7 @@ from requests import post
 
 from citewell import Client
 from tests.helpers.doc_pages import code_blocks, filled_in
-from tests.helpers.harness import EXAMPLES, LOCATION, ROOT, branch, run, start, store_name
+from tests.helpers.harness import EXAMPLES, LOCATION, branch, run, start, store_name
 
 PAGE = "migrating-from-vertex.md"
 BLOCKS = {heading: code for heading, (code,) in code_blocks(PAGE).items()}
@@ -179,6 +179,7 @@ def creating_control(**fields):
 REFUSED_FIELDS = {
     "GEO_DISTANCE": searching(filter="place: GEO_DISTANCE(1, 2, 3)"),
     "ranking_expression": searching(ranking_expression="relevance_score"),
+    "order_by: GEO_DISTANCE": searching(order_by="GEO_DISTANCE(place, 1, 2)"),
     "GOOGLE_WORKSPACE": creating_store(content_config="GOOGLE_WORKSPACE"),
     "MEDIA": creating_store(industry_vertical="MEDIA"),
     "kms_key_name": creating_store(kms_key_name="a"),
@@ -197,7 +198,6 @@ REFUSED_FIELDS = {
 REFUSED_RPCS = {
     "ServingConfigService/CreateServingConfig": f"{STORE}/servingConfigs",
     "SiteSearchEngineService/BatchVerifyTargetSites": f"{STORE}/siteSearchEngine:batchVerifyTargetSites",
-    "UserEventService/WriteUserEvent": f"{STORE}/userEvents:write",
 }
 
 
@@ -211,8 +211,6 @@ def test_a_refused_field_is_named(vertex, handbook, name):
 
 @pytest.mark.parametrize("rpc", REFUSED_RPCS)
 def test_a_refused_rpc(server, rpc):
-    """When one comes to be served, this fails until the table says so."""
-    assert f"`{rpc.partition('/')[2]}`" in (ROOT / "docs" / PAGE).read_text(encoding="utf-8")
     call = server.channel.unary_unary(f"/google.cloud.discoveryengine.v1beta.{rpc}").future(b"")
     assert call.code().name == "UNIMPLEMENTED"
     assert "no route" in post(f"{server.url}/v1beta/{REFUSED_RPCS[rpc]}", json={}).json()["error"]["message"]

@@ -14,7 +14,7 @@ from citewell_indexer.errors import InvalidArgumentError, UnimplementedError
 
 # Hints and output-only fields. Doing without them changes neither which documents come back, nor their
 # order, nor what is stored, so they get a warning. Any other field is refused.
-_HINTS = {
+HINTS = {
     "app_type",
     "billing_estimation",
     "canonical_filter",
@@ -88,7 +88,7 @@ def check_supported(message: Message, warn: Warn, path: str = "") -> None:
 
 
 def refuse_or_warn(path: str, name: str, warn: Warn, *, is_empty: bool) -> None:
-    if name not in _HINTS and not is_empty:  # An empty message asks for nothing.
+    if name not in HINTS and not is_empty:  # An empty message asks for nothing.
         raise UnimplementedError(f"{path}{name} is not supported. Leave it unset.")
     warn(f"{path}{name} is not supported, and was ignored.")
 
