@@ -1,11 +1,27 @@
 """Errors that a user can act on. Each message names the cause and the remedy."""
 
+from typing import Self
+
+_NOT_NOW = "The server cannot do this just now."
+
 
 class CitewellError(Exception):
     """An expected failure. `code` is a canonical status name, which each transport maps to its own."""
 
     code = "UNKNOWN"
+    # A server tells a caller who is no admin less. See `citewell.traffic.causes`.
     for_readers = ""  # Stands in for a message that is for the operator, since it names hosts or accounts.
+    remedy = ""  # The end of the message, if only an admin can act on it.
+
+    def with_remedy(self, remedy: str) -> Self:
+        """Adds one that names a command, a setting or an RPC. Anyone may be told the message so far."""
+        self.args, self.remedy = (f"{self} {remedy}",), remedy
+        return self.for_everyone()
+
+    def for_everyone(self) -> Self:
+        """For a message that readers can use, in a kind of error that is otherwise kept from them."""
+        self.for_readers = ""
+        return self
 
 
 class InvalidArgumentError(CitewellError):
@@ -95,6 +111,7 @@ class DeadlineExceededError(CitewellError):
 
 class FailedPreconditionError(CitewellError):
     code = "FAILED_PRECONDITION"
+    for_readers = _NOT_NOW
 
 
 class UnimplementedError(CitewellError):
@@ -105,6 +122,7 @@ class UnavailableError(CitewellError):
     """Something that Citewell depends on is down or busy. The same call may succeed later."""
 
     code = "UNAVAILABLE"
+    for_readers = _NOT_NOW
 
 
 class IndexGoneError(UnavailableError):

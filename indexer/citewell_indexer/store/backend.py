@@ -40,11 +40,13 @@ def explained(backend: Backend) -> Iterator[None]:
     except IntegrityError:
         raise
     except DataError as error:
-        raise InvalidArgumentError(f"A value is too large for the database: {_cause(error)}.") from error
-    except DBAPIError as error:
-        raise UnavailableError(
-            f"{backend.label} could not be used: {_cause(error)}. {backend.remedy}"
+        raise InvalidArgumentError("A value is too large for the database.").with_remedy(
+            f"It said: {_cause(error)}."
         ) from error
+    except DBAPIError as error:
+        failure = UnavailableError(f"{backend.label} could not be used: {_cause(error)}. {backend.remedy}")
+        failure.for_readers = "The database cannot be used just now."
+        raise failure from error
 
 
 def _cause(error: DBAPIError) -> str:

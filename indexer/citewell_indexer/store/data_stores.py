@@ -130,9 +130,8 @@ def is_retired(connection: Connection, generation: str) -> bool:
 
 
 def _missing(store_id: str) -> NotFoundError:
-    return NotFoundError(
-        f"There is no data store {quoted(store_id)}. Check the name, or create it with CreateDataStore "
-        "or `citewell index PATH --store ID`."
+    return NotFoundError(f"There is no data store {quoted(store_id)}.").with_remedy(
+        "Check the name, or create it with CreateDataStore or `citewell index PATH --store ID`."
     )
 
 

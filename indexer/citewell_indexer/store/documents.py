@@ -350,7 +350,6 @@ def _documents(store: DataStore, rows: Iterable[Sequence[Any]]) -> list[Document
 
 
 def missing(store: DataStore, document_id: str) -> NotFoundError:
-    return NotFoundError(
-        f"The data store {store.id!r} has no document {quoted(document_id)}. ListDocuments shows "
-        f"those it has."
+    return NotFoundError(f"The data store {store.id!r} has no document {quoted(document_id)}.").with_remedy(
+        "ListDocuments shows those it has."
     )

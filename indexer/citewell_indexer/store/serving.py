@@ -34,8 +34,8 @@ def find_engine(connection: Connection, engine_id: str) -> SearchEngine | None:
 def get_engine(connection: Connection, engine_id: str) -> SearchEngine:
     if engine := find_engine(connection, engine_id):
         return engine
-    raise NotFoundError(
-        f"There is no engine {quoted(engine_id)}. Check the name, or create it with CreateEngine."
+    raise NotFoundError(f"There is no engine {quoted(engine_id)}.").with_remedy(
+        "Check the name, or create it with CreateEngine."
     )
 
 

@@ -47,7 +47,9 @@ class GraphGroups:
         settings, host = self._settings, self._configuration.get("msgraph_host")
         secret = settings.oidc_client_secret.get_secret_value()
         if not (secret and host and object_id):
-            raise UnauthenticatedError(f"You are in too many groups for your token to list them. {_REMEDY}")
+            failure = UnauthenticatedError(f"A user is in too many groups for their token. {_REMEDY}")
+            failure.for_readers = "You are in too many groups for your token to list them."
+            raise failure
         graph = f"{urlsplit(self._configuration['issuer']).scheme}://{host}"
         try:
             with OAuth2Client(settings.oidc_client_id, secret, timeout=_TIMEOUT_SECONDS) as client:
@@ -68,4 +70,6 @@ class GraphGroups:
 
 
 def _unavailable(cause: str) -> UnavailableError:
-    return UnavailableError(f"Your token lists no groups, and Graph did not give them ({cause}). {_REMEDY}")
+    failure = UnavailableError(f"A token lists no groups, and Graph did not give them ({cause}). {_REMEDY}")
+    failure.for_readers = "Your groups cannot be looked up just now."
+    return failure

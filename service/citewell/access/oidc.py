@@ -33,8 +33,8 @@ class Issuer:
         user = _claim(claims, settings.oidc_user_claim)
         if not (isinstance(user, str) and 0 < len(user) <= MAX_USER_ID):
             raise UnauthenticatedError(
-                f"The token names no user in {settings.oidc_user_claim!r}. Check CITEWELL_OIDC_USER_CLAIM."
-            )
+                f"The token names no user in {settings.oidc_user_claim!r}. Tell an admin."
+            ).with_remedy("Check CITEWELL_OIDC_USER_CLAIM.")
         if settings.oidc_user_claim == "email" and claims.get("email_verified") in (False, "false"):
             raise UnauthenticatedError(
                 "The token's email address is not verified. Verify it with the issuer."
@@ -111,10 +111,12 @@ class Issuer:
         return GraphGroups(self._settings, self.configuration)
 
     def _unavailable(self, error: Exception) -> UnavailableError:
-        return UnavailableError(
+        failure = UnavailableError(
             f"The token cannot be checked, since its issuer cannot be read ({error}). Check "
             "CITEWELL_OIDC_ISSUER, and try again."
         )
+        failure.for_readers = "Your sign-in cannot be checked just now."
+        return failure
 
 
 def _check_required(claims: Claims, required: tuple[str, ...]) -> None:
@@ -136,8 +138,8 @@ def _check_required(claims: Claims, required: tuple[str, ...]) -> None:
 def _mismatch(relation: str, stated: Any, expected: Any, setting: str) -> UnauthenticatedError:
     return UnauthenticatedError(
         f"The token {relation} {_shown(stated) or 'nobody'}, and this server expects {_shown(expected)}. "
-        f"Signing in again will not help: check {setting}, or how the client asks for its token."
-    )
+        "Signing in again will not help: tell an admin."
+    ).with_remedy(f"Check {setting}, or how the client asks for its token.")
 
 
 def _shown(value: Any) -> str:

@@ -10,9 +10,15 @@ from citewell.access.callers import ANONYMOUS, Caller
 from citewell.api.call import Call
 from citewell.app import access
 from citewell.app.installation import Installation
-from citewell.traffic.causes import cause_for_caller
+from citewell.traffic.causes import message_for_caller
 from citewell.traffic.trace import current, timed
-from citewell_indexer.errors import CitewellError, InternalError, InvalidArgumentError, UnauthenticatedError
+from citewell_indexer.errors import (
+    CitewellError,
+    InternalError,
+    InvalidArgumentError,
+    UnauthenticatedError,
+    UnavailableError,
+)
 from citewell_indexer.store.accounts import Role
 
 _log = logging.getLogger(__name__)
@@ -45,6 +51,11 @@ def _authenticate(installation: Installation, credential: str) -> Caller:
         caller = access.authenticate(installation, credential)
     except UnauthenticatedError:
         installation.recent_callers.refuse(credential)
+        raise
+    except UnavailableError:
+        # Keys cannot be checked now, so whoever was an admin of late is told why. The call still fails.
+        if (trace := current.get()) and (recent := installation.recent_callers.get(credential)):
+            trace.is_admin = recent.is_admin
         raise
     installation.recent_callers.accept(credential, caller)
     return caller
@@ -88,8 +99,8 @@ def only_known_errors(action: str) -> Iterator[None]:
     try:
         yield
     except CitewellError as error:
-        if error.for_readers:
-            error.args, error.for_readers = (f"{error.for_readers} {cause_for_caller(error)}",), ""
+        if error.for_readers or error.remedy:
+            error.args, error.for_readers, error.remedy = (message_for_caller(error),), "", ""
         raise
     except GeneratorExit:
         raise

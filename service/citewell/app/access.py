@@ -38,10 +38,10 @@ def authenticate(installation: Installation, credential: str) -> Caller:
     if is_open(installation):
         return OPERATOR  # Some clients insist on sending a key.
     if credential:
-        raise UnauthenticatedError("The API key is not valid. Check it, or run `citewell keys create`.")
+        raise UnauthenticatedError("The API key is not valid. Check it, or ask an admin for a new one.")
     raise UnauthenticatedError(
         "The call has no API key. Send one as x-goog-api-key or as Authorization: Bearer. "
-        "`citewell keys create` makes one."
+        "An admin can give you one."
     )
 
 

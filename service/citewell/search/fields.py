@@ -31,17 +31,19 @@ class FieldResolver:
         field = self.fields.get(name)
         try:
             if field is None:
-                raise ValueError("is not in the store's schema. GetSchema lists the fields")
+                raise ValueError("is not in the store's schema", "GetSchema lists the fields.")
             if field.type in ("object", "geolocation"):
                 raise ValueError(f"is of the type {field.type}. Name a field inside it")
             if not field.indexable:
-                raise ValueError("is not indexable. Make it so with UpdateSchema")
+                raise ValueError("is not indexable", "Make it so with UpdateSchema.")
             return meaning(field)
         except ValueError as error:
             if self.is_excused(name):
                 return absent
             where = f" of the data store {self.store_id!r}" if self.store_id else ""
-            raise InvalidArgumentError(f"{place}: the field {quoted(name)}{where} {error}.") from error
+            problem, *remedy = error.args
+            failure = InvalidArgumentError(f"{place}: the field {quoted(name)}{where} {problem}.")
+            raise (failure.with_remedy(remedy[0]) if remedy else failure) from error
 
     def filter(self, text: str, name: str, without: Collection[str] = ()) -> Filter:
         """`without` names fields whose tests are left out."""

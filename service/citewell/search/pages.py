@@ -21,6 +21,7 @@ from citewell.search.request import Selection, StoreSpec
 from citewell.search.retrieve import Hit, Retriever
 from citewell.search.semantic import Semantic
 from citewell.search.views import View
+from citewell.traffic.causes import with_remedy
 from citewell_indexer.domain.controls import Control
 from citewell_indexer.domain.filters import Filter, Not, all_of
 from citewell_indexer.engines.protocol import KeywordQuery
@@ -194,8 +195,11 @@ class _StoreSearch:
         compiled, unusable = compile_rule(control.rule, self._resolver.fields)
         is_filter = control.rule.kind == "filter"
         self.warnings += [
-            f"The control {control.id!r} cannot test the field {quoted(name)}, so documents that have it "
-            f"{'were left out' if is_filter else 'may be misplaced'}. Correct the control or the schema."
+            with_remedy(
+                f"The control {control.id!r} cannot test the field {quoted(name)}, so documents that have it "
+                f"{'were left out' if is_filter else 'may be misplaced'}.",
+                "Correct the control or the schema.",
+            )
             for name in sorted(unusable)
             if self._view.has_field(name)
         ]

@@ -65,20 +65,21 @@ def test_bad_tokens(issuer, service):
             bearing(service[0], token).search(service[1], "pay")
 
 
-def test_an_issuer_that_is_down(tmp_path):
+def test_an_issuer_that_is_down(tmp_path, caplog):
     with Issuer() as issuer:
         token = issuer.token()
     with serving(tmp_path, oidc_issuer=issuer.url, oidc_audience="citewell") as client:
         with pytest.raises(Unauthenticated, match="no API key"):
             client.create_store()
-        with pytest.raises(ServiceUnavailable, match="CITEWELL_OIDC_ISSUER"):
+        with pytest.raises(ServiceUnavailable, match="sign-in cannot be checked just now"):
             bearing(client, token).create_store()
+    assert "CITEWELL_OIDC_ISSUER" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("claim", "told"),
     [
-        ({"aud": "account"}, "is for 'account', and this server expects 'citewell'.*CITEWELL_OIDC_AUDIENCE"),
+        ({"aud": "account"}, "is for 'account', and this server expects 'citewell'.*tell an admin.$"),
         (
             {"iss": "https://sts.example/"},
             "is from 'https://sts.example/', and this server expects 'http://127",
@@ -125,7 +126,7 @@ def test_a_token_needs_one_value_of_each_required_claim(issuer, tmp_path):
 
 
 @pytest.mark.parametrize("secret", ["s3cret", ""])
-def test_entras_tokens(tmp_path, secret):
+def test_entras_tokens(tmp_path, secret, caplog):
     readers = {"mine": "user:ada@example.com", "team": "group:hr", "other": "user:bo@example.com"}
     documents = {id: plain("Pay.") | readable_by(own) for id, own in readers.items()}
     settings = {"oidc_audience": "citewell", "oidc_client_id": "citewell", "oidc_client_secret": secret}
@@ -141,5 +142,6 @@ def test_entras_tokens(tmp_path, secret):
         for overage in {"_claim_names": {"groups": "src1"}}, {"hasgroups": True}:
             if secret:
                 assert found(**overage) == ["mine", "team"]
-            with pytest.raises(ServiceUnavailable if secret else Unauthenticated, match="GroupMember"):
+            with pytest.raises(ServiceUnavailable if secret else Unauthenticated, match=r"groups.*An admin"):
                 found(**overage, oid="o2")
+    assert "GroupMember" in caplog.text

@@ -32,7 +32,9 @@ def read_original(document: Document, locator: Locator, settings: Settings) -> b
     except UnreadableError as error:
         raise FailedPreconditionError(f"The original cannot be had. {error}") from error
     if hashlib.sha256(data).hexdigest() != document.content_hash:
-        raise FailedPreconditionError("The file has changed since it was indexed. Index it again.")
+        raise FailedPreconditionError("The file has changed since it was indexed.").with_remedy(
+            "Index it again."
+        )
     return data
 
 

@@ -86,7 +86,7 @@ class Llm:
                     return
                 if time.monotonic() > min(heard + self._seconds, deadline):
                     remedy = cause_for_caller("Check the LLM, or raise CITEWELL_LLM_SECONDS.")
-                    raise UnavailableError(f"The LLM did not answer in time. {remedy}")
+                    raise UnavailableError(f"The LLM did not answer in time. {remedy}").for_everyone()
                 if chunk:
                     yield chunk
         finally:
@@ -153,7 +153,9 @@ class Llm:
             )
             return InvalidArgumentError(f"The LLM refused the request, which may be too long for it. {told}")
         setting = "CITEWELL_LLM_API_KEY" if status in (401, 403) else "CITEWELL_LLM_BASE_URL and its server"
-        return UnavailableError(f"The LLM failed. {cause_for_caller(f'Check {setting} ({cause}).')}")
+        return UnavailableError(
+            f"The LLM failed. {cause_for_caller(f'Check {setting} ({cause}).')}"
+        ).for_everyone()
 
 
 def _read(reply: Any, choice: Any, message: Any, completion: CompletionInfo) -> str:

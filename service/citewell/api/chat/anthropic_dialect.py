@@ -203,4 +203,4 @@ def _tool_use(call: ToolCall) -> Json:
     except (ValueError, TypeError) as error:
         raise UnavailableError(
             "The LLM's tool call is no JSON object. Try again, or raise max_tokens."
-        ) from error
+        ).for_everyone() from error

@@ -15,6 +15,7 @@ from citewell.api.wire.sessions import session_message, stored_answer
 from citewell.app.conversation import sessions
 from citewell.app.conversation.answer import answer_question
 from citewell.app.query.models import classifier
+from citewell.traffic.causes import message_for_caller
 from citewell.traffic.trace import fall_back, proceed
 from citewell_indexer.errors import NotFoundError, UnavailableError, quoted
 from citewell_indexer.store.quotations import Quoted
@@ -47,7 +48,9 @@ def get_answer(call: Call, request: pb.GetAnswerRequest) -> Answer:
     for turn in sessions.get_session(call.installation, call.caller, name.target, name.leaf, replies=True)[1]:
         if str(turn.number) == number and turn.answer is not None:
             return stored_answer(f"{name.owner}/sessions/{name.leaf}/answers/{number}", turn)
-    raise NotFoundError(f"The session has no answer {quoted(number)}. GetSession lists those it has.")
+    raise NotFoundError(f"The session has no answer {quoted(number)}.").with_remedy(
+        "GetSession lists those it has."
+    )
 
 
 def _replies(call: Call, request: pb.AnswerQueryRequest, *, streams: bool) -> Replies:
@@ -87,7 +90,7 @@ def _replies(call: Call, request: pb.AnswerQueryRequest, *, streams: bool) -> Re
                     claims.append(claim)
                     yield pb.AnswerQueryResponse(answer=Answer(state="STREAMING", answer_text=claim.plain))
             except UnavailableError as error:  # Google's REST client would read an error as an empty message.
-                fall_back("llm", call.warn, f"The answer broke off. {error}")
+                fall_back("llm", call.warn, f"The answer broke off. {message_for_caller(error)}")
                 whole.state = Answer.FAILED
             answers.write_text(whole, request, claims)
     whole.complete_time.GetCurrentTime()

@@ -100,7 +100,7 @@ def _stores_and_controls(connection: Connection, target: Target) -> tuple[list[D
         stores = stores_of(connection, target)
         return stores, _switched_on(serving.controls_of(connection, target), stores)
     if not (stores := data_stores.page(connection, "", _MAX_STORES + 1)):
-        raise NotFoundError("Nothing has been indexed yet. Run `citewell index PATH` first.")
+        raise NotFoundError("Nothing has been indexed yet.").with_remedy("Run `citewell index PATH` first.")
     if len(stores) > _MAX_STORES:
         raise InvalidArgumentError(f"There are over {_MAX_STORES} data stores. Name the one to search.")
     each = (serving.controls_of(connection, Target(store.id)) for store in stores)

@@ -24,6 +24,7 @@ from citewell.app.installation import Installation, Warn
 from citewell.app.query.rewriting import question_of
 from citewell.app.query.search import MAX_QUERY_LENGTH, SearchParams, find
 from citewell.app.query.summary import Claims, GenerationRequest, llm_model, quote, token_counter, write
+from citewell.traffic.causes import message_for_caller
 from citewell.traffic.trace import fall_back
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.errors import InvalidArgumentError, NotFoundError, UnavailableError, quoted
@@ -190,7 +191,7 @@ def _greeting(
     try:
         yield from _unsourced(installation, model, generation, completion, strips=True)
     except (UnavailableError, InvalidArgumentError) as error:
-        fall_back("llm", warn, str(error))
+        fall_back("llm", warn, message_for_caller(error))
         vars(completion).update(vars(CompletionInfo()))
 
 

@@ -160,10 +160,14 @@ def fetch_original(installation: Installation, document: Document) -> bytes:
     with installation.database.read() as connection:
         found = sources.find(connection, document.source.removeprefix(SCHEME).partition("/")[0])
     if not (found and found[0] == document.store.id and found[1].uri.startswith(SCHEME)):
-        raise FailedPreconditionError("The original cannot be had, since its source was removed.")
+        raise FailedPreconditionError(
+            "The original cannot be had, since its source was removed."
+        ).for_everyone()
     source = found[1]
     if (fetch := source_type(source.type).fetch) is None:
-        raise FailedPreconditionError("No copy of the original is kept. Follow the result's link.")
+        raise FailedPreconditionError(
+            "No copy of the original is kept. Follow the result's link."
+        ).for_everyone()
     try:
         return fetch(source, document, installation.settings, installation.cache_of(source))
     except CitewellError as error:

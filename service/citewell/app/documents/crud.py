@@ -209,8 +209,8 @@ def get_chunk(
         installation, caller, store_id, document_id, range(max(0, number - 1), number)
     )
     if not found:
-        raise NotFoundError(
-            f"The document {document_id!r} has no chunk {quoted(chunk_id)}. ListChunks shows its chunks."
+        raise NotFoundError(f"The document {document_id!r} has no chunk {quoted(chunk_id)}.").with_remedy(
+            "ListChunks shows its chunks."
         )
     return document, found[0]
 

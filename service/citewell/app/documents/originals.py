@@ -11,7 +11,7 @@ from citewell.app.access import caller_of, is_open, readable_document, with_grou
 from citewell.app.installation import Installation
 from citewell_indexer.domain.documents import Document
 from citewell_indexer.domain.sources import SCHEME
-from citewell_indexer.errors import FailedPreconditionError, PermissionDeniedError
+from citewell_indexer.errors import CitewellError, FailedPreconditionError, PermissionDeniedError
 from citewell_indexer.parsers import extension_of
 from citewell_indexer.store import accounts, documents, sources
 from citewell_indexer.store.accounts import Role
@@ -44,11 +44,18 @@ def get_original(
         data = fetch_original(installation, document)
         # What is there now may have other readers.
         if hashlib.sha256(data).hexdigest() != document.content_hash:
-            raise FailedPreconditionError("The original has changed since it was indexed. Sync its source.")
+            raise FailedPreconditionError("The original has changed since it was indexed.").with_remedy(
+                "Sync its source."
+            )
     elif data is None:
         with installation.database.read() as connection:
             locator = locator_for(installation, sources.of(connection, document.store))
-        data = read_original(document, locator, installation.settings)
+        try:
+            data = read_original(document, locator, installation.settings)
+        except CitewellError as error:
+            if not error.remedy:  # It names the server's paths.
+                error.for_readers = "The original cannot be had just now."
+            raise
     if piece.stop is not None and piece.stop < len(data):  # Or each piece would cost a reading of the whole.
         with installation.downloads_lock:
             installation.downloads[document.key] = data

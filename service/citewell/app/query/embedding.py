@@ -7,7 +7,7 @@ from citewell.app.installation import Installation, Warn
 from citewell.search.query import Context
 from citewell.search.semantic import Semantic
 from citewell.search.views import View
-from citewell.traffic.causes import cause_for_caller
+from citewell.traffic.causes import cause_for_caller, with_remedy
 from citewell.traffic.trace import fall_back, proceed, stage, time_left, waiting
 from citewell_indexer.domain.stores import VectorSpace
 from citewell_indexer.engines.protocol import Vectors
@@ -50,8 +50,10 @@ def embed_query(
         fall_back(
             "vectors",
             warn,
-            "Some documents are found by keyword alone, until a server or `citewell index` has "
-            "embedded them.",
+            with_remedy(
+                "Some documents are found by keyword alone, until they have been embedded.",
+                "A server does that by itself, and so does `citewell index`.",
+            ),
         )
     return semantic
 

@@ -15,16 +15,14 @@ from citewell.answers.summary.sources import ExternalText, Source, hit_of
 from citewell.app.installation import Installation, Warn
 from citewell.search.query import parse_unindexed
 from citewell.search.retrieve import Hit
-from citewell.traffic.causes import cause_for_caller
+from citewell.traffic.causes import cause_for_caller, with_remedy
 from citewell.traffic.trace import fall_back, in_turns, stage
 from citewell_indexer.domain.documents import Chunk
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.models.profiles import understands
 from citewell_indexer.text.spans import Span
 
-_NOT_ENGLISH = (
-    "The best result is not in English, so its answers were chosen by keyword. Use the multilingual profile."
-)
+_NOT_ENGLISH = "The best result is not in English, so its answers were chosen by keyword."
 
 
 def stored_sources(
@@ -89,7 +87,7 @@ def _ranked(
     if ranker and entries and parts[0].text.strip():
         try:
             if not understands(ranker, hits[entries[0].hit].document.language):
-                fall_back("read", warn, _NOT_ENGLISH)
+                fall_back("read", warn, with_remedy(_NOT_ENGLISH, "Use the multilingual profile."))
             else:
                 with stage("read"):
                     models = _models(installation, warn)

@@ -8,6 +8,7 @@ from citewell.answers.generate.protocol import CompletionInfo
 from citewell.answers.questions import Question, content_words, in_conversation, is_question
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.summary import llm_model
+from citewell.traffic.causes import message_for_caller
 from citewell.traffic.trace import fall_back
 from citewell_indexer.errors import InvalidArgumentError, UnavailableError
 from citewell_indexer.text.words import folded_words
@@ -27,7 +28,10 @@ def question_of(installation: Installation, asked: Sequence[str], version: str, 
             text = "".join(chunks).strip().strip("\"'“”")
     except (UnavailableError, InvalidArgumentError) as error:
         fall_back(
-            "llm", warn, f"The follow-up was searched for with its earlier turns, and not rewritten. {error}"
+            "llm",
+            warn,
+            f"The follow-up was searched for with its earlier turns, and not rewritten. "
+            f"{message_for_caller(error)}",
         )
         return question
     is_whole = completion.reason == "stop" and "\n" not in text

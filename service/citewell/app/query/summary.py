@@ -17,6 +17,7 @@ from citewell.answers.summary.citations import Claim
 from citewell.answers.summary.sources import Source
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.models import judge
+from citewell.traffic.causes import message_for_caller, with_remedy
 from citewell.traffic.trace import fall_back, stage
 from citewell_indexer.errors import InvalidArgumentError, UnavailableError, quoted
 from citewell_indexer.models.tokens import CountTokens
@@ -79,7 +80,12 @@ def llm_model(installation: Installation, version: str, warn: Warn) -> str:
     models |= dict(entry.split("=", 1) for entry in settings.llm_versions)
     if model := models.get(version or "stable") or models.get(version.partition("/answer_gen/")[0]):
         return model
-    warn(f"The model version {quoted(version)} is not in CITEWELL_LLM_VERSIONS, so the stable one wrote.")
+    warn(
+        with_remedy(
+            f"The model version {quoted(version)} is not offered, so the stable one wrote.",
+            "Add it to CITEWELL_LLM_VERSIONS.",
+        )
+    )
     return models["stable"]
 
 
@@ -99,7 +105,7 @@ def write(
         except (UnavailableError, InvalidArgumentError) as error:
             if not generation.takes_a_quote:
                 raise
-            fall_back("llm", warn, f"The answer only quotes its sources. {error}")
+            fall_back("llm", warn, f"The answer only quotes its sources. {message_for_caller(error)}")
         else:
             if generation.is_chat and completion.ignored:
                 warn(f"The LLM does not take these, so they were ignored: {', '.join(completion.ignored)}.")
@@ -164,7 +170,11 @@ def _or_quotes(
     except (UnavailableError, InvalidArgumentError) as error:
         if not (generation.takes_a_quote and (quotes := quote(generation, sources, warn))):
             raise
-        fall_back("llm", warn, f"The answer broke off, and the rest only quotes its sources. {error}")
+        fall_back(
+            "llm",
+            warn,
+            f"The answer broke off, and the rest only quotes its sources. {message_for_caller(error)}",
+        )
         vars(completion).update(vars(CompletionInfo()))
         yield replace(quotes[0], before="\n\n" + quotes[0].before)
         yield from quotes[1:]
