@@ -14,6 +14,7 @@ from citewell.answers.summary.citations import Claim, cited_link, marked_text
 from citewell.answers.summary.selection import Skipped, Summary
 from citewell.app.query.promotions import Links
 from citewell.app.query.search import Result, SearchResults
+from citewell.cli.explain import hit_lines, search_lines
 from citewell.cli.terminal import out, text
 from citewell_indexer.text.spans import Kind
 from citewell_indexer.uris import short_name
@@ -24,7 +25,7 @@ _RULE = re.compile(r"[-|: ]+")  # Under the header of a table in Markdown.
 _UNLIMITED = 100_000  # A pipe's width, so that a marker stays on the line of its words.
 
 
-def print_results(found: SearchResults) -> None:
+def print_results(found: SearchResults, *, explain: bool = False) -> None:
     if found.corrected_query:
         out.print(text(f"Showing results for: {found.corrected_query}", "dim"), end="\n\n", soft_wrap=True)
     _print_links(found.links)
@@ -32,6 +33,10 @@ def print_results(found: SearchResults) -> None:
         out.print(text(found.summary.text))
     elif found.summary:
         print_summary(found.summary.claims)
+    if explain:
+        out.print()
+        for line in search_lines(found):
+            out.print(text(line, "green"), soft_wrap=True)
     claims = found.summary.claims if isinstance(found.summary, Summary) else ()
     for number, result in enumerate(found.results, 1):
         out.print()
@@ -42,6 +47,8 @@ def print_results(found: SearchResults) -> None:
                 Padding.indent(snippet, 4) if out.is_terminal else text("    ") + snippet,
                 soft_wrap=not out.is_terminal,
             )
+        for line in hit_lines(result.hit) if explain else ():
+            out.print(text(f"    {line}", "green"), soft_wrap=True)
     if found.total > len(found.results):
         out.print(f"\n{len(found.results)} of {found.total:,} results. Use --limit to see more.", style="dim")
 

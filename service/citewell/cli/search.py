@@ -23,6 +23,9 @@ from citewell.cli.options import TEXT, open_installation, settings_options, stor
     "--user", "user_id", default="", type=TEXT, metavar="U", help="Find only what this user may read."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the SearchResponse, with answers and segments.")
+@click.option(
+    "--explain", is_flag=True, help="Show what matched, and the scores behind the order and the verdict."
+)
 @settings_options
 def search(
     query: str,
@@ -32,6 +35,7 @@ def search(
     test: str,
     user_id: str,
     as_json: bool,
+    explain: bool,
     **flags: Any,
 ) -> None:
     """Ask a question, and get a cited summary and the results. No server is needed.
@@ -43,6 +47,7 @@ def search(
     from citewell.app.admin.accounts import command_caller
     from citewell.app.admin.data_stores import get_data_store
     from citewell.app.query.search import SearchParams, audit_search, search_and_summarize
+    from citewell.cli.explain import explain_hit, explain_search
     from citewell.cli.results import print_results
     from citewell.cli.terminal import warn
     from citewell.search.request import Selection
@@ -72,7 +77,7 @@ def search(
             content,
             caller,
             limit=limit,
-            selection=Selection(test),
+            selection=Selection(test, explain=explain),
             timeout=math.inf,
         )
         found = search_and_summarize(installation, request, warn)
@@ -80,7 +85,12 @@ def search(
     if as_json:
         from citewell.api.wire.search_response import search_json
 
-        click.echo(json_text(json.loads(search_json(store_id, found))))
+        response = json.loads(search_json(store_id, found))
+        if explain:
+            response["explanation"] = explain_search(found)
+            for shown, result in zip(response.get("results", ()), found.results, strict=True):
+                shown["explanation"] = explain_hit(result.hit)
+        click.echo(json_text(response))
     else:
-        print_results(found)
+        print_results(found, explain=explain)
     sys.exit(0 if succeeded else 1)

@@ -36,6 +36,7 @@ class CompiledBoost:
     amount: float = 0.0
     field: str = ""
     points: tuple[tuple[float, float], ...] = ()  # The field's values in rising order, with their amounts.
+    name: str = "boost_spec"  # Or the id of its control.
 
     def on_curve(self, attributes: Attributes) -> float:
         numbers = (value for value in attributes.get(self.field, ()) if not isinstance(value, str))
@@ -96,7 +97,12 @@ def boosted(
 
 
 def by_relevance(key: K, relevance: float, boost: float = 0.0) -> Placed:
-    return Placed((-(relevance + _BASE) * _STRENGTH**boost,), key, relevance)
+    return Placed((-(relevance + _BASE) * _STRENGTH**boost,), key, relevance, boost)
+
+
+def factor_of(placed: Placed) -> float:
+    """What its boosts multiplied its score by."""
+    return float(_STRENGTH**placed.boost)
 
 
 def _bonus(compiled: CompiledBoost) -> Bonus:

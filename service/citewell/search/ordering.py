@@ -20,6 +20,7 @@ class Placed(NamedTuple):
     place: _Place  # The lower comes first, whichever store it is from.
     key: int | ChunkKey
     relevance: float
+    boost: float = 0.0  # The sum of those that acted on it.
 
 
 def in_order(

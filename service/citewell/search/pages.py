@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from citewell.search.boosts import CompiledBoost, boosted, by_relevance, compile_boost
 from citewell.search.controls import compile_rule
+from citewell.search.explanation import explain
 from citewell.search.facets import Counts, Facet, FacetSpec, count_values, facet_of
 from citewell.search.fields import FieldResolver
 from citewell.search.ordering import Placed, in_order
@@ -86,7 +87,8 @@ def find_page(
     leaders = {placed.key for placed, _ in page[: chunks_per_hit.leaders if chunks_per_hit else 0]}
     for search in searches:
         if own := [placed for placed, owner in page if owner is search]:
-            hits |= search.read(own, leaders)
+            read = search.read(own, leaders)
+            hits |= search.explained(own, read) if selection.explain else read
     facets = _facets(searches, selection) if selection.facets else []
     return Page(
         tuple(hits[placed.key] for placed, _ in page if placed.key in hits),
@@ -185,6 +187,11 @@ class _StoreSearch:
         counts = {key: max(each, leading) if key in leaders else each for key in relevances}
         return self.retriever.documents(relevances, counts)
 
+    def explained(self, page: Sequence[Placed], hits: dict[Any, Hit]) -> dict[Any, Hit]:
+        by_field = bool(self._selection.order_by.strip())
+        explanations = explain(self._ranking, page, self._boosts, by_field=by_field)
+        return {key: replace(hit, explanation=explanations[key]) for key, hit in hits.items()}
+
     def count(self, spec: FacetSpec) -> Counts:
         matching = partial(self._documents_matching, spec.excluded_filter_keys)
         return count_values(spec, self._resolver, self._view.index, matching)
@@ -206,11 +213,13 @@ class _StoreSearch:
         return (
             CompiledBoost(all_of(compiled.condition, *(Not(having(name)) for name in unusable)))
             if is_filter
-            else compiled
+            else replace(compiled, name=control.id)
         )
 
     def _rank(self, retriever: Retriever, *, of_chunks: bool) -> Ranking[Any]:
         ranking = retriever.ranking(self._selection.threshold, of_chunks=of_chunks)
+        if self._selection.explain:
+            ranking = replace(ranking, noted={})
         if ranking.is_capped:
             self.warnings.append(_CAPPED)
         if self._selection.facets and ranking.lacks_neighbours:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from citewell.search.fusion import fuse
 from citewell.search.query import Query
@@ -57,6 +57,14 @@ def document_of(key: int | ChunkKey) -> int:
     return key.document if isinstance(key, ChunkKey) else key
 
 
+class Scores(NamedTuple):
+    """What a relevance was made from."""
+
+    keyword: float | None  # BM25.
+    vector: float | None = None  # The similarity of the nearest chunk. Below the fused head, none counts.
+    is_exact: bool = False  # Whether it has a rare identifier from the query.
+
+
 @dataclass(frozen=True)
 class Ranking(Generic[K]):
     """Its scores are relevances: from 0 to 1, and comparable between queries and stores."""
@@ -65,6 +73,7 @@ class Ranking(Generic[K]):
     query: Query
     semantic: Semantic | None
     threshold: float = 0.0
+    noted: dict[K, Scores] | None = None  # If given, it is filled with the scores of all that is ranked.
 
     def window(self, window: range) -> Matches[K]:
         if self._kept is None:
@@ -80,6 +89,8 @@ class Ranking(Generic[K]):
         return replace(self.query.keywords, also=self._head.farther.union(self._head.scores))
 
     def relevance(self, key: K, bm25: float) -> float:
+        if self.noted is not None and key not in self._head.scores:
+            self.noted[key] = Scores(bm25)
         if self.semantic is None:
             return _keyword_relevance(self.query, bm25)
         return self._head.scores.get(key, bm25 * self._head.scale)
@@ -138,12 +149,38 @@ class Ranking(Generic[K]):
             near.setdefault(self.unit.of_chunk(chunk), score)
         top = self.unit.keyword(keywords, 0, DEPTH)
         nearest = dict(islice(near.items(), DEPTH))
-        hits, added = _fused(self.unit, self.query, self.semantic, dict(top.hits), nearest, self._floor)
+        hits, added = self._fused(self.semantic, dict(top.hits), nearest)
         scores, total = dict(hits), top.total + added
         farther = frozenset(key for key, score in near.items() if score >= self._floor and key not in scores)
         if farther:
             total = self.unit.keyword(replace(keywords, also=farther.union(scores)), 0, 1).total
         return _Head(scores, farther, total, hits[-1][1] / top.hits[-1][1] if top.hits else 0.0)
+
+    def _fused(
+        self, semantic: Semantic, bm25: dict[K, float], near: dict[K, float]
+    ) -> tuple[list[tuple[K, float]], int]:
+        """The head of the ranking, and how many of its hits match by meaning alone."""
+        unit, query, floor = self.unit, self.query, self._floor
+        if len(bm25) == DEPTH and (unscored := [key for key in near if key not in bm25]):
+            bm25 |= dict(unit.keyword(replace(query.keywords, only=frozenset(unscored)), 0, DEPTH).hits)
+        exact = _exact(unit, query, bm25)
+        similarity = {key: score for key, score in near.items() if key in bm25 or score >= floor}
+        similarity |= _similarities(unit, semantic, [key for key in bm25 if key not in near])
+
+        scores = fuse(bm25, similarity, exact)
+        if self.noted is not None:
+            self.noted.update(
+                {key: Scores(bm25.get(key), similarity.get(key), key in exact) for key in scores}
+            )
+        order = sorted(scores, key=lambda key: (-scores[key], key))
+        if not order:
+            return [], 0
+        # Fused scores are relative to the best hit. Its own evidence says what they are worth.
+        best = order[0]
+        words = _keyword_relevance(query, bm25.get(best, 0.0))
+        meaning = min(1.0, max(0.0, 0.75 * similarity[best])) if best in similarity else words
+        worth = max(words, (words + meaning) / 2, meaning - 0.2) / max(scores[best], 1e-9)
+        return [(key, scores[key] * worth) for key in order], len(scores) - len(bm25)
 
     def _unlimited(self, window: range) -> Matches[K]:
         keywords = self.query.keywords
@@ -155,7 +192,7 @@ class Ranking(Generic[K]):
         if rest := range(max(window.start, fused), min(window.stop, head.total)):
             below = replace(keywords, also=head.farther, without=frozenset(head.scores))
             found = self.unit.keyword(below, rest.start - fused, len(rest)).hits
-            hits += [(key, score * head.scale) for key, score in found]
+            hits += [(key, self.relevance(key, score)) for key, score in found]
         return Matches(hits, head.total)
 
 
@@ -165,28 +202,6 @@ class _Head(Generic[K]):
     farther: frozenset[K]  # They reach the floor too. Those that share no word with the query come last.
     total: int
     scale: float  # From BM25 to relevance, below the head.
-
-
-def _fused(
-    unit: Unit[K], query: Query, semantic: Semantic, bm25: dict[K, float], near: dict[K, float], floor: float
-) -> tuple[list[tuple[K, float]], int]:
-    """The head of the ranking, and how many of its hits match by meaning alone."""
-    if len(bm25) == DEPTH and (unscored := [key for key in near if key not in bm25]):
-        bm25 |= dict(unit.keyword(replace(query.keywords, only=frozenset(unscored)), 0, DEPTH).hits)
-    exact = _exact(unit, query, bm25)
-    similarity = {key: score for key, score in near.items() if key in bm25 or score >= floor}
-    similarity |= _similarities(unit, semantic, [key for key in bm25 if key not in near])
-
-    scores = fuse(bm25, similarity, exact)
-    order = sorted(scores, key=lambda key: (-scores[key], key))
-    if not order:
-        return [], 0
-    # Fused scores are relative to the best hit. Its own evidence says what they are worth.
-    best = order[0]
-    words = _keyword_relevance(query, bm25.get(best, 0.0))
-    meaning = min(1.0, max(0.0, 0.75 * similarity[best])) if best in similarity else words
-    worth = max(words, (words + meaning) / 2, meaning - 0.2) / max(scores[best], 1e-9)
-    return [(key, scores[key] * worth) for key in order], len(scores) - len(bm25)
 
 
 def _exact(unit: Unit[K], query: Query, candidates: Collection[K]) -> set[K]:

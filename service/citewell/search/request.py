@@ -30,6 +30,7 @@ class Selection:
     facets: tuple[FacetSpec, ...] = ()
     threshold: float = 0.0  # The least relevance that a result may have.
     stores: Mapping[str, StoreSpec] = field(default_factory=dict)  # If there are any, no others are searched.
+    explain: bool = False  # Whether each hit comes with the reasons for its place.
 
     def left_out(self, facet: FacetSpec) -> frozenset[str]:
         """The fields whose tests this facet does without."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from citewell.search.explanation import Explanation
 from citewell.search.fusion import fuse
 from citewell.search.query import Query
 from citewell.search.ranking import Ranking, Unit, by_chunk, by_document
@@ -26,6 +27,7 @@ class Hit:
     relevance: float  # In [0, 1].
     chunks: tuple[Chunk, ...]  # The best first. A chunk result has just the one.
     similarities: Mapping[int, float]  # Of its chunks to the query, by ordinal. Empty with no vectors.
+    explanation: Explanation | None = None
 
     def with_best_chunk(self) -> "Hit":
         return replace(self, chunks=self.chunks[:1]) if self.chunks[1:] else self

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from citewell.answers.extract.hits import AnyHit, record_values
 from citewell.answers.extract.lexical import ScoredSentence
@@ -21,6 +22,18 @@ _ANSWERING_COVERAGE = 0.55  # The share of the question's words from which a pas
 _PINPOINTING_SCORE = 0.65  # And the keyword score from which one sentence does.
 
 
+class Confidence(NamedTuple):
+    """What a verdict rests on."""
+
+    score: float
+    threshold: float
+    judged_by: Literal["words", "models"]
+
+    @property
+    def is_enough(self) -> bool:
+        return self.score >= self.threshold
+
+
 @dataclass(frozen=True)
 class Candidate:
     """Scores are log-odds, and compare between hits."""
@@ -34,6 +47,7 @@ class Candidate:
     sentence_scores: tuple[float, ...]
     answers: bool  # The verdict.
     is_pinpointed: bool  # Whether its best sentence surely holds the fact that was asked for.
+    confidence: Confidence  # Its own by words. The models give one for all the passages of a part.
     readers: int = 0  # How many models scored its sentences.
 
     @property
@@ -81,10 +95,11 @@ def candidates_in(
                 _NO_STATEMENT if _only_asks(passage.section, sentence, part.text) else _log_odds(own)
                 for sentence, own in zip(passage.sentences, lexical, strict=True)
             )
-            answers = coverage >= _ANSWERING_COVERAGE
+            confidence = Confidence(coverage, _ANSWERING_COVERAGE, "words")
+            wording, answers = worded[number][0], confidence.is_enough
             is_sure = asks_for_fact(part.text) and max(scores) >= _log_odds(_PINPOINTING_SCORE)
             candidates.append(
-                Candidate(passage, text, part, number, worded[number][0], score, scores, answers, is_sure)
+                Candidate(passage, text, part, number, wording, score, scores, answers, is_sure, confidence)
             )
     return candidates
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
-from citewell.answers.extract.candidates import Candidate
+from citewell.answers.extract.candidates import Candidate, Confidence
 from citewell.answers.extract.passages import Passage
 from citewell.answers.forms import Form, asks_for_fact, form_of, subject
 from citewell.answers.questions import Question
@@ -76,10 +76,13 @@ def rank(models: Models, question: Question, entries: Sequence[Entry]) -> list[E
     count_in({at: max(own.scores) for at, own in sentences.items()})
     scores = [total / sum(weights) for total in totals]
     # Each of the three is fooled by other things: a long passage, a terse one, or one in other words.
-    confidence = fmean([max(ranked.values()), max(own.relevance for own in sentences.values()), max(scores)])
-    answering = best(_RERANKED) if confidence + lead >= _ANSWERS else []
+    mean = fmean([max(ranked.values()), max(own.relevance for own in sentences.values()), max(scores)])
+    confidence = Confidence(mean + lead, _ANSWERS, "models")
+    answering = best(_RERANKED) if confidence.is_enough else []
     for at, candidate in enumerate(candidates):
-        candidates[at] = replace(candidate, score=scores[at], answers=at in answering, is_pinpointed=False)
+        candidates[at] = replace(
+            candidate, score=scores[at], answers=at in answering, is_pinpointed=False, confidence=confidence
+        )
         if own := sentences.get(at):
             candidates[at] = replace(
                 candidates[at],

@@ -138,9 +138,11 @@ def turns_so_far(
     if session.completion_time:
         raise FailedPreconditionError(
             f"The {kind} is COMPLETED. Start a new one with {kind}s/-, or set its state to IN_PROGRESS."
-        )
+        ).for_everyone()
     if len(turns) >= _MAX_TURNS:
-        raise FailedPreconditionError(f"The {kind} has {_MAX_TURNS} turns. Start a new one with {kind}s/-.")
+        raise FailedPreconditionError(
+            f"The {kind} has {_MAX_TURNS} turns. Start a new one with {kind}s/-."
+        ).for_everyone()
     return turns
 
 
