@@ -101,6 +101,7 @@ class Settings(BaseSettings):
     log_format: Literal["text", "json"] = "text"
     link_seconds: PositiveInt = 900
     audit_days: PositiveInt = 365
+    event_days: Annotated[int, Field(gt=0, le=3660)] = 90
     permissions_minutes: PositiveInt = 10
     permissions_stale_minutes: PositiveInt = 120
     oidc_issuer: str | None = None

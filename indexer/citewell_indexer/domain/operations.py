@@ -31,6 +31,8 @@ class OperationKind(StrEnum):
     DELETE_SITEMAP = "delete-sitemap"
     ENABLE_ADVANCED_SITE_SEARCH = "enable-advanced-site-search"
     RECRAWL_URIS = "recrawl-uris"
+    IMPORT_USER_EVENTS = "import-user-events"
+    PURGE_USER_EVENTS = "purge-user-events"
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """Who searched, and who changed what."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, or_, select
+from sqlalchemy import Connection, delete, insert, or_, select
 
 from citewell_indexer.store.tables import audit
 
@@ -21,7 +21,8 @@ class Event(NamedTuple):
 
 
 def add(connection: Connection, events: Sequence[Event]) -> None:
-    connection.execute(insert(audit), [event._asdict() for event in events])
+    if events:
+        connection.execute(insert(audit), [event._asdict() for event in events])
 
 
 def latest(connection: Connection, who: str | None, since: datetime | None, limit: int) -> list[Event]:
@@ -33,20 +34,6 @@ def latest(connection: Connection, who: str | None, since: datetime | None, limi
         query = query.where(audit.c.time >= since)
     rows = connection.execute(query.order_by(audit.c.time.desc(), audit.c.key.desc()).limit(limit))
     return [Event(*row) for row in rows][::-1]
-
-
-def fruitless(
-    connection: Connection, actions: Collection[str], since: datetime, limit: int
-) -> list[tuple[str, str, int, datetime]]:
-    """The resource, detail, count and last time of searches with no filter and no result, commonest first."""
-    query = (
-        select(audit.c.resource, audit.c.detail, func.count(), func.max(audit.c.time))
-        .where(audit.c.time >= since, audit.c.action.in_(actions), audit.c.results == 0)
-        .where(audit.c.detail != "", ~audit.c.detail.contains(" filter="))
-        .group_by(audit.c.resource, audit.c.detail)
-        .order_by(func.count().desc(), func.max(audit.c.time).desc())
-    )
-    return [(row[0], row[1], row[2], row[3]) for row in connection.execute(query.limit(limit))]
 
 
 def remove_before(connection: Connection, time: datetime) -> None:

@@ -23,7 +23,9 @@ from citewell_indexer.store import (
     containers,
     data_stores,
     departures,
+    events,
     quotations,
+    searches,
 )
 from citewell_indexer.store.changes import Change
 from citewell_indexer.store.columns import DecodedJson
@@ -162,8 +164,12 @@ def remove(connection: Connection, store: DataStore, keys: Collection[int]) -> i
     if store.config.acl_enabled:
         departures.record(connection, store, by_keys(connection, store, keys).values())
     removal = delete(documents).where(documents.c.store == store.key, documents.c.key.in_(keys))
-    removed = connection.scalars(removal.returning(documents.c.key)).all()
-    quotations.withdraw(connection, removed)
+    removed = {
+        row.key: row.id for row in connection.execute(removal.returning(documents.c.key, documents.c.id))
+    }
+    quotations.withdraw(connection, list(removed))
+    events.remove_naming(connection, store, list(removed.values()))
+    searches.forget_found(connection, store, list(removed.values()))
     changes.append(connection, store, [Change(key, retracts=True) for key in removed])
     return len(removed)
 

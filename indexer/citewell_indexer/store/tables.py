@@ -397,6 +397,71 @@ quotations = Table(
     Index("quotations_by_document", "document"),
 )
 
+# One row for each search. Its day and its id make its attribution token.
+searches = Table(
+    "searches",
+    metadata,
+    Column("day", Integer, primary_key=True),  # Since 1970, in UTC.
+    Column("id", BigInteger, primary_key=True),
+    Column("time", BigInteger, nullable=False),  # In microseconds since 1970.
+    Column("target", Text, nullable=False),  # The store or the engine. Empty for every store.
+    Column("user_id", Text, nullable=False),
+    Column("visitor", Text, nullable=False),
+    Column("query", Text, nullable=False),
+    Column("outcome", Integer, nullable=False),
+    Index("searches_by_query", "query", "target", "outcome", "time"),
+    sqlite_with_rowid=False,
+)
+
+# The last day on which each document was among the results. By id, which a new version keeps.
+found_documents = Table(
+    "found_documents",
+    metadata,
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("day", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("target", Text, nullable=False),
+    Column("type", Text, nullable=False),
+    Column("time", UtcTime, nullable=False),
+    Column("user_id", Text, nullable=False),
+    Column("visitor", Text, nullable=False),
+    Column("query", Text, nullable=False),
+    Column("vote", Integer, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("answer", Text, nullable=False),
+    Column("comment", Text, nullable=False),
+    Index("events_by_time", "time"),
+    Index("events_by_query", "query", "type", "target", "time"),
+    Index("events_by_vote", "vote", "time", "target"),
+)
+
+event_documents = Table(
+    "event_documents",
+    metadata,
+    Column("event", Text, ForeignKey("events.id", ondelete="CASCADE"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), nullable=False),
+    Column("id", Text, nullable=False),
+    Index("event_documents_by_id", "store", "id"),
+)
+
+test_questions = Table(
+    "test_questions",
+    metadata,
+    Column("store", Key, ForeignKey("data_stores.key", ondelete="CASCADE"), primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("question", Text, nullable=False),
+    Column("document_id", Text, nullable=False),
+    Column("must", JSON, nullable=False),
+)
+
 web_searches = Table(
     "web_searches",
     metadata,

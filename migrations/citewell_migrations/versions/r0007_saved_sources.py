@@ -96,6 +96,57 @@ def upgrade() -> None:
     op.add_column("turns", sa.Column("time", sa.DateTime))
     op.execute("UPDATE data_stores SET stale_records = true WHERE schema IS NOT NULL")
     _tie_answers_to_documents()
+    _add_insights()
+
+
+def _add_insights() -> None:
+    def texts(*names: str) -> list[sa.Column[str]]:
+        return [sa.Column(name, TEXT, nullable=False) for name in names]
+
+    op.create_table(
+        "searches",
+        sa.Column("day", sa.Integer, primary_key=True),
+        sa.Column("id", sa.BigInteger, primary_key=True),
+        sa.Column("time", sa.BigInteger, nullable=False),
+        *texts("target", "user_id", "visitor", "query"),
+        sa.Column("outcome", sa.Integer, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("searches_by_query", "searches", ["query", "target", "outcome", "time"])
+    op.create_table(
+        "found_documents",
+        _store(primary_key=True),
+        sa.Column("id", TEXT, primary_key=True),
+        sa.Column("day", sa.Integer, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "events",
+        sa.Column("id", TEXT, primary_key=True),
+        *texts("target", "type"),
+        sa.Column("time", sa.DateTime, nullable=False),
+        *texts("user_id", "visitor", "query"),
+        sa.Column("vote", sa.Integer, nullable=False),
+        *texts("question", "answer", "comment"),
+    )
+    op.create_index("events_by_time", "events", ["time"])
+    op.create_index("events_by_query", "events", ["query", "type", "target", "time"])
+    op.create_index("events_by_vote", "events", ["vote", "time", "target"])
+    op.create_table(
+        "event_documents",
+        sa.Column("event", TEXT, sa.ForeignKey("events.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("position", sa.Integer, primary_key=True),
+        _store(),
+        *texts("id"),
+    )
+    op.create_index("event_documents_by_id", "event_documents", ["store", "id"])
+    op.create_table(
+        "test_questions",
+        _store(primary_key=True),
+        sa.Column("id", TEXT, primary_key=True),
+        *texts("question", "document_id"),
+        sa.Column("must", sa.JSON, nullable=False),
+    )
 
 
 def _tie_answers_to_documents() -> None:

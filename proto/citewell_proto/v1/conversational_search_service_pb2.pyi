@@ -194,12 +194,14 @@ class AnswerQueryRequest(_message.Message):
     def __init__(self, serving_config: _Optional[str] = ..., query: _Optional[_Union[_session_service_pb2.Query, _Mapping]] = ..., session: _Optional[str] = ..., grounding_spec: _Optional[_Union[AnswerQueryRequest.GroundingSpec, _Mapping]] = ..., answer_generation_spec: _Optional[_Union[AnswerQueryRequest.AnswerGenerationSpec, _Mapping]] = ..., search_spec: _Optional[_Union[AnswerQueryRequest.SearchSpec, _Mapping]] = ..., query_understanding_spec: _Optional[_Union[AnswerQueryRequest.QueryUnderstandingSpec, _Mapping]] = ..., user_pseudo_id: _Optional[str] = ...) -> None: ...
 
 class AnswerQueryResponse(_message.Message):
-    __slots__ = ("answer", "session")
+    __slots__ = ("answer", "session", "answer_query_token")
     ANSWER_FIELD_NUMBER: _ClassVar[int]
     SESSION_FIELD_NUMBER: _ClassVar[int]
+    ANSWER_QUERY_TOKEN_FIELD_NUMBER: _ClassVar[int]
     answer: _answer_pb2.Answer
     session: _session_service_pb2.Session
-    def __init__(self, answer: _Optional[_Union[_answer_pb2.Answer, _Mapping]] = ..., session: _Optional[_Union[_session_service_pb2.Session, _Mapping]] = ...) -> None: ...
+    answer_query_token: str
+    def __init__(self, answer: _Optional[_Union[_answer_pb2.Answer, _Mapping]] = ..., session: _Optional[_Union[_session_service_pb2.Session, _Mapping]] = ..., answer_query_token: _Optional[str] = ...) -> None: ...
 
 class GetAnswerRequest(_message.Message):
     __slots__ = ("name",)

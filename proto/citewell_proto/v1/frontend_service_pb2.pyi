@@ -23,7 +23,7 @@ class SearchWithEvidenceResponse(_message.Message):
     def __init__(self, response: _Optional[_Union[_search_service_pb2.SearchResponse, _Mapping]] = ..., claims: _Optional[_Iterable[_Union[SummaryClaim, _Mapping]]] = ..., snippets: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
 
 class StreamAnswerWithEvidenceRequest(_message.Message):
-    __slots__ = ("serving_config", "query", "filter", "summary_spec", "earlier_turns", "web_search", "user_info", "spell_correction_spec")
+    __slots__ = ("serving_config", "query", "filter", "summary_spec", "earlier_turns", "web_search", "user_info", "spell_correction_spec", "user_pseudo_id")
     class Turn(_message.Message):
         __slots__ = ("question", "answer")
         QUESTION_FIELD_NUMBER: _ClassVar[int]
@@ -39,6 +39,7 @@ class StreamAnswerWithEvidenceRequest(_message.Message):
     WEB_SEARCH_FIELD_NUMBER: _ClassVar[int]
     USER_INFO_FIELD_NUMBER: _ClassVar[int]
     SPELL_CORRECTION_SPEC_FIELD_NUMBER: _ClassVar[int]
+    USER_PSEUDO_ID_FIELD_NUMBER: _ClassVar[int]
     serving_config: str
     query: str
     filter: str
@@ -47,10 +48,11 @@ class StreamAnswerWithEvidenceRequest(_message.Message):
     web_search: bool
     user_info: _search_service_pb2.UserInfo
     spell_correction_spec: _search_service_pb2.SearchRequest.SpellCorrectionSpec
-    def __init__(self, serving_config: _Optional[str] = ..., query: _Optional[str] = ..., filter: _Optional[str] = ..., summary_spec: _Optional[_Union[_search_service_pb2.SearchRequest.ContentSearchSpec.SummarySpec, _Mapping]] = ..., earlier_turns: _Optional[_Iterable[_Union[StreamAnswerWithEvidenceRequest.Turn, _Mapping]]] = ..., web_search: _Optional[bool] = ..., user_info: _Optional[_Union[_search_service_pb2.UserInfo, _Mapping]] = ..., spell_correction_spec: _Optional[_Union[_search_service_pb2.SearchRequest.SpellCorrectionSpec, _Mapping]] = ...) -> None: ...
+    user_pseudo_id: str
+    def __init__(self, serving_config: _Optional[str] = ..., query: _Optional[str] = ..., filter: _Optional[str] = ..., summary_spec: _Optional[_Union[_search_service_pb2.SearchRequest.ContentSearchSpec.SummarySpec, _Mapping]] = ..., earlier_turns: _Optional[_Iterable[_Union[StreamAnswerWithEvidenceRequest.Turn, _Mapping]]] = ..., web_search: _Optional[bool] = ..., user_info: _Optional[_Union[_search_service_pb2.UserInfo, _Mapping]] = ..., spell_correction_spec: _Optional[_Union[_search_service_pb2.SearchRequest.SpellCorrectionSpec, _Mapping]] = ..., user_pseudo_id: _Optional[str] = ...) -> None: ...
 
 class AnswerPart(_message.Message):
-    __slots__ = ("references", "claim", "done", "skipped_reasons", "warnings", "error")
+    __slots__ = ("references", "claim", "done", "skipped_reasons", "warnings", "error", "attribution_token")
     class Reference(_message.Message):
         __slots__ = ("document", "title", "uri", "text")
         DOCUMENT_FIELD_NUMBER: _ClassVar[int]
@@ -68,13 +70,15 @@ class AnswerPart(_message.Message):
     SKIPPED_REASONS_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    ATTRIBUTION_TOKEN_FIELD_NUMBER: _ClassVar[int]
     references: _containers.RepeatedCompositeFieldContainer[AnswerPart.Reference]
     claim: SummaryClaim
     done: bool
     skipped_reasons: _containers.RepeatedScalarFieldContainer[_search_service_pb2.SearchResponse.Summary.SummarySkippedReason]
     warnings: _containers.RepeatedScalarFieldContainer[str]
     error: str
-    def __init__(self, references: _Optional[_Iterable[_Union[AnswerPart.Reference, _Mapping]]] = ..., claim: _Optional[_Union[SummaryClaim, _Mapping]] = ..., done: _Optional[bool] = ..., skipped_reasons: _Optional[_Iterable[_Union[_search_service_pb2.SearchResponse.Summary.SummarySkippedReason, str]]] = ..., warnings: _Optional[_Iterable[str]] = ..., error: _Optional[str] = ...) -> None: ...
+    attribution_token: str
+    def __init__(self, references: _Optional[_Iterable[_Union[AnswerPart.Reference, _Mapping]]] = ..., claim: _Optional[_Union[SummaryClaim, _Mapping]] = ..., done: _Optional[bool] = ..., skipped_reasons: _Optional[_Iterable[_Union[_search_service_pb2.SearchResponse.Summary.SummarySkippedReason, str]]] = ..., warnings: _Optional[_Iterable[str]] = ..., error: _Optional[str] = ..., attribution_token: _Optional[str] = ...) -> None: ...
 
 class SuggestFacetsRequest(_message.Message):
     __slots__ = ("name",)

@@ -299,7 +299,7 @@ class DoubleList(_message.Message):
     def __init__(self, values: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class SearchResponse(_message.Message):
-    __slots__ = ("results", "facets", "total_size", "next_page_token", "corrected_query", "summary", "applied_controls", "session_info", "redirect_uri", "search_link_promotions")
+    __slots__ = ("results", "facets", "total_size", "attribution_token", "next_page_token", "corrected_query", "summary", "applied_controls", "session_info", "redirect_uri", "search_link_promotions")
     class SessionInfo(_message.Message):
         __slots__ = ("name", "query_id")
         NAME_FIELD_NUMBER: _ClassVar[int]
@@ -415,6 +415,7 @@ class SearchResponse(_message.Message):
     RESULTS_FIELD_NUMBER: _ClassVar[int]
     FACETS_FIELD_NUMBER: _ClassVar[int]
     TOTAL_SIZE_FIELD_NUMBER: _ClassVar[int]
+    ATTRIBUTION_TOKEN_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     CORRECTED_QUERY_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
@@ -425,6 +426,7 @@ class SearchResponse(_message.Message):
     results: _containers.RepeatedCompositeFieldContainer[SearchResponse.SearchResult]
     facets: _containers.RepeatedCompositeFieldContainer[SearchResponse.Facet]
     total_size: int
+    attribution_token: str
     next_page_token: str
     corrected_query: str
     summary: SearchResponse.Summary
@@ -432,7 +434,7 @@ class SearchResponse(_message.Message):
     session_info: SearchResponse.SessionInfo
     redirect_uri: str
     search_link_promotions: _containers.RepeatedCompositeFieldContainer[SearchLinkPromotion]
-    def __init__(self, results: _Optional[_Iterable[_Union[SearchResponse.SearchResult, _Mapping]]] = ..., facets: _Optional[_Iterable[_Union[SearchResponse.Facet, _Mapping]]] = ..., total_size: _Optional[int] = ..., next_page_token: _Optional[str] = ..., corrected_query: _Optional[str] = ..., summary: _Optional[_Union[SearchResponse.Summary, _Mapping]] = ..., applied_controls: _Optional[_Iterable[str]] = ..., session_info: _Optional[_Union[SearchResponse.SessionInfo, _Mapping]] = ..., redirect_uri: _Optional[str] = ..., search_link_promotions: _Optional[_Iterable[_Union[SearchLinkPromotion, _Mapping]]] = ...) -> None: ...
+    def __init__(self, results: _Optional[_Iterable[_Union[SearchResponse.SearchResult, _Mapping]]] = ..., facets: _Optional[_Iterable[_Union[SearchResponse.Facet, _Mapping]]] = ..., total_size: _Optional[int] = ..., attribution_token: _Optional[str] = ..., next_page_token: _Optional[str] = ..., corrected_query: _Optional[str] = ..., summary: _Optional[_Union[SearchResponse.Summary, _Mapping]] = ..., applied_controls: _Optional[_Iterable[str]] = ..., session_info: _Optional[_Union[SearchResponse.SessionInfo, _Mapping]] = ..., redirect_uri: _Optional[str] = ..., search_link_promotions: _Optional[_Iterable[_Union[SearchLinkPromotion, _Mapping]]] = ...) -> None: ...
 
 class SearchLinkPromotion(_message.Message):
     __slots__ = ("title", "uri", "image_uri", "description", "enabled", "document")

@@ -23,7 +23,11 @@ from citewell_proto.v1.search_service_pb2 import SearchRequest
 
 Replies = Generator[Message, None, None]
 Handler = Callable[[Call, Any], Message | Replies]
-_OWN_SERVICES = {"FrontendService", "PinnedAnswerService"}  # Google has nothing like these.
+_OWN_SERVICES = {
+    "FrontendService",
+    "InsightsService",
+    "PinnedAnswerService",
+}  # Google has nothing like these.
 _FOR_MODELS = {
     "AnswerQuery",
     "StreamAnswerQuery",
@@ -32,6 +36,7 @@ _FOR_MODELS = {
     "CheckGrounding",
     "Rank",
 }
+_READERS_WRITES = {"WriteUserEvent", "CollectUserEvent"}  # They wait for the disk, and no search should.
 _AUDITED_FIELDS = ("filter", "document_id", "data_store_id", "engine_id", "control_id", "file_name", "force")
 
 
@@ -75,7 +80,7 @@ class Rpc:
 
     def queue(self, admission: Admission) -> Queue:
         """As far as can be told before the request is read."""
-        if self.kind is Kind.CHANGE:
+        if self.kind is Kind.CHANGE or self.name in _READERS_WRITES:
             return admission.writes
         return admission.models if self.name in _FOR_MODELS else admission.reads
 

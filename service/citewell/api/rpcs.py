@@ -17,6 +17,7 @@ from citewell.api.services import (
     frontend,
     grounding,
     imports,
+    insights,
     operations,
     pins,
     rank,
@@ -25,6 +26,7 @@ from citewell.api.services import (
     serving_configs,
     sessions,
     site_search,
+    user_events,
 )
 from citewell.api.wire.routes import route_of
 from citewell_proto.v1 import (
@@ -37,6 +39,7 @@ from citewell_proto.v1 import (
     engine_service_pb2,
     frontend_service_pb2,
     grounded_generation_service_pb2,
+    insights_service_pb2,
     pinned_answer_service_pb2,
     rank_service_pb2,
     schema_service_pb2,
@@ -44,6 +47,7 @@ from citewell_proto.v1 import (
     serving_config_service_pb2,
     session_service_pb2,
     site_search_engine_service_pb2,
+    user_event_service_pb2,
 )
 
 READ, BROWSE, CHANGE, INSPECT = Kind.READ, Kind.BROWSE, Kind.CHANGE, Kind.INSPECT
@@ -168,6 +172,22 @@ RPCS = (
             "POST {site_search_engine}:enableAdvancedSiteSearch *",
         ),
         (site_search.recrawl_uris, CHANGE, "POST {site_search_engine}:recrawlUris *"),
+    ),
+    *_service(
+        user_event_service_pb2.DESCRIPTOR,
+        (user_events.write_user_event, BROWSE, "POST {parent}/userEvents:write user_event"),
+        (user_events.collect_user_event, BROWSE, "GET {parent}/userEvents:collect"),
+        (user_events.import_user_events, CHANGE, "POST {parent}/userEvents:import *"),
+        (user_events.purge_user_events, CHANGE, "POST {parent}/userEvents:purge *"),
+    ),
+    *_service(
+        insights_service_pb2.DESCRIPTOR,
+        (insights.get_insights, INSPECT, "GET {name}:insights"),
+        (insights.export_insights, INSPECT, "GET {name}:exportInsights"),
+        (insights.suggest_test_documents, INSPECT, "GET {name}:suggestTestDocuments"),
+        (insights.create_test_question, CHANGE, "POST {parent}/testQuestions test_question"),
+        (insights.list_test_questions, INSPECT, "GET {parent}/testQuestions"),
+        (insights.delete_test_question, CHANGE, "DELETE {name=testQuestions}"),
     ),
     *_service(
         operations_pb2.DESCRIPTOR,

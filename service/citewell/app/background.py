@@ -14,6 +14,7 @@ from citewell.app.documents.embedding import embed_store, remove_unused_vectors
 from citewell.app.documents.imports import run_pending_import
 from citewell.app.documents.rereading import reread_uploads
 from citewell.app.documents.sources import due_sources, sync_if_due
+from citewell.app.events.user_events import remove_expired_events
 from citewell.app.installation import Installation
 from citewell_indexer.domain.sources import Source
 from citewell_indexer.domain.stores import DataStore
@@ -56,6 +57,10 @@ class Scheduler:
                 "rereader": (self._rereading, _TIDY_SECONDS),
                 "sweeper": (lambda: {"old indexes": installation.indexes.sweep}, _SWEEP_SECONDS),
                 "tidier": (self._tidying, _TIDY_SECONDS),
+                "events": (
+                    lambda: {"old events": partial(remove_expired_events, installation)},
+                    _TIDY_SECONDS,
+                ),
             }
         self._threads = [threading.Thread(target=self._repeat, args=own, name=n) for n, own in rounds.items()]
 

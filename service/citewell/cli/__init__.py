@@ -13,6 +13,7 @@ from citewell.cli.accounts import audit, keys, users
 from citewell.cli.escapes import LogFormatter, one_line
 from citewell.cli.evaluate import evaluate
 from citewell.cli.index import index
+from citewell.cli.insights import insights, questions
 from citewell.cli.maintenance import backup, reindex, restore
 from citewell.cli.mcp import mcp
 from citewell.cli.models import models
@@ -48,7 +49,7 @@ def citewell() -> None:
 
 
 _EVERYDAY = index, search, serve, sources, mcp, status, keys, users, access, audit, evaluate, models
-for _command in (*_EVERYDAY, reindex, backup, restore, worker):
+for _command in (*_EVERYDAY, insights, questions, reindex, backup, restore, worker):
     citewell.add_command(_command)
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @click.command("eval")
-@click.argument("paths", nargs=-1, required=True, type=EXISTING_PATH, metavar="PATH...")
+@click.argument("paths", nargs=-1, type=EXISTING_PATH, metavar="[PATH]...")
 @click.option("--off-topic", type=EXISTING_PATH, help="Queries that a SQuAD file's articles do not answer.")
 @click.option("--corpus", type=EXISTING_PATH, help="The BEIR folder with the documents of a file of claims.")
 @click.option("--field", default="text", help="The field of a .jsonl file that holds the query.")
@@ -40,6 +40,8 @@ def evaluate(
     **flags: Any,
 ) -> None:
     """Measure search quality on your own data.
+
+    With no PATH, it runs the data store's own test set: see `citewell questions`.
 
     \b
     Each PATH is one of:
@@ -62,6 +64,7 @@ def evaluate(
     from citewell.evaluation import citations, datasets, handbooks, measures, summaries
     from citewell_indexer.domain.stores import Chunking
 
+    store_id = store_id if paths else store_id or "default"
     if store_id is not None and chunk_size is not None:
         raise click.UsageError("--chunk-size cannot go with --store, whose chunks are already cut.")
     chunk_size = Chunking.size if chunk_size is None else chunk_size
@@ -82,7 +85,10 @@ def evaluate(
     )
     rows: list[tuple[str, Figure]] = []
     with _workbench(flags) if store_id is None else _live(flags, store_id) as installation:
-        for path, data in sets.items():
+        named = [(path.resolve().name, data) for path, data in sets.items()]
+        for name, data in named or [
+            ("test set", handbooks.read_test_set(installation, store_id or "", warn))
+        ]:
             indexed = data.pages if isinstance(data, handbooks.Handbook) else data
             identity = repr((indexed, installation.models.roles.embedder, chunk_size)).encode()
             run = measures.Run(
@@ -110,7 +116,7 @@ def evaluate(
                 figures = citations.measure_citations(run, data)
             else:
                 figures = measures.measure_queries(run, data)
-            rows += [(path.resolve().name, figure) for figure in figures]
+            rows += [(name, figure) for figure in figures]
     if as_json:
         click.echo(json.dumps([_as_json(*row) for row in rows], indent=2))
     else:

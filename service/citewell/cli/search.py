@@ -46,6 +46,7 @@ def search(
     from citewell.app.access import acting_for
     from citewell.app.admin.accounts import command_caller
     from citewell.app.admin.data_stores import get_data_store
+    from citewell.app.events.recording import record_search
     from citewell.app.query.search import SearchParams, audit_search, search_and_summarize
     from citewell.cli.explain import explain_hit, explain_search
     from citewell.cli.results import print_results
@@ -82,6 +83,7 @@ def search(
         )
         found = search_and_summarize(installation, request, warn)
         audit_search(installation, "Search", request, found.total)
+        record_search(installation, request, found)
     if as_json:
         from citewell.api.wire.search_response import search_json
 

@@ -7,9 +7,11 @@ from pathlib import Path
 from posixpath import normpath
 from typing import Any, NamedTuple
 
+from citewell.app.events.questions import list_questions
+from citewell.app.installation import Installation, Warn
 from citewell.app.query.search import MAX_QUERY_LENGTH
 from citewell.evaluation.files import find_file, read_lines, string, strings
-from citewell_indexer.errors import InvalidArgumentError
+from citewell_indexer.errors import FailedPreconditionError, InvalidArgumentError, quoted
 
 QUESTIONS, PAGES = "questions.jsonl", "pages"
 _FIELDS = ("question", "kind", "path", "path2", "alt", "must", "must_not", "history")
@@ -49,6 +51,22 @@ def read_questions(path: Path, pages: Path | None = None) -> Handbook:
     path = find_file(path, QUESTIONS) if path.is_dir() else path
     if not (cases := read_lines(path, partial(_case, pages=pages), _EXPECTED)):
         raise InvalidArgumentError(f"{path} has no questions. Put one on each line.")
+    return Handbook(cases)
+
+
+def read_test_set(installation: Installation, store_id: str, warn: Warn) -> Handbook:
+    """The questions that an admin added to the store."""
+    if not (listed := list_questions(installation, store_id)):
+        raise FailedPreconditionError(
+            f"The data store {store_id!r} has no test set. Add questions on the Insights tab or with "
+            "`citewell questions add`, or name a PATH."
+        )
+    cases = []
+    for question, document in listed:
+        if question.document_id and not document:
+            warn(f"The document of {quoted(question.question)} has been removed. Add the question again.")
+        paths = (question.document_id,) if question.document_id else ()
+        cases.append(Case(question.question, "", (), paths, tuple((phrase,) for phrase in question.must), ()))
     return Handbook(cases)
 
 

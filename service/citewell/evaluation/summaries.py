@@ -74,7 +74,7 @@ def measure_handbook(run: Run, data: Handbook) -> list[Figure]:
     unanswerable = [_reply(run, case, roots) for case in run.each([c for c in data.cases if not c.paths])]
     replies = answerable + unanswerable
     shares = {
-        "Complete summaries": [not reply.missing for reply in answerable],
+        "Complete summaries": [not reply.missing for reply in answerable if reply.case.must],
         "Lists and procedures complete": [
             not reply.missing for reply in answerable if reply.case.kind in ("list", "procedure")
         ],

@@ -1,5 +1,6 @@
 """Walks every RPC and route. A new one fails here until it is listed, and so guarded."""
 
+import json
 import re
 import threading
 
@@ -33,6 +34,7 @@ FOR_READERS = {
     *("GetDataStore", "ListDataStores", "GetEngine", "ListEngines"),
     *("AnswerQuery", "StreamAnswerQuery", "ConverseConversation", "CheckGrounding"),
     *("StreamAnswerWithEvidence", "SuggestFacets", "DescribeCaller"),
+    *("WriteUserEvent", "CollectUserEvent"),
 }
 # test_conversations.py and test_converse.py show that these reach nothing but the caller's own sessions.
 FOR_OWNERS = {
@@ -80,7 +82,10 @@ def requests_for(name, store, document_id):
         for own in searches
         if own["query"]
     ]
+    click = {"event_type": "view-item", "user_pseudo_id": "v", "documents": [{"name": document}]}
     return {
+        "WriteUserEvent": [{"parent": store, "user_event": click}],
+        "CollectUserEvent": [{"parent": store, "user_event": json.dumps(click)}],
         **dict.fromkeys(["Search", "SearchLite", "SearchWithEvidence"], searches),
         **dict.fromkeys(["AnswerQuery", "StreamAnswerQuery"], questions),
         "StreamAnswerWithEvidence": [own | {"query": own["query"]["text"]} for own in questions],
@@ -121,7 +126,11 @@ def bare_request(rpc):
 
 def outcome(client, name, request):
     try:
-        return re.sub(r"\w+_time {[^}]*}|(?<=/conversations/)\d+", "", str(client.call(name, **request)))
+        return re.sub(
+            r'\w+_time {[^}]*}|(attribution|answer_query)_token: "\w+"|(?<=/conversations/)\d+',
+            "",
+            str(client.call(name, **request)),
+        )
     except GoogleAPICallError as error:
         return f"{type(error).__name__}: {error.message}"
 
@@ -153,7 +162,7 @@ def test_a_closed_document_shows_nowhere(admin, store, name):
 
 def test_those_requests_show_it_to_an_admin(admin, store):
     harmless = {"Rank", "CheckGrounding", "GetDataStore", "ListDataStores", "GetEngine", "ListEngines"}
-    harmless |= {"SuggestFacets", "DescribeCaller"}
+    harmless |= {"SuggestFacets", "DescribeCaller", "WriteUserEvent", "CollectUserEvent"}
     for name in FOR_READERS - harmless:
         for request in requests_for(name, store, "closed"):
             assert any(secret in outcome(admin, name, request).lower() for secret in SECRETS), request

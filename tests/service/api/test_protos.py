@@ -9,7 +9,6 @@ from google.protobuf import descriptor_pool
 from citewell.api.call import OWN_PACKAGE, PACKAGES
 from citewell.api.rpcs import RPCS
 from citewell.api.wire.unsupported import reserved_names
-from citewell_proto.v1 import frontend_service_pb2
 
 POOL = descriptor_pool.Default()
 SERVICES = {rpc.method.containing_service for rpc in RPCS if len(rpc.services) == len(PACKAGES)}
@@ -80,5 +79,9 @@ def test_every_field_that_a_request_could_hold_is_declared_or_reserved_by_name()
 
 
 def test_every_declared_rpc_is_served():
-    services = [*SERVICES, *frontend_service_pb2.DESCRIPTOR.services_by_name.values()]
+    services = {
+        rpc.method.containing_service
+        for rpc in RPCS
+        if rpc.method.containing_service.file.package == OWN_PACKAGE
+    }
     assert {method for service in services for method in service.methods} <= {rpc.method for rpc in RPCS}

@@ -10,7 +10,7 @@ from google.protobuf import descriptor_pool
 
 from citewell.api.call import OWN_PACKAGE, PACKAGES
 from citewell.api.rpcs import RPCS
-from citewell.api.wire.unsupported import HINTS, is_ours, reserved_names
+from citewell.api.wire.unsupported import HINTS, OF_EVENTS, is_ours, reserved_names
 from tests.helpers.harness import ROOT
 
 GOOGLES = [rpc for rpc in RPCS if len(rpc.services) == len(PACKAGES)]
@@ -70,7 +70,8 @@ def short_name(descriptor):
 
 
 def refused_fields():
-    lacking = {short_name(own): set(reserved_names(own).values()) - HINTS for own in request_types()}
+    strict = (own for own in request_types() if own.name not in OF_EVENTS)
+    lacking = {short_name(own): set(reserved_names(own).values()) - HINTS for own in strict}
     return {name: fields for name, fields in lacking.items() if fields}
 
 

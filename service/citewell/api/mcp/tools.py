@@ -14,8 +14,9 @@ from citewell.answers.summary.citations import Support, marked_text
 from citewell.answers.summary.selection import NOTHING_TO_SAY
 from citewell.api.links import live_url
 from citewell.app.admin.engines import target_named, target_names
-from citewell.app.conversation.answer import AnswerRequest, answer_question
+from citewell.app.conversation.answer import AnswerRequest, answer_question, record_question
 from citewell.app.documents.context import MAX_LENGTH, get_excerpt
+from citewell.app.events.recording import record_search
 from citewell.app.installation import Installation
 from citewell.app.query.search import SearchParams, audit_search, search_and_summarize
 from citewell.search.request import Selection
@@ -118,6 +119,7 @@ def search(use: Use, asked: Query) -> Results:
     request = _search(use, asked, ContentSpec(snippet=True), asked.limit)
     found = search_and_summarize(use.installation, request, use.warn)
     audit_search(use.installation, "Search", request, found.total)
+    record_search(use.installation, request, found)
     places = [
         _place(
             use,
@@ -143,6 +145,7 @@ def answer(use: Use, asked: Question) -> Answer:
     request = _search(use, asked, ContentSpec(summary=_SUMMARY), _SUMMARY.result_count)
     stream = answer_question(use.installation, AnswerRequest(request), use.warn)
     audit_search(use.installation, "AnswerQuery", request)
+    record_question(use.installation, AnswerRequest(request), stream)
     with closing(stream.rest) as rest:
         claims = [*stream.first, *rest]
 

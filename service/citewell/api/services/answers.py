@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain
 
+from citewell.access.callers import MAX_USER_ID
 from citewell.answers.intents import Intent
 from citewell.answers.summary.citations import plain_text
 from citewell.api.call import Call
@@ -13,11 +14,11 @@ from citewell.api.wire import answers, names
 from citewell.api.wire.answer_request import read_asking
 from citewell.api.wire.sessions import session_message, stored_answer
 from citewell.app.conversation import sessions
-from citewell.app.conversation.answer import answer_question
+from citewell.app.conversation.answer import answer_question, record_question
 from citewell.app.query.models import classifier
 from citewell.traffic.causes import message_for_caller
 from citewell.traffic.trace import fall_back, proceed
-from citewell_indexer.errors import NotFoundError, UnavailableError, quoted
+from citewell_indexer.errors import InvalidArgumentError, NotFoundError, UnavailableError, quoted
 from citewell_indexer.store.quotations import Quoted
 from citewell_indexer.store.sessions import Turn
 from citewell_proto.v1 import conversational_search_service_pb2 as pb
@@ -56,8 +57,8 @@ def get_answer(call: Call, request: pb.GetAnswerRequest) -> Answer:
 def _replies(call: Call, request: pb.AnswerQueryRequest, *, streams: bool) -> Replies:
     name, began = names.serving_config(request.serving_config, "serving_config"), datetime.now(UTC)
     session_id = names.session_id(request.session, name)
-    if request.user_pseudo_id and not session_id:
-        call.warn("user_pseudo_id only labels a new session, and was ignored.")
+    if len(request.user_pseudo_id) > MAX_USER_ID:
+        raise InvalidArgumentError(f"user_pseudo_id is too long. Keep it to {MAX_USER_ID} characters.")
     turn, before = _turn(
         request, sessions.turns_so_far(call.installation, call.caller, name.target, session_id)
     )
@@ -75,6 +76,8 @@ def _replies(call: Call, request: pb.AnswerQueryRequest, *, streams: bool) -> Re
         streams=streams,
     )
     stream = answer_question(call.installation, asking, call.warn)
+    visitor = request.user_pseudo_id or ("" if session_id == sessions.NEW else session_id)
+    token = record_question(call.installation, asking, stream, visitor)
     with closing(stream.rest) as rest:
         whole = Answer(state="SUCCEEDED", create_time=began, steps=answers.steps(name, stream))
         _classify(call, request, turn.question, whole)
@@ -94,7 +97,7 @@ def _replies(call: Call, request: pb.AnswerQueryRequest, *, streams: bool) -> Re
                 whole.state = Answer.FAILED
             answers.write_text(whole, request, claims)
     whole.complete_time.GetCurrentTime()
-    reply = pb.AnswerQueryResponse(answer=whole)
+    reply = pb.AnswerQueryResponse(answer=whole, answer_query_token=token)
     if session_id:
         proceed()  # An answer that nobody saw is no turn of the conversation.
         documents = [source.stored.document for source in stream.sources if not source.is_external]

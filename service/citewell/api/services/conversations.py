@@ -14,6 +14,7 @@ from citewell.api.wire.masks import updated
 from citewell.api.wire.search_request import read_search
 from citewell.api.wire.session_lists import listed_page
 from citewell.app.conversation import sessions
+from citewell.app.events.recording import record_search
 from citewell.app.query.search import search_and_summarize
 from citewell.traffic.trace import proceed
 from citewell_indexer.domain.documents import Document
@@ -38,7 +39,9 @@ def converse_conversation(
     )
     turns = sessions.turns_so_far(call.installation, call.caller, name.target, name.leaf, _KIND)
     earlier = [*opening.questions, *(turn.question for turn in turns)]
-    found = search_and_summarize(call.installation, replace(search, earlier=earlier), call.warn)
+    search = replace(search, earlier=earlier)
+    found = search_and_summarize(call.installation, search, call.warn)
+    record_search(call.installation, search, found)
     response = converse_response(name, found)
     proceed()  # A reply that nobody saw is no turn of the conversation.
     cited = [own.document for own in found.summary.references] if isinstance(found.summary, Summary) else []

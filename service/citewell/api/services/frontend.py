@@ -14,10 +14,11 @@ from citewell.api.wire import names
 from citewell.api.wire.documents import read_submission, stored_document
 from citewell.api.wire.evidence import claim_message, read_conversation, reference_message, snippet_evidence
 from citewell.api.wire.paging import count
-from citewell.app.admin.status import missed_queries, store_status
-from citewell.app.conversation.answer import answer_question
+from citewell.app.admin.status import store_status
+from citewell.app.conversation.answer import answer_question, record_question
 from citewell.app.documents import crud, originals
 from citewell.app.documents.context import get_excerpt
+from citewell.app.events.insights import missed_queries
 from citewell.app.query import facet_suggestions
 from citewell.web import backends
 from citewell_indexer.domain.documents import Content
@@ -51,11 +52,13 @@ def stream_answer_with_evidence(
 ) -> Generator[pb.AnswerPart, None, None]:
     call.details.append(request.query)
     name = names.serving_config(request.serving_config, "serving_config")
-    stream = answer_question(call.installation, read_conversation(call, request, name.target), call.warn)
+    asking = read_conversation(call, request, name.target)
+    stream = answer_question(call.installation, asking, call.warn)
+    token = record_question(call.installation, asking, stream, request.user_pseudo_id)
     with closing(stream.rest) as rest:
         if not stream.skipped:
             references = [reference_message(name, source) for source in stream.sources]
-            yield pb.AnswerPart(references=references)
+            yield pb.AnswerPart(attribution_token=token, references=references)
             for claim in chain(stream.first, rest):
                 yield pb.AnswerPart(
                     claim=claim_message(
@@ -66,7 +69,7 @@ def stream_answer_with_evidence(
                     )
                 )
     reasons = [reason.name for reason in stream.skipped.reasons] if stream.skipped else []
-    yield pb.AnswerPart(done=True, skipped_reasons=reasons, warnings=call.warnings)
+    yield pb.AnswerPart(done=True, skipped_reasons=reasons, warnings=call.warnings, attribution_token=token)
 
 
 def suggest_facets(call: Call, request: pb.SuggestFacetsRequest) -> pb.SuggestFacetsResponse:
@@ -170,9 +173,9 @@ def list_missed_queries(call: Call, request: pb.ListMissedQueriesRequest) -> pb.
     parent, reply = names.collection(request.parent, "parent"), pb.ListMissedQueriesResponse()
     limit = count(request.page_size, "page_size", 100, call.warn, default=20)
     for missed in missed_queries(call.installation, limit):
-        searched = f"{parent.collection}/{missed.target}" if missed.target.id else ""
+        searched = missed.target and f"{parent.collection}/{missed.target}"
         reply.missed_queries.add(
-            query=missed.query, searched=searched, count=missed.count, last_time=missed.last_time
+            query=missed.query, searched=searched, count=missed.times, last_time=missed.last_time
         )
     return reply
 

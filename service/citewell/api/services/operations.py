@@ -24,9 +24,11 @@ from citewell.api.wire.site_search import (
 )
 from citewell.app.admin import data_stores, engines, operations
 from citewell.app.documents import site_search
+from citewell.app.events.user_events import unjoined_count
 from citewell_indexer.domain.operations import Operation, OperationKind
 from citewell_indexer.errors import FailedPreconditionError, NotFoundError, UnimplementedError
 from citewell_proto.v1 import site_search_engine_service_pb2 as sites_pb
+from citewell_proto.v1 import user_event_service_pb2 as events_pb
 from citewell_proto.v1.data_store_service_pb2 import CreateDataStoreMetadata, DeleteDataStoreMetadata
 from citewell_proto.v1.document_service_pb2 import (
     ImportDocumentsMetadata,
@@ -93,6 +95,7 @@ def operation_message(call: Call, parent: names.Name, operation: Operation) -> p
         elif message.done:
             pack(message.response, response)
 
+    samples = [Status(code=Code.Value(code), message=text) for code, text in operation.failure_samples]
     match operation.kind:
         case OperationKind.IMPORT_DOCUMENTS:
             message.name = f"{name.branch}/operations/{operation.id}"
@@ -103,9 +106,6 @@ def operation_message(call: Call, parent: names.Name, operation: Operation) -> p
                 failure_count=operation.failure_count,
                 total_count=operation.success_count + operation.failure_count,
             )
-            samples = [
-                Status(code=Code.Value(code), message=text) for code, text in operation.failure_samples
-            ]
             pack(message.metadata, progress)
             conclude(ImportDocumentsResponse(error_samples=samples))
         case OperationKind.RECRAWL_URIS:
@@ -126,6 +126,31 @@ def operation_message(call: Call, parent: names.Name, operation: Operation) -> p
                 message.response,
                 PurgeDocumentsResponse(purge_count=operation.success_count, purge_sample=purged),
             )
+        case OperationKind.IMPORT_USER_EVENTS:
+            stored, unjoined = operation.success_count, unjoined_count(operation)
+            imported = events_pb.ImportUserEventsMetadata(
+                create_time=created,
+                update_time=updated,
+                success_count=stored,
+                failure_count=operation.failure_count,
+            )
+            pack(message.metadata, imported)
+            conclude(
+                events_pb.ImportUserEventsResponse(
+                    error_samples=samples,
+                    joined_events_count=stored - unjoined,
+                    unjoined_events_count=unjoined,
+                )
+            )
+        case OperationKind.PURGE_USER_EVENTS:
+            removed = operation.success_count
+            pack(
+                message.metadata,
+                events_pb.PurgeUserEventsMetadata(
+                    create_time=created, update_time=updated, success_count=removed
+                ),
+            )
+            conclude(events_pb.PurgeUserEventsResponse(purge_count=removed))
         case kind:
             pack(message.metadata, _METADATA[kind](create_time=created, update_time=updated))
             try:

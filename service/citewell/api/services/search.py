@@ -9,6 +9,7 @@ from citewell.api.wire.search_request import read_search, token_scope
 from citewell.api.wire.search_response import search_response
 from citewell.api.wire.sessions import query_id
 from citewell.app.conversation import sessions
+from citewell.app.events.recording import record_search
 from citewell.app.query.search import SearchResults
 from citewell.traffic.trace import stage
 from citewell_proto.v1.search_service_pb2 import SearchRequest, SearchResponse
@@ -35,6 +36,8 @@ def run_search(
     )
     with stage("respond"):
         response = search_response(name, found)
+    visitor = request.user_pseudo_id or (in_session.session_id if in_session else "")
+    response.attribution_token = record_search(call.installation, asked, found, visitor)
     if in_session:
         response.session_info.name = f"{name.owner}/sessions/{in_session.session_id}"
         response.session_info.query_id = query_id(response.session_info.name, in_session.turn)

@@ -44,6 +44,7 @@ def read_conversation(
         query=request.query,
         filter=request.filter,
         user_info=request.user_info,
+        user_pseudo_id=request.user_pseudo_id,
         spell_correction_spec=request.spell_correction_spec,
         content_search_spec={"summary_spec": request.summary_spec},
     )

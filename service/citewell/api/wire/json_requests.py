@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.json_format import ParseDict, ParseError
@@ -17,6 +17,8 @@ from citewell_indexer.errors import InvalidArgumentError, quoted
 # Google's front end takes these on every call. They shape the reply's encoding, or carry the key.
 _SYSTEM_PARAMETERS = {"alt", "key", "prettyPrint", ".xgafv"}
 _MASK = "google.protobuf.FieldMask"
+_INVALID = ParseError, RecursionError, OverflowError, ValueError, TypeError
+M = TypeVar("M", bound=Message)
 
 
 def read_request(
@@ -36,12 +38,27 @@ def read_request(
                 part = type(request)()  # Merged as a message, so that a repeated parameter adds up.
                 _merge(_parameter(descriptor, key.split("."), text), part, warn)
                 request.MergeFrom(part)
-    except (ParseError, RecursionError, OverflowError, ValueError, TypeError) as error:
-        cause = str(error).partition("\n")[0][:500].rstrip(".")
-        raise InvalidArgumentError(f"The request is not a valid {descriptor.name}: {cause}.") from error
+    except _INVALID as error:
+        raise _invalid("The request", descriptor, error) from error
     if is_raw:
         setattr(request, route.body, body)
     return request
+
+
+def read_message(message: M, value: Any, warn: Warn) -> M:
+    """Fills `message` in from JSON that came in a file or in a string."""
+    if not isinstance(value, dict):
+        raise InvalidArgumentError(f"A {message.DESCRIPTOR.name} must be a JSON object.")
+    try:
+        _merge(value, message, warn)
+    except _INVALID as error:
+        raise _invalid("It", message.DESCRIPTOR, error) from error
+    return message
+
+
+def _invalid(what: str, descriptor: Any, error: Exception) -> InvalidArgumentError:
+    cause = str(error).partition("\n")[0][:500].rstrip(".")
+    return InvalidArgumentError(f"{what} is not a valid {descriptor.name}: {cause}.")
 
 
 def _json(text: bytes | str, what: str) -> Any:
@@ -74,7 +91,7 @@ def _declared(value: Any, descriptor: Descriptor, path: str, warn: Warn) -> dict
         elif name not in reserved_names(descriptor).values():
             raise InvalidArgumentError(f"{descriptor.name} has no field {quoted(key)}. Check its spelling.")
         elif item or item == {}:  # Any other default is the same as leaving it out.
-            refuse_or_warn(path, name, warn, is_empty=item == {})
+            refuse_or_warn(descriptor, path, name, warn, is_empty=item == {})
     return kept
 
 

@@ -86,6 +86,20 @@ def owner(name: str, field: str) -> Name:
     return _parse(_OWNER, name, field, f"{_STORE_FORM}, or an engine")
 
 
+def owner_or_location(name: str, field: str) -> Name:
+    """The target of a location is every store."""
+    is_location = re.fullmatch(_COLLECTION, name)
+    return _parse(
+        _COLLECTION if is_location else _OWNER, name, field, f"{_STORE_FORM}, an engine or a location"
+    )
+
+
+def test_question(name: str, field: str) -> Name:
+    return _parse(
+        rf"{_STORE}/testQuestions/(?P<leaf>{_PART})", name, field, f"{_STORE_FORM}/testQuestions/ID"
+    )
+
+
 def serving_config(name: str, field: str) -> Name:
     form = f"{_STORE_FORM}/servingConfigs/default_config, or the same under an engine"
     return _parse(rf"{_OWNER}/servingConfigs/(?P<leaf>{_PART})", name, field, form)

@@ -64,7 +64,6 @@ def _warn_of_hints(request: SearchRequest, warn: Warn) -> None:
         == SearchRequest.QueryExpansionSpec.AUTO,
         "safe_search": request.safe_search,
         "language_code": request.language_code,
-        "user_pseudo_id": request.user_pseudo_id and not request.session,
         "user_info.user_agent": request.user_info.user_agent,
         "user_info.time_zone": request.user_info.time_zone,
         "user_labels": request.user_labels,

@@ -55,6 +55,16 @@ HINTS = {
     "update_time",
     "user_labels",
 }
+# An event is worth having without any of their reserved fields.
+OF_EVENTS = {
+    "UserEvent",
+    "PageInfo",
+    "DocumentInfo",
+    "SearchInfo",
+    "CustomAttribute",
+    "Feedback",
+    "ConversationInfo",
+}
 _OUTPUT_ONLY = {"citewell.v1.Document.derived_struct_data", "citewell.v1.DataStore.default_schema_id"}
 
 
@@ -70,7 +80,7 @@ def check_supported(message: Message, warn: Warn, path: str = "") -> None:
                 f"supported. "
                 "Leave it unset."
             )
-        refuse_or_warn(path, name, warn, is_empty=unknown.data == b"")
+        refuse_or_warn(descriptor, path, name, warn, is_empty=unknown.data == b"")
     for field, value in message.ListFields():
         if field.full_name in _OUTPUT_ONLY and value != SCHEMA_ID:
             warn(f"{path}{field.name} is set by the server, and was ignored.")
@@ -87,7 +97,10 @@ def check_supported(message: Message, warn: Warn, path: str = "") -> None:
                 )
 
 
-def refuse_or_warn(path: str, name: str, warn: Warn, *, is_empty: bool) -> None:
+def refuse_or_warn(descriptor: Descriptor, path: str, name: str, warn: Warn, *, is_empty: bool) -> None:
+    if descriptor.name in OF_EVENTS:  # Not by its path, since an import has thousands.
+        warn(f"{descriptor.name}.{name} is not kept.")
+        return
     if name not in HINTS and not is_empty:  # An empty message asks for nothing.
         raise UnimplementedError(f"{path}{name} is not supported. Leave it unset.")
     warn(f"{path}{name} is not supported, and was ignored.")

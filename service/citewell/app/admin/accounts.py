@@ -11,7 +11,7 @@ from citewell.access.callers import OPERATOR, Caller
 from citewell.app.access import check_user_id
 from citewell.app.installation import Installation
 from citewell_indexer.errors import InvalidArgumentError, NotFoundError, quoted
-from citewell_indexer.store import accounts, audit
+from citewell_indexer.store import accounts, audit, events
 from citewell_indexer.store.accounts import ApiKey, Role, User
 
 
@@ -59,6 +59,7 @@ def set_users(
     if prune and not groups:
         raise InvalidArgumentError("The file names no users, so nobody was removed. Check the export.")
     changed = []
+    installation.audit.flush()  # The last searches of those who are removed go too.
     with installation.database.write() as connection:
         for user_id, own in groups.items():
             old = accounts.find_user(connection, user_id)
@@ -69,6 +70,7 @@ def set_users(
         accounts.put_users(connection, changed)
         gone = [user.id for user in accounts.all_users(connection) if user.id not in groups] if prune else []
         accounts.remove_users(connection, gone)
+        events.remove_of_users(connection, gone)
     for user in changed:
         record_command(installation, "SetUser", f"users/{user.id}", "; ".join(user.groups))
     for user_id in gone:

@@ -11,7 +11,7 @@ from citewell_indexer.domain.operations import Failure, Operation, OperationKind
 from citewell_indexer.domain.schema import Schema
 from citewell_indexer.domain.stores import DataStore, StoreConfig
 from citewell_indexer.errors import CitewellError, FailedPreconditionError, InvalidArgumentError, quoted
-from citewell_indexer.store import data_stores, operations, serving, sessions, sources
+from citewell_indexer.store import data_stores, events, operations, serving, sessions, sources
 
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
 _MAX_DISPLAY_NAME = 128
@@ -70,6 +70,7 @@ def rename_data_store(installation: Installation, store_id: str, display_name: s
 
 def delete_data_store(installation: Installation, store_id: str, api_version: str) -> Operation:
     operation = new_operation(OperationKind.DELETE_DATA_STORE, store_id, api_version)
+    installation.audit.flush()  # Or its last searches might pass to a new store of the same id.
     with installation.database.write() as connection:
         store = data_stores.get(connection, store_id)
         for engine in serving.page_of_engines(connection):
@@ -79,6 +80,8 @@ def delete_data_store(installation: Installation, store_id: str, api_version: st
                     "it with UpdateEngine, or delete it first."
                 )
         saved = sources.of_any_type(connection, store)
+        events.remove_naming(connection, store)
+        events.remove(connection, events.Selection(str(Target(store_id))))
         data_stores.remove(connection, store)
         serving.remove_controls(connection, Target(store_id))
         sessions.remove_of(connection, str(Target(store_id)))

@@ -13,7 +13,7 @@ from citewell_indexer.domain.controls import EVERY_STORE, Control, EngineConfig,
 from citewell_indexer.domain.operations import Operation, OperationKind
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import AlreadyExistsError, InvalidArgumentError, NotFoundError, quoted
-from citewell_indexer.store import data_stores, operations, serving, sessions
+from citewell_indexer.store import data_stores, events, operations, serving, sessions
 
 _MAX_STORES = 50
 
@@ -57,6 +57,7 @@ def delete_engine(installation: Installation, engine_id: str, api_version: str) 
     operation = new_operation(OperationKind.DELETE_ENGINE, engine_id, api_version)
     with installation.database.write() as connection:
         serving.remove_engine(connection, serving.get_engine(connection, engine_id).id)
+        events.remove(connection, events.Selection(str(Target(engine_id, is_engine=True))))
         sessions.remove_of(connection, str(Target(engine_id, is_engine=True)))
         operations.add(connection, operation)
     return operation

@@ -1,21 +1,17 @@
 """How a store is doing."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 
 from citewell.app.admin.data_stores import list_data_stores
 from citewell.app.installation import Installation
 from citewell.traffic.metrics import Backlogs
-from citewell_indexer.domain.controls import Target
 from citewell_indexer.domain.documents import Document
 from citewell_indexer.domain.sources import Source
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import CitewellError
 from citewell_indexer.indexing.registry import is_whole
 from citewell_indexer.store import (
-    audit,
     containers,
     data_stores,
     documents,
@@ -25,11 +21,6 @@ from citewell_indexer.store import (
     vectors,
 )
 from citewell_indexer.store.containers import FailedFile
-
-_SEARCHES = ("Search", "SearchLite", "SearchWithEvidence")
-_PERIOD = timedelta(days=30)
-_MOST_READ = 5000
-_OWNER = re.compile(r"(dataStores|engines)/([^/]*)(?:/servingConfigs/[^/]+)?$")
 
 
 @dataclass(frozen=True)
@@ -119,26 +110,3 @@ def measure_backlogs(installation: Installation) -> Backlogs:
         with suppress(CitewellError):  # It was deleted meanwhile, or its engine is down.
             index[store.id] = index_lag(installation, store)
     return Backlogs(embedding, index, saved)
-
-
-@dataclass(frozen=True)
-class MissedQuery:
-    query: str
-    target: Target
-    count: int
-    last_time: datetime
-
-
-def missed_queries(installation: Installation, limit: int) -> list[MissedQuery]:
-    """The most frequent first. Case, spacing and the name of the project make no difference."""
-    installation.audit.flush()
-    with installation.database.read() as connection:
-        rows = audit.fruitless(connection, _SEARCHES, datetime.now(UTC) - _PERIOD, _MOST_READ)
-    merged: dict[tuple[str, Target], tuple[int, datetime]] = {}
-    for resource, detail, count, time in rows:
-        if (owner := _OWNER.search(resource)) and (query := " ".join(detail.lower().split())):
-            key = query, Target(owner[2], is_engine=owner[1] == "engines")
-            earlier, last = merged.get(key, (0, time))
-            merged[key] = earlier + count, max(last, time)
-    commonest = sorted(merged, key=merged.__getitem__, reverse=True)[:limit]
-    return [MissedQuery(*key, *merged[key]) for key in commonest]

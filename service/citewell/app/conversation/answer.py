@@ -17,6 +17,7 @@ from citewell.answers.summary.selection import (
 from citewell.answers.summary.sources import ExternalText, Source
 from citewell.app.admin.engines import what_to_search
 from citewell.app.conversation.web_search import web_sources
+from citewell.app.events.recording import record_answer
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.models import classifier
 from citewell.app.query.reading import external_sources
@@ -75,6 +76,23 @@ def answer_question(installation: Installation, request: AnswerRequest, warn: Wa
             searched, sources, skipped=Skipped((SkipReason.LOW_GROUNDED_ANSWER,), NOT_GENERATED)
         )
     return AnswerStream(searched, sources, first, claims)
+
+
+def record_question(
+    installation: Installation, request: AnswerRequest, stream: AnswerStream, visitor: str = ""
+) -> str:
+    """Returns the attribution token. A question about the caller's own sources is no search, and has none."""
+    if request.own_sources is not None:
+        return ""
+    return record_answer(
+        installation,
+        request.search,
+        stream.searched,
+        stream.sources,
+        stream.skipped,
+        visitor,
+        is_pinned=stream.is_pinned,
+    )
 
 
 def grounding_score(claims: Sequence[Claim]) -> float | None:

@@ -20,6 +20,7 @@ from citewell.answers.summary.sources import Source
 from citewell.app.admin.engines import target_named, target_names
 from citewell.app.conversation.errands import plain_reply_to_errand
 from citewell.app.conversation.web_search import web_sources
+from citewell.app.events.recording import record_search
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.rewriting import question_of
 from citewell.app.query.search import MAX_QUERY_LENGTH, SearchParams, find
@@ -91,6 +92,8 @@ def chat(installation: Installation, caller: Caller, request: Chat, warn: Warn) 
             takes_pinned=generation.takes_a_quote,
         )
         found = find(installation, search, warn, question)
+        if request.messages[-1]["role"] == "user":  # After a tool's result, the question is an old one.
+            record_search(installation, replace(search, earlier=asked[:-1]), found)
     if found and found.pinned:
         pinned = _counted(installation, (claim for claim in found.pinned.claims), completion)
         return Reply(found.pinned.sources, pinned, completion, _own_tokens(request, count))

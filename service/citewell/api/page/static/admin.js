@@ -1,6 +1,7 @@
 // The views for admins, and the tabs between them.
 
 import { byId, fill } from "./dom.js";
+import { showInsights, stopInsights } from "./insights.js";
 import { showPins, stopPins } from "./pins.js";
 import { FRESH, linkTo } from "./state.js";
 import { showStatus, stopStatus } from "./status.js";
@@ -14,6 +15,7 @@ export const ADMIN_VIEWS = {
     show: (target, targets) => (showUpload(targets, target), showStatus(targets)),
     stop: stopStatus,
   },
+  insights: { title: "Insights", show: showInsights, stop: stopInsights },
   pins: { title: "Pinned answers", show: showPins, stop: stopPins },
   synonyms: { title: "Synonyms", show: showSynonyms, stop: stopSynonyms },
 };

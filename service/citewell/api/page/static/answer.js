@@ -3,6 +3,7 @@
 import { ApiError, shortName, stream } from "./api.js";
 import { byId, dotted, el, fill, notes, problem, skeleton, webUrl } from "./dom.js";
 import { dropFilters, filterOf } from "./facets.js";
+import { attribute, thumbs, userPseudoId } from "./feedback.js";
 import { appendClaim } from "./prose.js";
 import { spellingSpec } from "./results.js";
 import { sourceLink } from "./source.js";
@@ -67,10 +68,12 @@ async function ask(turn, earlier, target, state) {
       spellCorrectionSpec: spellingSpec(state),
       earlierTurns: earlier.slice(-TURNS_SENT).map(({ question, answer }) => ({ question, answer })),
       webSearch: turn.web,
+      userPseudoId,
     };
     let last;
     for await (last of stream(target.servingConfig, ":streamAnswerWithEvidence", { json, signal })) {
       references = last.references ?? references;
+      attribute(turn.element, target, last.attributionToken);
       if (!last.claim) continue;
       const { before = "", text: sentence = "", after = "" } = last.claim;
       if (last.claim.pinned && !claims.length)
@@ -88,6 +91,7 @@ async function ask(turn, earlier, target, state) {
       sources(references, cited),
       legend(claims),
       notes(last.warnings ?? []),
+      thumbs(turn, references, cited),
     );
   } catch (error) {
     if (signal.aborted) return;

@@ -16,6 +16,7 @@ import {
   webUrl,
 } from "./dom.js";
 import { dropFilters, facetSpecs, filterOf, showApplied, showFacets } from "./facets.js";
+import { attribute, userPseudoId } from "./feedback.js";
 import { showPromotions } from "./promotions.js";
 import { sourceLink } from "./source.js";
 import { FRESH, linkTo } from "./state.js";
@@ -60,9 +61,12 @@ export async function showResults(target, state) {
       offset: (state.page - 1) * PAGE_SIZE,
       facetSpecs: await facetSpecs(target, state),
       spellCorrectionSpec: spellingSpec(state),
+      userPseudoId,
       contentSearchSpec: { snippetSpec: { returnSnippet: true } },
     };
-    show(await call(target.servingConfig, ":searchWithEvidence", { json, signal }), state);
+    const reply = await call(target.servingConfig, ":searchWithEvidence", { json, signal });
+    attribute(section, target, reply.response?.attributionToken);
+    show(reply, state);
     if (!pressed.isConnected && document.activeElement === document.body)
       section.querySelector("h2").focus({ preventScroll: true });
   } catch (error) {
