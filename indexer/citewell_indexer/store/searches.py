@@ -110,7 +110,7 @@ def by_day(connection: Connection, targets: Collection[str], days: range) -> lis
     return [Day(_time(day * DAY).date(), *counts.get(day, (0, 0))) for day in days]
 
 
-def commonest(targets: Collection[str], since: datetime, limit: int) -> Select[tuple[str, int]]:
+def commonest(targets: Collection[str], since: datetime, limit: int) -> Select[str, int]:
     times = func.count().label("times")
     query = select(searches.c.query, times).where(*_within(targets, since)).group_by(searches.c.query)
     return query.order_by(times.desc(), searches.c.query).limit(limit)
