@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import unquote
 from urllib.request import url2pathname
 
 MEMBER = "!/"  # Between an archive's URI and the path of a file in it.
@@ -63,6 +64,11 @@ def outwards(uri: str) -> Iterator[str]:
         if uri.endswith("!"):  # The archive that the path led into.
             yield uri[:-1]
         uri = uri.rpartition("/")[0]
+
+
+def readable(uri: str) -> str:
+    """A local file by its whole path. Only for showing, since bytes that are no text are lost."""
+    return unquote(uri.removeprefix("file://")) if uri.startswith("file://") else uri
 
 
 def short_name(uri: str) -> str:

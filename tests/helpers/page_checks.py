@@ -10,6 +10,16 @@ def assert_usable(page):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+def drop(page, *paths):
+    """As the desktop would. A DataTransfer that a script makes cannot hold a folder."""
+    box, devtools = page.locator("#drop").bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for kind in "dragEnter", "dragOver", "drop":
+        devtools.send(
+            "Input.dispatchDragEvent", {"type": kind, "x": box["x"] + 9, "y": box["y"] + 9, "data": data}
+        )
+
+
 def address_of(store, query):
     return f"?store={store.rpartition('/')[2]}&q={query}"
 

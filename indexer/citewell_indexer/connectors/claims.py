@@ -16,7 +16,7 @@ from citewell_indexer.store import sources
 from citewell_indexer.uris import short_name
 
 _CLOCK_SLACK = timedelta(days=1)  # A file's time comes from another machine, perhaps in its local time.
-_DELETED = "It was deleted through the API. `citewell sources undelete` brings it back."
+_DELETED = "An admin deleted it. `citewell sources undelete` brings it back."
 
 
 class Claims:

@@ -34,6 +34,7 @@ from citewell_indexer.ingest.sync import Sync, Upsert
 from citewell_indexer.parsers import parser_versions
 from citewell_indexer.store import access_maps, containers, departures, documents
 from citewell_indexer.store.containers import Stored
+from citewell_indexer.uris import outwards
 
 
 class Mode(Enum):
@@ -81,6 +82,7 @@ class _Run:
         self._listings: list[Listing] = []
         self._failures: list[Failure] = []
         self._bundles: dict[str, str] = {}  # The stamps of those that were read.
+        self._unread: set[str] = set()  # The bundles that had not changed.
 
     def apply(self, connector: Connector) -> None:
         sync = self._sync
@@ -169,6 +171,7 @@ class _Run:
         if count is not None and bundle.stamp:
             sync.seen.keep(bundle.source)
             sync.seen.recognise(bundle.source)
+            self._unread.add(bundle.source)
             sync.report.counts[Outcome.UNCHANGED] += count
             return
         with sync.database.write(sync.store.id) as connection:
@@ -248,4 +251,20 @@ class _Run:
                 for entry in sync.report.failures
             ]
             roots = [root for listing in self._listings for root in listing.roots]
-            containers.replace_failures(connection, sync.store, roots, failed)
+            lasting = {
+                root for listing in self._listings if listing.name not in typos for root in listing.roots
+            }
+            # A run of single items has no listing, and so could never forget what it skipped.
+            skipped = [
+                containers.FailedFile(
+                    self._holder(entry.name, lasting), entry.name, entry.text, now, skipped=True
+                )
+                for entry in sync.report.entries
+                if entry.outcome is Outcome.SKIPPED and roots
+            ]
+            containers.replace_failures(connection, sync.store, roots, failed + skipped, self._unread)
+
+    def _holder(self, name: str, roots: set[str]) -> str:
+        """The container of what was skipped, or else a root, whose next run then forgets it."""
+        container = next((uri for uri in outwards(name) if uri in self._bundles), name)
+        return container if not roots.isdisjoint(outwards(container)) else min(roots, default="")

@@ -42,6 +42,16 @@ def both(first: Acl, second: Acl) -> Acl:
     return tuple(entry for entry in entries if EVERYONE not in entry) or entries[:1]
 
 
+def in_words(readers: Acl | None, names: Mapping[str, str] | None = None) -> str:
+    """As a map would list them. `names` has what a source calls its principals."""
+    if not (readers and all(readers)):
+        return "nobody"
+    entries = (
+        "; ".join((names or {}).get(principal) or principal for principal in entry) for entry in readers
+    )
+    return " and also ".join(entries)
+
+
 def acl_of(stored: Sequence[Sequence[str]] | None) -> Acl | None:
     """From JSON, which has only lists."""
     return None if stored is None else tuple(map(tuple, stored))

@@ -13,6 +13,7 @@ from citewell_indexer.domain.schema import Fields
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.text.numbering import paragraph_number
 from citewell_indexer.text.spans import Kind, Span, trim
+from citewell_indexer.uris import readable
 
 MAX_HEADING_LENGTH = 200  # Titles and headings are repeated for every chunk under them, so they are cut.
 
@@ -106,6 +107,18 @@ class Document:
     def link(self) -> str:
         named = self._text_field("uri") or self._text_field("url") or self._text_field("link")
         return self._key_text("uri") or self.origin.link or self.uri or named
+
+    @property
+    def upload_path(self) -> str:
+        """The name that it was uploaded under, with its folders. Empty if it is no upload."""
+        folder, name = self.origin.folder, self.origin.name
+        return f"{folder}/{name}" if folder and name else name
+
+    @property
+    def path(self) -> str:
+        """What an admin knows it by."""
+        is_local = self.uri.startswith("file://")
+        return self.upload_path or readable(self.uri if is_local else self.origin.link or self.uri) or self.id
 
     def link_at(self, anchor: str, page: int | None = None) -> str:
         """Its link, which leads to that section or that page of a PDF if it is the live page."""

@@ -55,12 +55,15 @@ class Source:
     key: int = 0
     progress: Progress | None = None
     permissions: PermissionSync | None = None
+    requested: int | None = None  # When an admin asked for a run that is still to end, in milliseconds.
 
     def is_running(self, now: float) -> bool:
         return self.progress is not None and abs(now - self.progress.updated) < _SILENT_SECONDS
 
     def next_run(self, now: float) -> float | None:
         """None with no schedule. A last run in the future means that the clock was put back."""
+        if self.requested:
+            return min(self.requested / 1000, now)
         if self.every is None:
             return None
         asked: float = self.options.get(ASKED_FOR, 0)

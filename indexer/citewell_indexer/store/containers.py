@@ -1,7 +1,7 @@
 """What a store remembers of the containers of its documents: files, archives and lists of records."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -19,11 +19,14 @@ from sqlalchemy import (
     literal,
     or_,
     select,
+    update,
 )
 
 from citewell_indexer.domain.documents import Origin
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.store.tables import bundles, documents, failures, links, start_of
+
+UPLOAD = "upload:"  # With its name, it stands for the source of an upload that failed.
 
 
 class FailedFile(NamedTuple):
@@ -31,6 +34,8 @@ class FailedFile(NamedTuple):
     name: str  # The source, or a member or line of it.
     cause: str
     time: datetime
+    skipped: bool = False  # It was left out on purpose.
+    dismissed: bool = False  # An admin has seen it. That lasts while it has the same cause.
 
 
 class Stored(NamedTuple):
@@ -45,6 +50,7 @@ class Stored(NamedTuple):
 
 
 _STORED = select(*(documents.c[name] for name in Stored._fields[:-1]), documents.c.origin)
+_FAILURES = select(*(failures.c[name] for name in FailedFile._fields)).order_by(failures.c.key)
 
 
 def stored(
@@ -119,22 +125,62 @@ def forget_failures(connection: Connection, store: DataStore, roots: Sequence[st
 
 
 def replace_failures(
-    connection: Connection, store: DataStore, roots: Sequence[str], new: Sequence[FailedFile]
+    connection: Connection,
+    store: DataStore,
+    roots: Sequence[str],
+    new: Sequence[FailedFile],
+    unread: Collection[str] = (),
 ) -> None:
+    """What was skipped in the `unread` containers still is."""
+    lasting = _FAILURES.where(failures.c.store == store.key, failures.c.skipped | failures.c.dismissed)
+    old = [FailedFile(*row) for row in connection.execute(lasting)]
+    dismissed = {(failed.name, failed.cause) for failed in old if failed.dismissed}
     forget_failures(connection, store, roots)
     connection.execute(delete(failures).where(failures.c.store == store.key, failures.c.source == ""))
+    kept = [failed for failed in old if failed.skipped and failed.source in unread]
+    marked = [failed._replace(dismissed=(failed.name, failed.cause) in dismissed) for failed in new]
+    add_failures(connection, store, [*kept, *marked])
+
+
+def add_failures(connection: Connection, store: DataStore, new: Sequence[FailedFile]) -> None:
     if new:
         connection.execute(insert(failures), [{"store": store.key, **failed._asdict()} for failed in new])
 
 
 def failed_files(
-    connection: Connection, store: DataStore, limit: int, root: str | None = None
+    connection: Connection,
+    store: DataStore,
+    limit: int,
+    root: str | None = None,
+    *,
+    skipped: bool = False,
+    with_dismissed: bool = True,
 ) -> tuple[list[FailedFile], int]:
-    """The first few, and how many there are."""
-    own = and_(*_under(failures, store, root))
-    query = select(*(failures.c[name] for name in FailedFile._fields)).where(own).order_by(failures.c.key)
-    total = connection.scalar(select(func.count()).where(own)) or 0
-    return [FailedFile(*row) for row in connection.execute(query.limit(limit))], total
+    """The first few that failed, or else that were skipped, and how many there are."""
+    own = [*_under(failures, store, root), failures.c.skipped == skipped]
+    own += [] if with_dismissed else [~failures.c.dismissed]
+    total = connection.scalar(select(func.count()).where(*own)) or 0
+    return [FailedFile(*row) for row in connection.execute(_FAILURES.where(*own).limit(limit))], total
+
+
+def dismiss_failures(connection: Connection, store: DataStore, name: str | None, *, skipped: bool) -> int:
+    """Those of the name, or all. Returns how many there were."""
+    own = [failures.c.store == store.key, failures.c.skipped == skipped, ~failures.c.dismissed]
+    own += [] if name is None else [failures.c.name == name]
+    uploads = connection.execute(delete(failures).where(*own, failures.c.source.startswith(UPLOAD)))
+    return uploads.rowcount + connection.execute(update(failures).where(*own).values(dismissed=True)).rowcount
+
+
+def failed_uploads(connection: Connection, store: DataStore, ending: str) -> list[str]:
+    """The names that end so."""
+    own = failures.c.source.startswith(UPLOAD), failures.c.name.endswith(ending, autoescape=True)
+    return list(connection.scalars(select(failures.c.name).where(failures.c.store == store.key, *own)))
+
+
+def forget_failed_upload(connection: Connection, store: DataStore, name: str) -> None:
+    connection.execute(
+        delete(failures).where(failures.c.store == store.key, failures.c.source == UPLOAD + name)
+    )
 
 
 def _stored(row: Row[*tuple[Any, ...]]) -> Stored:

@@ -6,8 +6,24 @@ from dataclasses import fields, replace
 from datetime import UTC, datetime
 from functools import reduce
 from typing import Any
+from unicodedata import normalize
+from urllib.parse import quote
 
-from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, type_coerce, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Text,
+    bindparam,
+    cast,
+    delete,
+    exists,
+    func,
+    insert,
+    or_,
+    select,
+    type_coerce,
+    update,
+)
 
 from citewell_indexer.domain import front_matter
 from citewell_indexer.domain.acl import AccessMap, Acl
@@ -46,6 +62,13 @@ _IN_STORE = select(
 ).where(documents.c.store == bindparam("store"))
 _BY_IDS = _IN_STORE.where(documents.c.id.in_(bindparam("ids", expanding=True)))
 _BY_KEYS = _IN_STORE.where(documents.c.key.in_(bindparam("keys", expanding=True)))
+_LINK, _FOLDER, _NAME = (
+    documents.c.origin[Origin._fields.index(part)].as_string() for part in ("link", "folder", "name")
+)
+_IS_UPLOAD = (documents.c.uri == "") & (documents.c.source == "")
+_READERS = cast(documents.c.readers, Text)
+# It has no entry, or one that admits nobody.
+_IS_CLOSED = or_(_READERS.is_(None), _READERS == "[]", _READERS.like("%[]]"), _READERS.like("%[],%"))
 
 
 def admit(connection: Connection, store: DataStore, given: Fields | None) -> DataStore:
@@ -193,8 +216,7 @@ def named(
     connection: Connection, store: DataStore, document_id: str, uris: Collection[str]
 ) -> list[Document]:
     """Those with the id, or with one of the URIs as their own or as their link."""
-    link = documents.c.origin[Origin._fields.index("link")].as_string()
-    query = _IN_STORE.where((documents.c.id == document_id) | documents.c.uri.in_(uris) | link.in_(uris))
+    query = _IN_STORE.where((documents.c.id == document_id) | documents.c.uri.in_(uris) | _LINK.in_(uris))
     return _documents(store, connection.execute(query, {"store": store.key}))
 
 
@@ -209,6 +231,36 @@ def page(connection: Connection, store: DataStore, after: str, limit: int) -> li
     return _documents(store, connection.execute(query, {"store": store.key}))
 
 
+def newest(
+    connection: Connection,
+    store: DataStore,
+    before: int | None,
+    limit: int,
+    words: Sequence[str] = (),
+    *,
+    by_title: bool = True,
+    only_closed: bool = False,
+) -> list[Document]:
+    """Those with a key below `before` that have each word in their path or title, or as their id."""
+    query = _IN_STORE.where(*(_is_named_with(word, by_title) for word in words))
+    query = query if before is None else query.where(documents.c.key < before)
+    query = query.where(_IS_CLOSED) if only_closed else query
+    rows = connection.execute(query.order_by(documents.c.key.desc()).limit(limit), {"store": store.key})
+    return _documents(store, rows)
+
+
+def uploads_named(connection: Connection, store: DataStore, names: Collection[str]) -> list[Document]:
+    """In any folder."""
+    query = _IN_STORE.where(_IS_UPLOAD, _NAME.in_(names)).order_by(documents.c.key)
+    return _documents(store, connection.execute(query, {"store": store.key}))
+
+
+def count_closed(connection: Connection, store: DataStore, *, only_uploads: bool = False) -> int:
+    """How many nobody may read, in a store with access control."""
+    query = select(func.count()).where(documents.c.store == store.key, _IS_CLOSED)
+    return connection.scalar(query.where(_IS_UPLOAD) if only_uploads else query) or 0
+
+
 def batches(connection: Connection, store: DataStore) -> Iterator[list[Document]]:
     """Every document, a few at a time."""
     last = ""
@@ -218,7 +270,9 @@ def batches(connection: Connection, store: DataStore) -> Iterator[list[Document]
 
 
 def with_gaps(connection: Connection, store: DataStore, limit: int) -> list[Document]:
-    query = _IN_STORE.where(documents.c.gaps.is_not(None)).order_by(documents.c.key).limit(limit)
+    """With the uploads that have no text at all."""
+    is_blank = (documents.c.chunk_count == 0) & _IS_UPLOAD & (_NAME != "")
+    query = _IN_STORE.where(documents.c.gaps.is_not(None) | is_blank).order_by(documents.c.key).limit(limit)
     return _documents(store, connection.execute(query, {"store": store.key}))
 
 
@@ -271,6 +325,22 @@ def original(connection: Connection, document: Document, max_bytes: int = sys.ma
     wanted = originals.c.document == document.key, func.length(originals.c.data) <= max_bytes
     data: bytes | None = connection.scalar(select(originals.c.data).where(*wanted))
     return data
+
+
+def _is_named_with(word: str, by_title: bool) -> ColumnElement[bool]:
+    """SQL ignores the case of ASCII letters alone, and a URI has other characters escaped."""
+    cased = {word.lower()} if word.isascii() else {word, word.lower(), word.upper(), word.capitalize()}
+    forms = sorted({normalize(form, text) for text in cased for form in ("NFC", "NFD")})
+    labels = func.coalesce(_LINK + " " + _FOLDER + "/" + func.coalesce(_NAME, ""), "")
+    if by_title:
+        labels += (
+            " " + documents.c.parsed_title + " " + func.coalesce(documents.c.fields["title"].as_string(), "")
+        )
+    return or_(
+        documents.c.id == word,
+        *(documents.c.uri.icontains(text, autoescape=True) for text in sorted({*forms, *map(quote, forms)})),
+        *(labels.icontains(text, autoescape=True) for text in forms),
+    )
 
 
 def _quoted_and_unchanged(

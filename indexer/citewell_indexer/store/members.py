@@ -8,6 +8,7 @@ from citewell_indexer.domain.identities import Members, person
 from citewell_indexer.domain.sources import Source
 from citewell_indexer.store.tables import members, principals
 
+_BATCH = 10_000
 _OF_PEOPLE = select(members.c.principal).where(members.c.person.in_(bindparam("people", expanding=True)))
 
 
@@ -19,6 +20,17 @@ def names(connection: Connection, source: Source) -> dict[str, str]:
     """By principal."""
     query = select(principals.c.id, principals.c.name).where(principals.c.source == source.key)
     return {row.id: row.name for row in connection.execute(query)}
+
+
+def names_of(connection: Connection, wanted: Collection[str]) -> dict[str, str]:
+    """Of those principals that a source has named."""
+    query = select(principals.c.id, principals.c.name)
+    batches = (sorted(wanted)[at : at + _BATCH] for at in range(0, len(wanted), _BATCH))
+    return {
+        row.id: row.name
+        for batch in batches
+        for row in connection.execute(query.where(principals.c.id.in_(batch)))
+    }
 
 
 def find(connection: Connection, principal: str) -> Members | None:

@@ -14,7 +14,7 @@ from citewell_indexer.store.tables import data_stores, deletions, sources
 
 # The column last_run holds the four values of a LastRun, or nulls, and then those of any Progress.
 _COLUMNS = [field.name for field in fields(Source) if field.name != "progress"]
-_SET_BY_RUNS = "key", "last_run", "permissions"
+_SET_BY_RUNS = "key", "last_run", "permissions", "requested"
 _RUN_VALUES = len(LastRun._fields)
 _SOURCES = select(*(sources.c[name] for name in _COLUMNS)).order_by(sources.c.name)
 _WITH_STORES = _SOURCES.add_columns(data_stores.c.id).join_from(sources, data_stores)
@@ -37,7 +37,8 @@ def everywhere(connection: Connection) -> list[tuple[str, Source]]:
 
 
 def scheduled(connection: Connection) -> list[Source]:
-    query = _SOURCES.where(sources.c.every.is_not(None) | sources.c.permissions.is_not(None))
+    has_schedule = sources.c.every.is_not(None) | sources.c.permissions.is_not(None)
+    query = _SOURCES.where(has_schedule | sources.c.requested.is_not(None))
     return list(map(_source, connection.execute(query)))
 
 
@@ -90,6 +91,16 @@ def set_checkpoint(connection: Connection, source: Source, state: Mapping[str, A
 
 def record_run(connection: Connection, source: Source, run: LastRun) -> None:
     connection.execute(update(sources).where(sources.c.key == source.key).values(last_run=run))
+
+
+def request_run(connection: Connection, source: Source, milliseconds: int) -> None:
+    connection.execute(update(sources).where(sources.c.key == source.key).values(requested=milliseconds))
+
+
+def end_request(connection: Connection, source: Source) -> None:
+    """One that was made since `source` was read stays, since the run may have begun too early for it."""
+    own = update(sources).where(sources.c.key == source.key, sources.c.requested == source.requested)
+    connection.execute(own.values(requested=None))
 
 
 def record_permissions(connection: Connection, source: Source, sync: PermissionSync) -> None:

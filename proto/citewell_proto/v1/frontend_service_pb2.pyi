@@ -2,6 +2,7 @@ import datetime
 
 from citewell_proto.v1 import document_pb2 as _document_pb2
 from citewell_proto.v1 import search_service_pb2 as _search_service_pb2
+from google.protobuf import empty_pb2 as _empty_pb2
 from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -247,16 +248,145 @@ class OriginalLink(_message.Message):
     def __init__(self, url: _Optional[str] = ..., expire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class UploadDocumentRequest(_message.Message):
-    __slots__ = ("parent", "file_name", "data", "document")
+    __slots__ = ("parent", "file_name", "data", "document", "keep_existing")
     PARENT_FIELD_NUMBER: _ClassVar[int]
     FILE_NAME_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+    KEEP_EXISTING_FIELD_NUMBER: _ClassVar[int]
     parent: str
     file_name: str
     data: bytes
     document: _document_pb2.Document
-    def __init__(self, parent: _Optional[str] = ..., file_name: _Optional[str] = ..., data: _Optional[bytes] = ..., document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ...) -> None: ...
+    keep_existing: bool
+    def __init__(self, parent: _Optional[str] = ..., file_name: _Optional[str] = ..., data: _Optional[bytes] = ..., document: _Optional[_Union[_document_pb2.Document, _Mapping]] = ..., keep_existing: _Optional[bool] = ...) -> None: ...
+
+class PrepareUploadRequest(_message.Message):
+    __slots__ = ("parent", "files")
+    class File(_message.Message):
+        __slots__ = ("file_name", "size")
+        FILE_NAME_FIELD_NUMBER: _ClassVar[int]
+        SIZE_FIELD_NUMBER: _ClassVar[int]
+        file_name: str
+        size: int
+        def __init__(self, file_name: _Optional[str] = ..., size: _Optional[int] = ...) -> None: ...
+    PARENT_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    parent: str
+    files: _containers.RepeatedCompositeFieldContainer[PrepareUploadRequest.File]
+    def __init__(self, parent: _Optional[str] = ..., files: _Optional[_Iterable[_Union[PrepareUploadRequest.File, _Mapping]]] = ...) -> None: ...
+
+class PrepareUploadResponse(_message.Message):
+    __slots__ = ("files",)
+    class File(_message.Message):
+        __slots__ = ("earlier", "free_name", "error")
+        EARLIER_FIELD_NUMBER: _ClassVar[int]
+        FREE_NAME_FIELD_NUMBER: _ClassVar[int]
+        ERROR_FIELD_NUMBER: _ClassVar[int]
+        earlier: _containers.RepeatedCompositeFieldContainer[DocumentSummary]
+        free_name: str
+        error: str
+        def __init__(self, earlier: _Optional[_Iterable[_Union[DocumentSummary, _Mapping]]] = ..., free_name: _Optional[str] = ..., error: _Optional[str] = ...) -> None: ...
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    files: _containers.RepeatedCompositeFieldContainer[PrepareUploadResponse.File]
+    def __init__(self, files: _Optional[_Iterable[_Union[PrepareUploadResponse.File, _Mapping]]] = ...) -> None: ...
+
+class ParseReadersRequest(_message.Message):
+    __slots__ = ("parent", "text")
+    PARENT_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    parent: str
+    text: str
+    def __init__(self, parent: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+
+class ParseReadersResponse(_message.Message):
+    __slots__ = ("acl_info", "readers")
+    ACL_INFO_FIELD_NUMBER: _ClassVar[int]
+    READERS_FIELD_NUMBER: _ClassVar[int]
+    acl_info: _document_pb2.Document.AclInfo
+    readers: str
+    def __init__(self, acl_info: _Optional[_Union[_document_pb2.Document.AclInfo, _Mapping]] = ..., readers: _Optional[str] = ...) -> None: ...
+
+class ListDocumentSummariesRequest(_message.Message):
+    __slots__ = ("parent", "query", "no_readers", "page_size", "page_token")
+    PARENT_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    NO_READERS_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    parent: str
+    query: str
+    no_readers: bool
+    page_size: int
+    page_token: str
+    def __init__(self, parent: _Optional[str] = ..., query: _Optional[str] = ..., no_readers: _Optional[bool] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListDocumentSummariesResponse(_message.Message):
+    __slots__ = ("documents", "next_page_token")
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    documents: _containers.RepeatedCompositeFieldContainer[DocumentSummary]
+    next_page_token: str
+    def __init__(self, documents: _Optional[_Iterable[_Union[DocumentSummary, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class DocumentSummary(_message.Message):
+    __slots__ = ("name", "path", "title", "readers", "source", "index_time", "out_of_date", "uploaded")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    READERS_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    INDEX_TIME_FIELD_NUMBER: _ClassVar[int]
+    OUT_OF_DATE_FIELD_NUMBER: _ClassVar[int]
+    UPLOADED_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    path: str
+    title: str
+    readers: str
+    source: str
+    index_time: _timestamp_pb2.Timestamp
+    out_of_date: bool
+    uploaded: bool
+    def __init__(self, name: _Optional[str] = ..., path: _Optional[str] = ..., title: _Optional[str] = ..., readers: _Optional[str] = ..., source: _Optional[str] = ..., index_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., out_of_date: _Optional[bool] = ..., uploaded: _Optional[bool] = ...) -> None: ...
+
+class DismissProblemsRequest(_message.Message):
+    __slots__ = ("name", "file", "skipped")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    file: str
+    skipped: bool
+    def __init__(self, name: _Optional[str] = ..., file: _Optional[str] = ..., skipped: _Optional[bool] = ...) -> None: ...
+
+class ListSourcesRequest(_message.Message):
+    __slots__ = ("parent",)
+    PARENT_FIELD_NUMBER: _ClassVar[int]
+    parent: str
+    def __init__(self, parent: _Optional[str] = ...) -> None: ...
+
+class ListSourcesResponse(_message.Message):
+    __slots__ = ("sources",)
+    class Source(_message.Message):
+        __slots__ = ("status", "location", "document_count", "readers")
+        STATUS_FIELD_NUMBER: _ClassVar[int]
+        LOCATION_FIELD_NUMBER: _ClassVar[int]
+        DOCUMENT_COUNT_FIELD_NUMBER: _ClassVar[int]
+        READERS_FIELD_NUMBER: _ClassVar[int]
+        status: StoreStatus.Source
+        location: str
+        document_count: int
+        readers: _containers.RepeatedScalarFieldContainer[str]
+        def __init__(self, status: _Optional[_Union[StoreStatus.Source, _Mapping]] = ..., location: _Optional[str] = ..., document_count: _Optional[int] = ..., readers: _Optional[_Iterable[str]] = ...) -> None: ...
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    sources: _containers.RepeatedCompositeFieldContainer[ListSourcesResponse.Source]
+    def __init__(self, sources: _Optional[_Iterable[_Union[ListSourcesResponse.Source, _Mapping]]] = ...) -> None: ...
+
+class SourceRequest(_message.Message):
+    __slots__ = ("name",)
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    def __init__(self, name: _Optional[str] = ...) -> None: ...
 
 class GetStoreStatusRequest(_message.Message):
     __slots__ = ("name",)
@@ -265,16 +395,20 @@ class GetStoreStatusRequest(_message.Message):
     def __init__(self, name: _Optional[str] = ...) -> None: ...
 
 class StoreStatus(_message.Message):
-    __slots__ = ("document_count", "chunk_count", "embedding_backlog", "importing", "failure_count", "failures", "partly_read", "out_of_date_count", "sources")
+    __slots__ = ("document_count", "chunk_count", "embedding_backlog", "importing", "failure_count", "failures", "partly_read", "out_of_date_count", "sources", "skipped_count", "skipped", "no_readers_count", "no_readers")
     class Problem(_message.Message):
-        __slots__ = ("file", "cause")
+        __slots__ = ("file", "cause", "kind", "source")
         FILE_FIELD_NUMBER: _ClassVar[int]
         CAUSE_FIELD_NUMBER: _ClassVar[int]
+        KIND_FIELD_NUMBER: _ClassVar[int]
+        SOURCE_FIELD_NUMBER: _ClassVar[int]
         file: str
         cause: str
-        def __init__(self, file: _Optional[str] = ..., cause: _Optional[str] = ...) -> None: ...
+        kind: str
+        source: str
+        def __init__(self, file: _Optional[str] = ..., cause: _Optional[str] = ..., kind: _Optional[str] = ..., source: _Optional[str] = ...) -> None: ...
     class Source(_message.Message):
-        __slots__ = ("name", "type", "last_run", "next_run_time", "progress", "permissions_time", "permissions_stale", "permissions_error")
+        __slots__ = ("name", "type", "last_run", "next_run_time", "progress", "permissions_time", "permissions_stale", "permissions_error", "sync_requested")
         class Run(_message.Message):
             __slots__ = ("end_time", "counts", "error")
             class CountsEntry(_message.Message):
@@ -310,6 +444,7 @@ class StoreStatus(_message.Message):
         PERMISSIONS_TIME_FIELD_NUMBER: _ClassVar[int]
         PERMISSIONS_STALE_FIELD_NUMBER: _ClassVar[int]
         PERMISSIONS_ERROR_FIELD_NUMBER: _ClassVar[int]
+        SYNC_REQUESTED_FIELD_NUMBER: _ClassVar[int]
         name: str
         type: str
         last_run: StoreStatus.Source.Run
@@ -318,7 +453,8 @@ class StoreStatus(_message.Message):
         permissions_time: _timestamp_pb2.Timestamp
         permissions_stale: bool
         permissions_error: str
-        def __init__(self, name: _Optional[str] = ..., type: _Optional[str] = ..., last_run: _Optional[_Union[StoreStatus.Source.Run, _Mapping]] = ..., next_run_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., progress: _Optional[_Union[StoreStatus.Source.Progress, _Mapping]] = ..., permissions_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., permissions_stale: _Optional[bool] = ..., permissions_error: _Optional[str] = ...) -> None: ...
+        sync_requested: bool
+        def __init__(self, name: _Optional[str] = ..., type: _Optional[str] = ..., last_run: _Optional[_Union[StoreStatus.Source.Run, _Mapping]] = ..., next_run_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., progress: _Optional[_Union[StoreStatus.Source.Progress, _Mapping]] = ..., permissions_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., permissions_stale: _Optional[bool] = ..., permissions_error: _Optional[str] = ..., sync_requested: _Optional[bool] = ...) -> None: ...
     DOCUMENT_COUNT_FIELD_NUMBER: _ClassVar[int]
     CHUNK_COUNT_FIELD_NUMBER: _ClassVar[int]
     EMBEDDING_BACKLOG_FIELD_NUMBER: _ClassVar[int]
@@ -328,6 +464,10 @@ class StoreStatus(_message.Message):
     PARTLY_READ_FIELD_NUMBER: _ClassVar[int]
     OUT_OF_DATE_COUNT_FIELD_NUMBER: _ClassVar[int]
     SOURCES_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
+    NO_READERS_COUNT_FIELD_NUMBER: _ClassVar[int]
+    NO_READERS_FIELD_NUMBER: _ClassVar[int]
     document_count: int
     chunk_count: int
     embedding_backlog: int
@@ -337,7 +477,11 @@ class StoreStatus(_message.Message):
     partly_read: _containers.RepeatedCompositeFieldContainer[StoreStatus.Problem]
     out_of_date_count: int
     sources: _containers.RepeatedCompositeFieldContainer[StoreStatus.Source]
-    def __init__(self, document_count: _Optional[int] = ..., chunk_count: _Optional[int] = ..., embedding_backlog: _Optional[int] = ..., importing: _Optional[bool] = ..., failure_count: _Optional[int] = ..., failures: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., partly_read: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., out_of_date_count: _Optional[int] = ..., sources: _Optional[_Iterable[_Union[StoreStatus.Source, _Mapping]]] = ...) -> None: ...
+    skipped_count: int
+    skipped: _containers.RepeatedCompositeFieldContainer[StoreStatus.Problem]
+    no_readers_count: int
+    no_readers: _containers.RepeatedCompositeFieldContainer[StoreStatus.Problem]
+    def __init__(self, document_count: _Optional[int] = ..., chunk_count: _Optional[int] = ..., embedding_backlog: _Optional[int] = ..., importing: _Optional[bool] = ..., failure_count: _Optional[int] = ..., failures: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., partly_read: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., out_of_date_count: _Optional[int] = ..., sources: _Optional[_Iterable[_Union[StoreStatus.Source, _Mapping]]] = ..., skipped_count: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., no_readers_count: _Optional[int] = ..., no_readers: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ...) -> None: ...
 
 class ListMissedQueriesRequest(_message.Message):
     __slots__ = ("parent", "page_size")

@@ -10,6 +10,8 @@ import click
 
 from citewell.cli.access import access
 from citewell.cli.accounts import audit, keys, users
+from citewell.cli.documents import documents
+from citewell.cli.engines import engines
 from citewell.cli.escapes import LogFormatter, one_line
 from citewell.cli.evaluate import evaluate
 from citewell.cli.index import index
@@ -21,6 +23,7 @@ from citewell.cli.search import search
 from citewell.cli.serve import serve
 from citewell.cli.sources import sources
 from citewell.cli.status import status
+from citewell.cli.stores import stores
 from citewell.cli.worker import worker
 from citewell_indexer.errors import CitewellError
 
@@ -49,7 +52,8 @@ def citewell() -> None:
 
 
 _EVERYDAY = index, search, serve, sources, mcp, status, keys, users, access, audit, evaluate, models
-for _command in (*_EVERYDAY, insights, questions, reindex, backup, restore, worker):
+_FOR_ADMINS = stores, documents, engines, insights, questions
+for _command in (*_EVERYDAY, *_FOR_ADMINS, reindex, backup, restore, worker):
     citewell.add_command(_command)
 
 

@@ -1,11 +1,14 @@
 """Options that several commands share."""
 
+import sys
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from citewell.cli.escapes import one_line
 
 if TYPE_CHECKING:
     from citewell.app.installation import Installation
@@ -15,6 +18,8 @@ EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 TEXT = click.format_filename  # An argument can hold bytes that are no text.
 
 store_option = click.option("--store", "store_id", default="default", metavar="ID", help="The data store.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
 data_dir_option = click.option(
     "--data-dir",
     type=click.Path(path_type=Path),
@@ -41,6 +46,17 @@ settings_options = with_options(
         help="Read models from this folder, and never from the hub.",
     ),
 )
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Before something is destroyed. What a pipe holds is never taken for an answer."""
+    if yes:
+        return
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise click.ClickException(
+            f"{question} There is no terminal to ask at, so nothing was done. Add --yes."
+        )
+    click.confirm(one_line(question), abort=True, err=True)
 
 
 def open_installation(flags: dict[str, Any], *, create: bool = True) -> "Installation":

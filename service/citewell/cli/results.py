@@ -143,7 +143,7 @@ def _cells(row: Claim) -> list[str]:
 def _heading(number: int, result: Result, claims: Sequence[Claim]) -> Text:
     document = result.hit.document
     page = f", page {result.snippet.page}" if result.snippet and result.snippet.page else ""
-    link = short_name(cited_link(document, number - 1, claims) or result.link)
+    link = short_name(cited_link(document, number - 1, claims) or result.link) or document.upload_path
     title = text(f"[{number}] {document.title or document.id}", "cyan")
     return title + text(" (out of date)" * document.out_of_date, "yellow") + text(f"  {link}{page}", "dim")
 

@@ -9,7 +9,14 @@ import click
 
 from citewell.cli.escapes import json_text
 from citewell.cli.index import password_option, source_options, take_access_map, take_passwords, take_request
-from citewell.cli.options import open_installation, settings_options, store_option
+from citewell.cli.options import (
+    confirm,
+    json_option,
+    open_installation,
+    settings_options,
+    store_option,
+    yes_option,
+)
 from citewell.cli.source_flags import TypedCommand, drop_other_flags, settings_among, take_source_request
 from citewell.cli.source_runs import (
     last_permission_sync,
@@ -37,7 +44,6 @@ def _seconds(_: click.Context, __: click.Parameter, text: str | None) -> int | N
 _every_option = click.option(
     "--every", metavar="TIME", callback=_seconds, help="How often a server syncs it: 30m, 1h, 7d, or off."
 )
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @click.group()
@@ -99,7 +105,7 @@ def change(location: str | None, **flags: Any) -> None:
 
 
 @sources.command("list")
-@_json_option
+@json_option
 @settings_options
 def list_all(as_json: bool, **flags: Any) -> None:
     """List the sources, with their last and next runs and their failures."""
@@ -136,12 +142,12 @@ def list_all(as_json: bool, **flags: Any) -> None:
 
 @sources.command()
 @click.argument("name")
-@_json_option
+@json_option
 @settings_options
 def show(name: str, as_json: bool, **flags: Any) -> None:
     """Show a source's options, its failures, what was deleted from it, and what is held closed."""
     from citewell.app.documents.sources import source_states
-    from citewell.cli.terminal import out, text
+    from citewell.cli.terminal import print_fields
     from citewell_indexer.uris import short_name
 
     with open_installation(flags, create=False) as installation:
@@ -168,9 +174,7 @@ def show(name: str, as_json: bool, **flags: Any) -> None:
         *(("Deleted", f"{own.id}  {short_name(own.uri or own.source)}") for own in state.deletions),
         *(("Held", f"{short_name(uri)}: only {_readers(readers)}") for uri, readers in state.holds),
     ]
-    for label, value in rows:
-        if value:
-            out.print(text(f"{label:<16} ", "dim") + text(value), soft_wrap=True)
+    print_fields(*rows)
     print_stale_permissions([state.source])
 
 
@@ -178,7 +182,7 @@ def show(name: str, as_json: bool, **flags: Any) -> None:
 @click.argument("name", required=False)
 @click.option("--prune", is_flag=True, help="Remove what has gone, even if that is most of a source.")
 @password_option
-@_json_option
+@json_option
 @settings_options
 def sync(name: str | None, prune: bool, as_json: bool, **flags: Any) -> None:
     """Sync one source now, or all. Exits with 1 if anything failed."""
@@ -216,7 +220,7 @@ def sync(name: str | None, prune: bool, as_json: bool, **flags: Any) -> None:
 @sources.command()
 @click.argument("name")
 @click.option("--keep-documents", is_flag=True, help="Only forget the source and its options.")
-@click.option("--yes", is_flag=True, help="Do not ask.")
+@yes_option
 @settings_options
 def remove(name: str, keep_documents: bool, yes: bool, **flags: Any) -> None:
     """Remove a source and its documents."""
@@ -225,8 +229,7 @@ def remove(name: str, keep_documents: bool, yes: bool, **flags: Any) -> None:
 
     with open_installation(flags, create=False) as installation:
         (state,) = source_states(installation, name)
-        if not (yes or keep_documents):
-            click.confirm(f"Remove {name} and its {state.documents:,} documents?", abort=True)
+        confirm(f"Remove {name} and its {state.documents:,} documents?", yes or keep_documents)
         removed = remove_source(installation, name, warn, keep_documents=keep_documents)
     click.echo(f"Removed {name} and {removed:,} documents.")
 
@@ -236,7 +239,7 @@ def remove(name: str, keep_documents: bool, yes: bool, **flags: Any) -> None:
 @click.argument("documents", nargs=-1, metavar="[ID_OR_PATH]...")
 @settings_options
 def undelete(name: str, documents: Sequence[str], **flags: Any) -> None:
-    """Let the next sync bring back documents that were deleted through the API: these, or all."""
+    """Let the next sync bring back documents that an admin deleted: these, or all."""
     from citewell.app.documents.sources import undelete_documents
 
     with open_installation(flags, create=False) as installation:

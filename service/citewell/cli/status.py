@@ -10,9 +10,10 @@ from citewell.cli.source_runs import print_runs, runs_json
 
 if TYPE_CHECKING:
     from citewell.app.admin.status import Status
+    from citewell_indexer.store.containers import FailedFile
 
 
-@click.command(short_help="Show the data stores, their backlogs and their failed files.")
+@click.command(short_help="Show the data stores, their backlogs and what failed.")
 @click.option("--store", "store_id", metavar="ID", help="Only this data store.")
 @click.option(
     "--json", "as_json", is_flag=True, help="Print JSON, with up to 10,000 failures for each store."
@@ -28,15 +29,23 @@ def status(store_id: str | None, as_json: bool, **flags: Any) -> None:
         slots = worker_slots(installation)
         states = [store_status(installation, own, 10_000 if as_json else 20) for own in ids]
     if as_json:
-        described = {"stores": list(map(_as_json, states)), "worker_processes": slots}
+        described = {"stores": list(map(status_json, states)), "worker_processes": slots}
         click.echo(json_text(described))
     else:
-        _print(states)
+        print_status(states)
         if slots:
             click.echo(f"Workers offer {slots:,} parsing processes.")
 
 
-def _as_json(state: "Status") -> dict[str, Any]:
+def status_json(state: "Status") -> dict[str, Any]:
+    def described(item: "FailedFile") -> dict[str, str]:
+        return {
+            "file": item.name,
+            "kind": state.kind_of(item),
+            "cause": item.cause,
+            "time": item.time.isoformat(),
+        }
+
     return {
         "id": state.store.id,
         "documents": state.documents,
@@ -48,13 +57,16 @@ def _as_json(state: "Status") -> dict[str, Any]:
         "importing": state.importing,
         "failed": state.failure_count,
         "out_of_date": state.out_of_date,
-        "failures": [{"file": f.name, "cause": f.cause, "time": f.time.isoformat()} for f in state.failures],
+        "failures": [described(failure) for failure in state.failures],
+        "skipped": state.skipped_count,
+        "skips": [described(skip) for skip in state.skipped],
+        "no_readers": state.closed_count,
         "partly_read": [{"file": file, "cause": cause} for file, cause in state.gaps],
         "sources": [{"name": own.name, "type": own.type, **runs_json(own)} for own in state.sources],
     }
 
 
-def _print(states: list["Status"]) -> None:
+def print_status(states: list["Status"]) -> None:
     from rich.table import Table
 
     from citewell.cli.terminal import out, text
@@ -81,7 +93,7 @@ def _print(states: list["Status"]) -> None:
     if saved := [(state.store.id, source) for state in states for source in state.sources]:
         print_runs(saved)
     for state in states:
-        described = _as_json(state)
+        described = status_json(state)
         for key, label, colour in ("failures", "Failed", "red"), ("partly_read", "Partly read", "yellow"):
             for entry in described[key]:
                 line = f" in {state.store.id}: {short_name(entry['file'])}: {entry['cause']}"
@@ -89,5 +101,11 @@ def _print(states: list["Status"]) -> None:
         if more := state.failure_count - len(state.failures):
             out.print(f"{more:,} more failed in {state.store.id}. --json lists them.")
         if count := state.out_of_date:
-            line = f" in {state.store.id}: {count:,} document{'s' * (count > 1)}. Mend the files that failed."
+            line = f" in {state.store.id}: {count:,} document{'s' * (count > 1)}. Mend what failed."
             out.print(text("Out of date", "yellow") + text(line), soft_wrap=True)
+        if count := state.closed_count:
+            command = f"citewell documents list --store {state.store.id} --no-readers"
+            line = f" in {state.store.id}: {count:,} document{'s' * (count > 1)}. `{command}` lists them."
+            out.print(text("No readers", "yellow") + text(line), soft_wrap=True)
+        if count := state.skipped_count:
+            out.print(text("Skipped", "dim") + text(f" in {state.store.id}: {count:,}. --json lists them."))

@@ -18,6 +18,7 @@ _PRINCIPAL = re.compile(r"(user|group)\s*:\s*(\S.{0,900})", re.IGNORECASE)
 _NEXT_READER = re.compile(r"[,\s](?=(?:user|group)\s*:)|,(?=\s*everyone\s*(?:,|$))", re.IGNORECASE)
 _LDAP_NAME = re.compile(r"[\w.-]+=(?:\\.|[^,\\])+(?:,\s*[\w.-]+=(?:\\.|[^,\\])+)*")
 _ENDS_IN_EVERYONE = re.compile(r"\severyone$", re.IGNORECASE)
+_ONE_NAME = "is read as one name. Put semicolons between readers."
 
 _Warn = Callable[[str], None]
 
@@ -42,11 +43,23 @@ def read_map_lines(path: Path, warn: _Warn) -> list[Line]:
             principals = principals_in(row.listed + row.unnamed)
         except ValueError as error:
             raise InvalidArgumentError(f"{path}, line {row.line}: {error}") from error
-        names = (principal.partition(":")[2] for principal in principals)
-        doubtful += [(row.line, name) for name in names if _is_list(name) or _ENDS_IN_EVERYONE.search(name)]
+        doubtful += [(row.line, name) for name in _doubtful_names(principals)]
         lines.append(Line(row.line, row.subject, frozenset(principals)))
-    _warn_once(path, doubtful, "is read as one name. Put semicolons between readers.", warn)
+    _warn_once(path, doubtful, _ONE_NAME, warn)
     return lines
+
+
+def read_readers(text: str, warn: _Warn) -> tuple[str, ...]:
+    """From what a map would have in one cell."""
+    try:
+        principals = tuple(dict.fromkeys(principals_in(_items([text]))))
+    except ValueError as error:
+        raise InvalidArgumentError(str(error)) from error
+    if not principals:
+        raise InvalidArgumentError("No reader is named. Use user:ID, group:ID or everyone.")
+    for name in _doubtful_names(principals)[:1]:
+        warn(f"{quoted(name)} {_ONE_NAME}")
+    return principals
 
 
 def read_memberships(path: Path, warn: _Warn, check_user: Callable[[str], None]) -> dict[str, list[str]]:
@@ -79,6 +92,11 @@ def _principal(reader: str) -> str:
     if reader.lower() == EVERYONE:
         return EVERYONE
     raise ValueError(f"{quoted(reader)} is no reader. Use user:ID, group:ID or everyone.")
+
+
+def _doubtful_names(principals: Iterable[str]) -> list[str]:
+    names = (principal.partition(":")[2] for principal in principals)
+    return [name for name in names if _is_list(name) or _ENDS_IN_EVERYONE.search(name)]
 
 
 def _is_list(name: str) -> bool:

@@ -1,9 +1,7 @@
 """FrontendService."""
 
-import time
 from collections.abc import Generator
 from contextlib import closing
-from dataclasses import replace
 from itertools import chain
 
 from citewell.answers.summary.selection import Summary
@@ -11,27 +9,21 @@ from citewell.api.call import Call
 from citewell.api.links import link_url
 from citewell.api.services.search import run_search
 from citewell.api.wire import names
-from citewell.api.wire.documents import read_submission, stored_document
 from citewell.api.wire.evidence import claim_message, read_conversation, reference_message, snippet_evidence
 from citewell.api.wire.paging import count
-from citewell.app.admin.status import store_status
 from citewell.app.conversation.answer import answer_question, record_question
-from citewell.app.documents import crud, originals
+from citewell.app.documents import originals
 from citewell.app.documents.context import get_excerpt
 from citewell.app.events.insights import missed_queries
 from citewell.app.query import facet_suggestions
 from citewell.web import backends
-from citewell_indexer.domain.documents import Content
-from citewell_indexer.domain.sources import Source
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.text.spans import Span
 from citewell_proto.v1 import frontend_service_pb2 as pb
-from citewell_proto.v1.document_pb2 import Document
 from citewell_proto.v1.search_service_pb2 import SearchRequest
 
 _CONTEXT = 1000
 _PIECE_BYTES = 3_000_000
-_MOST_PROBLEMS = 1000
 
 
 def search_with_evidence(call: Call, request: SearchRequest) -> pb.SearchWithEvidenceResponse:
@@ -122,51 +114,6 @@ def create_original_link(call: Call, request: pb.CreateOriginalLinkRequest) -> p
     name = names.document(request.name, "name")
     document, link = originals.link_to(call.installation, call.caller, name.store_id, name.leaf)
     return pb.OriginalLink(url=link_url(call.http_url, document, link), expire_time=link.expire_time)
-
-
-def upload_document(call: Call, request: pb.UploadDocumentRequest) -> Document:
-    name = names.branch(request.parent, "parent")
-    if request.document.content.WhichOneof("content"):
-        raise InvalidArgumentError("document.content has raw_bytes or a uri. Send the file as data alone.")
-    submission = read_submission(request.document, request.document.id, with_content=False)
-    submission = replace(submission, content=Content(request.document.content.mime_type, request.data))
-    document = crud.upload_file(call.installation, name.store_id, request.file_name, submission, call.warn)
-    call.details.append(document.id)
-    return stored_document(call.caller, name, document)
-
-
-def get_store_status(call: Call, request: pb.GetStoreStatusRequest) -> pb.StoreStatus:
-    status = store_status(call.installation, names.store(request.name, "name").store_id, _MOST_PROBLEMS)
-    return pb.StoreStatus(
-        document_count=status.documents,
-        chunk_count=status.chunks,
-        embedding_backlog=status.backlog,
-        importing=status.importing,
-        failure_count=status.failure_count,
-        failures=[{"file": failure.name, "cause": failure.cause} for failure in status.failures],
-        partly_read=[{"file": file, "cause": cause} for file, cause in status.gaps],
-        out_of_date_count=status.out_of_date,
-        sources=map(_source_message, status.sources),
-    )
-
-
-def _source_message(source: Source) -> pb.StoreStatus.Source:
-    message, now = pb.StoreStatus.Source(name=source.name, type=source.type), time.time()
-    if run := source.last_run:
-        message.last_run.MergeFrom(message.Run(counts=run.counts, error=run.error))
-        message.last_run.end_time.FromSeconds(int(run.time))
-    if (due := source.next_run(now)) is not None:
-        message.next_run_time.FromSeconds(int(due))
-    if own := source.permissions:
-        message.permissions_stale, message.permissions_error = source.has_stale_permissions(now), own.error
-        if own.synced:
-            message.permissions_time.FromSeconds(int(own.synced))
-    if progress := source.progress:
-        counts = message.Progress(done_count=progress.done, total_count=progress.total)
-        message.progress.MergeFrom(counts)
-        message.progress.interrupted = not source.is_running(now)
-        message.progress.start_time.FromSeconds(int(progress.started))
-    return message
 
 
 def list_missed_queries(call: Call, request: pb.ListMissedQueriesRequest) -> pb.ListMissedQueriesResponse:

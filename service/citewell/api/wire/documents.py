@@ -75,7 +75,7 @@ def stored_document(caller: Caller, name: Name, document: Document, data: bytes 
     write_document(message, name, document, fields)
     # Readers from the access map would come back in an update or an import as the document's own.
     if sees_all and document.own_readers is not None:
-        _write_readers(message.acl_info, document.own_readers)
+        write_readers(message.acl_info, document.own_readers)
     if document.fields_json is not None and fields == document.fields:
         message.json_data = document.fields_json
     if document.mime_type:
@@ -110,7 +110,7 @@ def _read_readers(message: pb.Document.AclInfo) -> Acl:
         raise InvalidArgumentError(f"document.acl_info cannot be used: {error}.") from error
 
 
-def _write_readers(message: pb.Document.AclInfo, readers: Acl) -> None:
+def write_readers(message: pb.Document.AclInfo, readers: Acl) -> None:
     message.SetInParent()
     for principals in readers:
         entry = message.readers.add(idp_wide=EVERYONE in principals)

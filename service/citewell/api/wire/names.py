@@ -77,6 +77,10 @@ def document(name: str, field: str) -> Name:
     return _parse(rf"{_BRANCH}/documents/(?P<leaf>{_PART})", name, field, form)
 
 
+def source(name: str, field: str) -> Name:
+    return _parse(rf"{_STORE}/sources/(?P<leaf>{_PART})", name, field, f"{_STORE_FORM}/sources/NAME")
+
+
 def engine(name: str, field: str) -> Name:
     form = "projects/P/locations/L/collections/default_collection/engines/ID"
     return _parse(rf"{_COLLECTION}/engines/(?P<engine>{_PART})", name, field, form)

@@ -53,6 +53,7 @@ def search_response(name: Name, found: SearchResults) -> SearchResponse:
             labels = {
                 "title": document.title,
                 "link": result.link,
+                "file_name": document.upload_path,
                 "author": document.author,
                 "date": document.date,
             }

@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from citewell.app.admin.data_stores import list_data_stores
 from citewell.app.installation import Installation
 from citewell.traffic.metrics import Backlogs
 from citewell_indexer.domain.documents import Document
-from citewell_indexer.domain.sources import Source
+from citewell_indexer.domain.sources import FILES, Source
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import CitewellError
 from citewell_indexer.indexing.registry import is_whole
@@ -21,6 +22,10 @@ from citewell_indexer.store import (
     vectors,
 )
 from citewell_indexer.store.containers import FailedFile
+from citewell_indexer.uris import outwards
+
+_NO_TEXT = "It has no text, so it is found by its name alone."
+_ITEMS = {"web": "page", "confluence": "page", "sql": "row"}  # Other types of source give files.
 
 
 @dataclass(frozen=True)
@@ -35,15 +40,52 @@ class Status:
     partly_read: list[Document]
     out_of_date: int  # Documents.
     sources: list[Source]
+    skipped_count: int
+    skipped: list[FailedFile]
+    closed_count: int  # Documents that nobody may read.
+    closed: list[Document]
 
     @property
     def gaps(self) -> list[tuple[str, str]]:
         """Each file, with what could not be read of it."""
         return [
-            (document.uri or document.origin.name or document.id, note)
+            (document.uri or document.upload_path or document.id, note)
             for document in self.partly_read
-            for note in (document.gaps.notes if document.gaps else ())
+            for note in (document.gaps.notes if document.gaps else [_NO_TEXT])
         ]
+
+    @property
+    def without_readers(self) -> list[tuple[str, str]]:
+        """Each file that nobody may read, with the cause."""
+        return [(document.path, _why_closed(document)) for document in self.closed]
+
+    def owner_of(self, failure: FailedFile) -> Source | None:
+        """The innermost source that it lies in."""
+        return next(filter(None, map(self._by_uri.get, outwards(failure.source))), None)
+
+    def kind_of(self, failure: FailedFile) -> str:
+        """What it is: an upload, a file, a record, a row, a page, or a whole source."""
+        if failure.source.startswith(containers.UPLOAD):
+            return "upload"
+        if (source := self.owner_of(failure)) is None:
+            return "file"
+        if source.type == FILES:
+            is_part = failure.name != failure.source and source.options["data_schema"] != "content"
+            return "record" if is_part and not failure.skipped else "file"
+        is_whole_source = failure.source == source.uri and not failure.skipped
+        return "source" if is_whole_source else _ITEMS.get(source.type, "file")
+
+    @cached_property
+    def _by_uri(self) -> dict[str, Source]:
+        return {source.uri: source for source in self.sources}
+
+
+def _why_closed(document: Document) -> str:
+    if not (document.uri or document.source):
+        return "It has no readers of its own, and no access map covers an upload. Set its readers."
+    if document.mapped:
+        return "No line of the access map opens it. Add one for its path."
+    return "Its source names no reader for it."
 
 
 def store_status(installation: Installation, store_id: str, limit: int) -> Status:
@@ -51,7 +93,11 @@ def store_status(installation: Installation, store_id: str, limit: int) -> Statu
     with installation.database.read() as connection:
         store = data_stores.get(connection, store_id)
         embeds = store.space or installation.models.roles.embedder
-        failures, failure_count = containers.failed_files(connection, store, limit)
+        failures, failure_count = containers.failed_files(connection, store, limit, with_dismissed=False)
+        skipped, skipped_count = containers.failed_files(
+            connection, store, limit, skipped=True, with_dismissed=False
+        )
+        closed_count = documents.count_closed(connection, store) if store.config.acl_enabled else 0
         return Status(
             store,
             *documents.count(connection, store),
@@ -62,6 +108,18 @@ def store_status(installation: Installation, store_id: str, limit: int) -> Statu
             documents.with_gaps(connection, store, limit),
             documents.count_out_of_date(connection, store),
             sources.of_any_type(connection, store),
+            skipped_count,
+            skipped,
+            closed_count,
+            documents.newest(connection, store, None, limit, only_closed=True) if closed_count else [],
+        )
+
+
+def dismiss_problems(installation: Installation, store_id: str, name: str | None, *, skipped: bool) -> int:
+    """Takes what failed, or else what was skipped, off the status: that of one name, or all."""
+    with installation.database.write(store_id) as connection:
+        return containers.dismiss_failures(
+            connection, data_stores.get(connection, store_id), name, skipped=skipped
         )
 
 

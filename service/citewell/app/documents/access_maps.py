@@ -42,6 +42,19 @@ def set_access_map(
     return store
 
 
+def warn_of_closed_uploads(installation: Installation, store: DataStore, warn: Warn) -> None:
+    """They have no path, so no line of a map can open them."""
+    with installation.database.read() as connection:
+        count = documents.count_closed(connection, store, only_uploads=True)
+    if count:
+        subject = "1 uploaded document" if count == 1 else f"{count:,} uploaded documents"
+        warn(
+            f"{subject} in {store.id!r} now {'has' if count == 1 else 'have'} no readers, since a map "
+            "does not cover uploads. Set their readers on the page's Documents tab. "
+            f"`citewell documents list --store {store.id} --no-readers` lists them."
+        )
+
+
 def reread_access_map(
     installation: Installation, store: DataStore, paths: Sequence[str], warn: Warn
 ) -> DataStore:

@@ -9,7 +9,7 @@ from typing import Any
 
 from citewell.app.admin.accounts import record_command
 from citewell.app.admin.data_stores import check_id
-from citewell.app.documents.access_maps import set_access_map
+from citewell.app.documents.access_maps import set_access_map, warn_of_closed_uploads
 from citewell.app.documents.embedding import warn_of_other_embedder
 from citewell.app.documents.indexing import RunContext, ensure_store, syncing
 from citewell.app.documents.runs import permissions_after, recording, recording_permissions
@@ -246,6 +246,7 @@ def _save(
     _check_fits(store, source, has_access_map=access is not None or store.config.has_access_map)
     if access is not None:
         store = set_access_map(installation, store, access)
+        warn_of_closed_uploads(installation, store, warn)
     with installation.database.write() as connection:  # Names are unique across stores.
         if not source.key:
             _check_is_new(source, store.id, sources.everywhere(connection))

@@ -11,7 +11,7 @@ from citewell.app.admin.data_stores import get_data_store
 from citewell.app.admin.operations import new_operation
 from citewell.app.installation import Installation, Warn
 from citewell_indexer.connectors.files.records import upsert_of
-from citewell_indexer.domain.documents import Chunk, ChunkKey, Document, Origin, Prepared, Submission
+from citewell_indexer.domain.documents import Chunk, ChunkKey, Document, Prepared, Submission
 from citewell_indexer.domain.operations import Operation, OperationKind
 from citewell_indexer.domain.sources import Deletion
 from citewell_indexer.domain.stores import DataStore
@@ -25,15 +25,11 @@ from citewell_indexer.errors import (
     UnreadableError,
     quoted,
 )
-from citewell_indexer.ingest import files
 from citewell_indexer.ingest.checks import check_labels, check_submission
 from citewell_indexer.ingest.locations import Locator
 from citewell_indexer.ingest.pool.worker import Task, job_for
-from citewell_indexer.parsers.secrets import reason_by_name
-from citewell_indexer.parsers.selection import type_of
 from citewell_indexer.store import chunks, data_stores, documents, operations, sources
 
-_MAX_FILE_NAME = 1000
 _PURGE_BATCH = 500
 _PURGE_SAMPLES = 100
 
@@ -42,7 +38,7 @@ def create_document(
     installation: Installation, store_id: str, submission: Submission, warn: Warn
 ) -> Document:
     store = get_data_store(installation, store_id)
-    prepared = _prepare(installation, store, submission, warn)
+    prepared = prepare_document(installation, store, submission, warn)
     with installation.database.write(store_id) as connection:
         store = documents.admit(connection, store, submission.fields)
         if documents.find(connection, store, submission.id):
@@ -79,7 +75,7 @@ def update_document(
         raise InvalidArgumentError(
             "update_mask names content, which a NO_CONTENT store lacks. Name struct_data."
         )
-    prepared = None if in_place else _prepare(installation, store, submission, warn)
+    prepared = None if in_place else prepare_document(installation, store, submission, warn)
     with installation.database.write(store_id) as connection:
         store = documents.admit(connection, store, None if submission.keep_fields else submission.fields)
         if prepared:
@@ -90,40 +86,6 @@ def update_document(
             old = documents.get(connection, store, submission.id)
             documents.relabel(connection, store, [replace(submission, origin=old.origin)])
         return documents.get(connection, data_stores.refresh(connection, store), submission.id)
-
-
-def upload_file(
-    installation: Installation, store_id: str, file_name: str, submission: Submission, warn: Warn
-) -> Document:
-    """Adds or replaces it. What `submission` lacks, its id and its type, comes from the name."""
-    assert submission.content
-    if not 0 < len(file_name) <= _MAX_FILE_NAME or "\0" in file_name:
-        raise InvalidArgumentError(f"file_name needs 1 to {_MAX_FILE_NAME:,} characters, as in report.pdf.")
-    if not submission.content.mime_type and (reason := reason_by_name(file_name.replace("\\", "/"))):
-        raise InvalidArgumentError(f"The file {quoted(file_name)} was not added. {reason}")
-    data = submission.content.data
-    if not (mime_type := submission.content.mime_type or type_of(file_name, lambda: data)):
-        raise InvalidArgumentError(
-            f"There is no parser for {quoted(file_name)}. Check its extension, or set its mime_type."
-        )
-    folder, _, name = file_name.replace("\\", "/").rpartition("/")
-    submission = replace(
-        submission,
-        id=submission.id or files.document_id(file_name),
-        content=replace(submission.content, mime_type=mime_type),
-        origin=Origin(folder=folder, name=name),
-        # A new version of a file must not lose its restrictions because the uploader left them out.
-        keep_fields=submission.fields is None,
-        keep_readers=submission.readers is None,
-        parent_id=submission.parent_id or None,
-    )
-    try:
-        document = update_document(installation, store_id, submission, warn, allow_missing=True)
-    except InvalidDocumentError as error:  # The caller knows the file by its name.
-        raise InvalidArgumentError(f"The file {quoted(file_name)} {error.problem}") from error
-    if not document.chunk_count:
-        warn(f"The file {quoted(file_name)} has no text, so it is found by its name alone.")
-    return document
 
 
 def get_document(
@@ -220,7 +182,9 @@ def _deletions(deleted: Sequence[Document]) -> list[Deletion]:
     return [Deletion(own.id, own.uri, own.source, own.content_hash, now) for own in deleted if own.source]
 
 
-def _prepare(installation: Installation, store: DataStore, submission: Submission, warn: Warn) -> Prepared:
+def prepare_document(
+    installation: Installation, store: DataStore, submission: Submission, warn: Warn
+) -> Prepared:
     check_submission(store, submission)
     item = upsert_of(submission.id, submission, Locator.of(installation.settings, confined=True))
     tokenizer, _ = installation.tokenizer(store.tokenizer, warn)

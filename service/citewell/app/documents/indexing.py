@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from citewell.app.admin.accounts import record_command
 from citewell.app.admin.data_stores import create_data_store, delete_data_store, get_data_store
-from citewell.app.documents.access_maps import reread_access_map, set_access_map
+from citewell.app.documents.access_maps import reread_access_map, set_access_map, warn_of_closed_uploads
 from citewell.app.documents.embedding import warn_of_languages, warn_of_other_embedder
 from citewell.app.documents.rereading import reread_uploads
 from citewell.app.documents.runs import recording
@@ -105,6 +105,7 @@ def save_sources(
     check_schema_fits(store, schema, has_access_map=access is not None)
     if access is not None:
         store = set_access_map(installation, store, access)
+        warn_of_closed_uploads(installation, store, warn)
     else:
         store = reread_access_map(installation, store, request.paths, warn)
     with installation.database.write() as connection:  # Names are unique across stores.
@@ -136,8 +137,9 @@ def sync_paths(
     context = replace(context, passwords=[*context.passwords, *filter(None, passwords)])
     installation.indexes.discard_if_damaged(store)
     reread_uploads(installation, store, context.warn)
+    entered = {source.key: source for root in roots if (source := scopes.owner(root.uri))}
     with (
-        recording(installation, store, _within(near, roots)) as watch,
+        recording(installation, store, _within(near, roots), list(entered.values())) as watch,
         syncing(installation, store, context) as sync,
     ):
         connector = FilesConnector(

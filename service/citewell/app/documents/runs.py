@@ -14,11 +14,15 @@ from citewell_indexer.settings import Settings
 from citewell_indexer.store import sources
 
 _BEAT_SECONDS = 2.0
+_FIRST_BEAT_SECONDS = 0.5  # A run that is over by then needs no progress.
 
 
 class _Recorder:
-    def __init__(self, installation: Installation, store: DataStore, read: Sequence[Source]) -> None:
+    def __init__(
+        self, installation: Installation, store: DataStore, read: Sequence[Source], entered: Sequence[Source]
+    ) -> None:
         self._database, self._store, self._read = installation.database, store, read
+        self._active = [*read, *(source for source in entered if source not in read)]
         self._started, self._ended = time.time(), threading.Event()
         self._has_beaten = False
         self.report = Report()
@@ -36,27 +40,31 @@ class _Recorder:
             return
         counts = {str(outcome): count for outcome in Outcome if (count := self.report.counts[outcome])}
         with suppress(CitewellError), self._database.write(self._store.id) as connection:
-            for source in self._read:
-                if error is None:
-                    sources.record_progress(connection, source, None)
-                else:
+            for source in self._active:
+                if error is not None and source in self._read:
                     now = time.time()
                     sources.record_run(connection, source, LastRun(now, counts, error, now - self._started))
+                elif self._has_beaten:
+                    sources.record_progress(connection, source, None)
 
     def _beat(self) -> None:
-        while self._read and not self._ended.wait(_BEAT_SECONDS):
+        first = min(_FIRST_BEAT_SECONDS, _BEAT_SECONDS)
+        while self._active and not self._ended.wait(_BEAT_SECONDS if self._has_beaten else first):
             progress, self._has_beaten = Progress(self._started, time.time(), *self.report.progress), True
             with suppress(CitewellError), self._database.write(self._store.id) as connection:
-                for source in self._read:
+                for source in self._active:
                     sources.record_progress(connection, source, progress)
 
 
 @contextmanager
 def recording(
-    installation: Installation, store: DataStore, read: Sequence[Source]
+    installation: Installation, store: DataStore, read: Sequence[Source], entered: Sequence[Source] = ()
 ) -> Iterator[Callable[[Report], None]]:
-    """`read` are the sources that the run reads whole. Give its report to the function at the start."""
-    recorder, error = _Recorder(installation, store, read), None
+    """Give the run's report to the function at the start.
+
+    `read` are the sources that it reads whole. Those that it has only `entered` show progress, but no run.
+    """
+    recorder, error = _Recorder(installation, store, read, entered), None
     try:
         yield recorder.watch
         error = ""

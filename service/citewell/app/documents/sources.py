@@ -188,6 +188,20 @@ def sync_source(
     return sync_paths(installation, store, request, context)
 
 
+def source_in(installation: Installation, store_id: str, name: str) -> Source:
+    store, source = get_source(installation, name)
+    if store.id != store_id:
+        raise NotFoundError(f"The source {name!r} fills the data store {store.id!r}. Name that one.")
+    return source
+
+
+def request_sync(installation: Installation, store_id: str, name: str) -> None:
+    """Only records it. Whichever server is free then carries it out."""
+    source = source_in(installation, store_id, name)
+    with installation.database.write(store_id) as connection:
+        sources.request_run(connection, source, time.time_ns() // 1_000_000)
+
+
 def due_sources(installation: Installation) -> list[Source]:
     now = time.time()
     scheduled = installation.database.cached_read(sources.scheduled)
@@ -223,6 +237,9 @@ def sync_if_due(
         else:
             if report.changed or report.failures:
                 _log.log(logging.WARNING if report.failures else logging.INFO, "Source %r: %s.", name, report)
+        if source.requested:
+            with installation.database.write(store.id) as connection:
+                sources.end_request(connection, source)
 
 
 def _sync_permissions(

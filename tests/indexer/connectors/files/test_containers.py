@@ -9,8 +9,8 @@ from functools import partial
 import pytest
 
 from citewell.access.callers import OPERATOR
-from citewell.app.documents.crud import upload_file
 from citewell.app.documents.originals import get_original
+from citewell.app.documents.uploads import upload_file
 from citewell_indexer.domain.documents import Content, Submission
 from citewell_indexer.errors import InvalidArgumentError
 from citewell_indexer.ingest import files

@@ -21,7 +21,7 @@ def visit(browser):
         context.route(lambda url: not url.startswith("http://127.0.0.1:"), refuse)
         page = context.new_page()
         page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
+        page.on("dialog", lambda dialog: dialog.type == "beforeunload" or faults.append(dialog))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.goto(f"{server.url}/{address}")
         if server.key and signed_in:

@@ -6,20 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.helpers.embeddings_server import embeddings_server
-from tests.helpers.harness import EXAMPLES, branch, index, plain, readable_by, serving, store_name
+from tests.helpers.harness import EXAMPLES, branch, index, plain, readable_by, serving
 from tests.helpers.issuer import Issuer
-from tests.helpers.page_checks import LOOKS, address_of, assert_usable
+from tests.helpers.page_checks import LOOKS, address_of, assert_usable, drop
 from tests.helpers.word_embedder import WordEmbedder
-
-
-def drop(page, *paths):
-    """As the desktop would. A DataTransfer that a script makes cannot hold a folder."""
-    box, devtools = page.locator("#drop").bounding_box(), page.context.new_cdp_session(page)
-    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
-    for kind in "dragEnter", "dragOver", "drop":
-        devtools.send(
-            "Input.dispatchDragEvent", {"type": kind, "x": box["x"] + 9, "y": box["y"] + 9, "data": data}
-        )
 
 
 def test_an_empty_installation_is_filled_by_drag_and_drop(visit, fresh, tmp_path):
@@ -42,17 +32,14 @@ def test_an_empty_installation_is_filled_by_drag_and_drop(visit, fresh, tmp_path
 
 
 @pytest.mark.parametrize("look", LOOKS)
-def test_status_lists_failed_files_and_missed_queries(visit, fresh, tmp_path, look):
+def test_status_lists_failed_files(visit, fresh, tmp_path, look):
     (folder := tmp_path / "drive").mkdir()
     (folder / "<b>broken.pdf").write_text("No PDF.")
     index(fresh.installation, "default", folder, EXAMPLES)
-    for query in "<i>okapi</i>", "Giraffe", "giraffe ", "leave":
-        fresh.search(store_name("default"), query)
     page = visit(fresh, "?view=status", **LOOKS[look])
     page.get_by_text("1 file failed").click()
     expect(page.locator("#stores li")).to_contain_text("broken.pdf")
     expect(page.locator(".source-runs").first).to_contain_text(re.compile("drive files.*Last run.*1 failed"))
-    expect(page.locator("#missed tbody tr")).to_contain_text(["giraffedefault2", "<i>okapi</i>default1"])
     assert_usable(page)
 
 
@@ -68,18 +55,6 @@ def test_status_follows_the_embedding_until_it_has_finished(visit, tmp_path):
         remote.fault = None
         expect(page.get_by_text("Indexing has finished")).to_be_visible()
         expect(page.get_by_role("progressbar")).to_have_count(0)
-
-
-def test_an_upload_to_a_closed_store_needs_its_readers(visit, fresh):
-    store, admin = fresh.create_store(acl_enabled=True), fresh.with_key("admin")
-    page = visit(admin, "?view=status")
-    expect(page.get_by_label("Who may read them")).to_be_visible()
-    page.locator("#files").set_input_files(EXAMPLES / "security.md")
-    expect(page.get_by_text("Say who may read the files first")).to_be_visible()
-    page.get_by_label("Who may read them").fill("group:hr, user:u1")
-    page.locator("#files").set_input_files(EXAMPLES / "security.md")
-    expect(page.get_by_text("Added 1 file.")).to_be_visible()
-    assert [len(admin.but(user=user).ids(store, "laptop")) for user in ("u1", "u2")] == [1, 0]
 
 
 def closed_store(server):

@@ -1,5 +1,6 @@
 // The views for admins, and the tabs between them.
 
+import { showDocuments, stopDocuments } from "./documents.js";
 import { byId, fill } from "./dom.js";
 import { showInsights, stopInsights } from "./insights.js";
 import { showPins, stopPins } from "./pins.js";
@@ -15,6 +16,7 @@ export const ADMIN_VIEWS = {
     show: (target, targets) => (showUpload(targets, target), showStatus(targets)),
     stop: stopStatus,
   },
+  documents: { title: "Documents", show: showDocuments, stop: stopDocuments },
   insights: { title: "Insights", show: showInsights, stop: stopInsights },
   pins: { title: "Pinned answers", show: showPins, stop: stopPins },
   synonyms: { title: "Synonyms", show: showSynonyms, stop: stopSynonyms },

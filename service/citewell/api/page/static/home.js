@@ -3,9 +3,11 @@
 import { call } from "./api.js";
 import { byId, counted, el, fill, problem } from "./dom.js";
 import { suggestedKeys } from "./facets.js";
+import { poll } from "./polling.js";
 import { FRESH, linkTo } from "./state.js";
+import { refreshTargets } from "./targets.js";
 
-let fetching;
+let fetching, lastCounts;
 
 export async function showHome(target, caller) {
   fetching?.abort();
@@ -16,10 +18,10 @@ export async function showHome(target, caller) {
   };
   const extent = fill(byId("extent"));
   show(!target);
-  if (!target) return;
+  if (!target) return awaitStore(signal);
   try {
     const { totalSize } = await call(target.servingConfig, ":search", { json: { pageSize: 1 }, signal });
-    if (!totalSize) return show(true);
+    if (!totalSize) return (show(true), caller.admin && awaitDocuments(target, caller, signal));
     fill(
       extent,
       el(
@@ -36,6 +38,23 @@ export async function showHome(target, caller) {
         problem(error, () => showHome(target, caller)),
       );
   }
+}
+
+/** The first store may come from a command, or from another tab. */
+function awaitStore(signal) {
+  poll(signal, () => (byId("home-view").hidden ? fetching.abort() : refreshTargets()));
+}
+
+/** By its stores' counts, since each search would go into the audit log. */
+function awaitDocuments(target, caller, signal) {
+  poll(signal, async () => {
+    if (byId("home-view").hidden) return fetching.abort();
+    const statuses = await Promise.all(target.stores.map((name) => call(name, ":status", { signal })));
+    const counts = String(statuses.map((status) => status.documentCount ?? ""));
+    if (counts === lastCounts) return;
+    lastCounts = counts;
+    if (/\d/.test(counts)) showHome(target, caller);
+  });
 }
 
 const welcome = () => [

@@ -101,9 +101,9 @@ addEventListener("signedout", ({ detail }) => {
   const wasOpen = caller && !credential.get(); // Until a key was made.
   if (document.body.dataset.view !== "sign-in") signIn(wasOpen ? "" : detail.message);
 });
-addEventListener("storeschange", async () => {
+addEventListener("storeschange", ({ detail }) => {
   forgetFacets();
-  targets = await listTargets().catch(() => targets);
+  targets = detail;
   render();
 });
 byId("brand").addEventListener(

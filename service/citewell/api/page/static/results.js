@@ -126,6 +126,7 @@ function result({ id, document }, evidence) {
     link,
     author,
     date,
+    file_name,
     out_of_date,
     snippets: [snippet] = [],
   } = document.derivedStructData ?? {};
@@ -136,7 +137,7 @@ function result({ id, document }, evidence) {
   const live = webUrl(link);
   const place = live
     ? el("a", { href: live, target: "_blank", rel: "noreferrer" }, placeOf(link))
-    : placeOf(link);
+    : placeOf(link) || file_name;
   const fields = shortFields(document.structData, title);
   const labels = dotted(fields.slice(0, MOST_FIELDS).map(([name, value]) => `${name}: ${value}`));
   // A record's text is its values, which say more with their names.

@@ -2,6 +2,8 @@
 
 import { COLLECTION, listAll } from "./api.js";
 
+let listed; // As JSON.
+
 const idOf = (resource) => resource.name.split("/").pop();
 
 export async function listTargets() {
@@ -13,10 +15,19 @@ export async function listTargets() {
     servingConfig: `${resource.name}/servingConfigs/default_search`,
     stores: storeIds.map((own) => `${COLLECTION}/dataStores/${own}`),
   });
-  return [
+  const targets = [
     ...stores.map((store) => ({ ...target(store, idOf(store), [idOf(store)]), isStore: true })),
     ...engines.map((engine) => target(engine, `engines/${idOf(engine)}`, engine.dataStoreIds ?? [])),
   ];
+  listed = JSON.stringify(targets);
+  return targets;
+}
+
+/** Has the page drawn again if a store was made, changed or deleted, or if `documentsChanged`. */
+export async function refreshTargets(documentsChanged = false) {
+  const [before, targets] = [listed, await listTargets()];
+  if (documentsChanged || listed !== before)
+    dispatchEvent(new CustomEvent("storeschange", { detail: targets }));
 }
 
 /** Undefined if there is no such one. */
