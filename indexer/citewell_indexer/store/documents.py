@@ -331,7 +331,7 @@ def _is_named_with(word: str, by_title: bool) -> ColumnElement[bool]:
     """SQL ignores the case of ASCII letters alone, and a URI has other characters escaped."""
     cased = {word.lower()} if word.isascii() else {word, word.lower(), word.upper(), word.capitalize()}
     forms = sorted({normalize(form, text) for text in cased for form in ("NFC", "NFD")})
-    labels = func.coalesce(_LINK + " " + _FOLDER + "/" + func.coalesce(_NAME, ""), "")
+    labels: ColumnElement[str] = func.coalesce(_LINK + " " + _FOLDER + "/" + func.coalesce(_NAME, ""), "")
     if by_title:
         labels += (
             " " + documents.c.parsed_title + " " + func.coalesce(documents.c.fields["title"].as_string(), "")

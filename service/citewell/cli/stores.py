@@ -108,7 +108,7 @@ def show(named: str | None, store_id: str | None, as_json: bool, **flags: Any) -
     config = state.store.config
     print_fields(
         ("Name", config.display_name),
-        ("Holds", described["holds"]),
+        ("Holds", str(described["holds"])),
         ("Access control", "by a map" if config.has_access_map else "on" if config.acl_enabled else "off"),
         ("Chunk size", f"{config.chunking.size} tokens" if config.chunking else ""),
         ("Created", f"{state.store.create_time.astimezone():%Y-%m-%d %H:%M}"),

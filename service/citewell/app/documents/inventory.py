@@ -146,10 +146,10 @@ def _readers_of(source: Source, access: AccessMap | None) -> list[str]:
     if access is None or (source.type != FILES and source_type(source.type).gives_readers(source)):
         return ["those whom the source names for each document"]
     inner = sorted(rule for rule in access.rules if rule != source.uri and is_under(rule, source.uri))
-    lines = [
-        f"{readable(rule).removeprefix(readable(source.uri)).lstrip('/')}: {in_words((access.rules[rule],))}"
-        for rule in inner[:_MOST_RULES]
-    ]
-    rest = in_words(access.readers_of(source.uri))
+    paths = {
+        rule: readable(rule).removeprefix(readable(source.uri)).lstrip("/") for rule in inner[:_MOST_RULES]
+    }
+    lines = [f"{in_words((access.rules[rule],))} in {path}" for rule, path in paths.items()]
     more = [f"{len(inner) - _MOST_RULES:,} more paths have a line in the map"] * (len(inner) > _MOST_RULES)
-    return [*lines, *more, f"all else: {rest}"] if lines else [rest]
+    rest = in_words(access.readers_of(source.uri))
+    return [*lines, *more, f"{rest} elsewhere"] if lines else [rest]

@@ -229,7 +229,7 @@ def test_a_map_warns_that_uploads_have_no_readers_and_the_page_gives_them_some(v
     (card := card_of(page, store)).get_by_text("2 documents that nobody may read").click()
     expect(card.locator(".closed li")).to_contain_text(["forgotten.txtNo line", "notes.txtIt has no readers"])
     card.get_by_role("link", name="Go to Documents").click()
-    expect(page.locator("#source-list")).to_contain_text("Readers: open: everyone · all else: nobody")
+    expect(page.locator("#source-list")).to_contain_text("Readers: everyone in open · nobody elsewhere")
     page.get_by_label("Only those that nobody may read").check()
     expect(page.locator("#document-list li")).to_have_count(2)
     page.get_by_role("button", name="Change readers of notes.txt").click()
