@@ -89,7 +89,7 @@ class _Archive:
             raise UnreadableError(
                 "The ZIP archive is damaged or incomplete. Pack or download it again."
                 if data.startswith(b"PK")
-                else "The content is not a ZIP file. Give it the extension or mime_type of its real format."
+                else "The content is not a ZIP file. Give it the extension of its real format."
             ) from error
         self._data = data
         self._aes_zip: pyzipper.AESZipFile | None = None

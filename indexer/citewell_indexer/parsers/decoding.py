@@ -26,6 +26,6 @@ def decode(data: bytes) -> str:
     if 100 * len(_CONTROL.findall(start)) > len(start):
         raise UnreadableError(
             "The content cannot be decoded as text: it looks like binary data. "
-            "Save it as UTF-8, or give it the extension or mime_type of its real format."
+            "Save it as UTF-8, or give it the extension of its real format."
         )
     return text.replace("\r\n", "\n").replace("\r", "\n")

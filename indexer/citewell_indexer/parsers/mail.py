@@ -23,9 +23,7 @@ def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
     try:
         message = mime.load(data)
         if not any(name in message for name in (*_PEOPLE, "Subject", "Date", "Content-Type")):
-            raise UnreadableError(
-                "The content is not an email. Give it the extension or mime_type of its real format."
-            )
+            raise UnreadableError("The content is not an email. Give it the extension of its real format.")
         return _read(message, options)
     except mime.MALFORMED as error:
         raise UnreadableError("The email is damaged. Save it again from the mail program.") from error

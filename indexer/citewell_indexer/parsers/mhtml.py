@@ -19,7 +19,6 @@ def parse(data: bytes, options: Options = DEFAULTS) -> Parsed:
         raise UnreadableError("The web archive is damaged. Save or export the page again.") from error
     if markup is None:
         raise UnreadableError(
-            "The content is not a web archive: it holds no page. "
-            "Give it the extension or mime_type of its real format."
+            "The content is not a web archive: it holds no page. Give it the extension of its real format."
         )
     return html.parse_page(markup.replace("\r\n", "\n"))

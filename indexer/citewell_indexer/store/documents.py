@@ -1,5 +1,6 @@
 """Documents. Every write also appends to the change log."""
 
+import re
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
@@ -257,7 +258,7 @@ def uploads_named(connection: Connection, store: DataStore, names: Collection[st
 
 def count_closed(connection: Connection, store: DataStore, *, only_uploads: bool = False) -> int:
     """How many nobody may read, in a store with access control."""
-    query = select(func.count()).where(documents.c.store == store.key, _IS_CLOSED)
+    query = select(func.count()).where(_whole(store), _IS_CLOSED)
     return connection.scalar(query.where(_IS_UPLOAD) if only_uploads else query) or 0
 
 
@@ -278,16 +279,13 @@ def with_gaps(connection: Connection, store: DataStore, limit: int) -> list[Docu
 
 def count(connection: Connection, store: DataStore) -> tuple[int, int]:
     """Documents and chunks."""
-    query = select(func.count(), func.sum(documents.c.chunk_count)).where(documents.c.store == store.key)
+    query = select(func.count(), func.sum(documents.c.chunk_count)).where(_whole(store))
     number, chunk_count = connection.execute(query).one()
     return number, int(chunk_count or 0)
 
 
 def count_out_of_date(connection: Connection, store: DataStore) -> int:
-    return (
-        connection.scalar(select(func.count()).where(documents.c.store == store.key, documents.c.out_of_date))
-        or 0
-    )
+    return connection.scalar(select(func.count()).where(_whole(store), documents.c.out_of_date)) or 0
 
 
 def keys_after(connection: Connection, store: DataStore, key: int, limit: int) -> list[int]:
@@ -331,16 +329,29 @@ def _is_named_with(word: str, by_title: bool) -> ColumnElement[bool]:
     """SQL ignores the case of ASCII letters alone, and a URI has other characters escaped."""
     cased = {word.lower()} if word.isascii() else {word, word.lower(), word.upper(), word.capitalize()}
     forms = sorted({normalize(form, text) for text in cased for form in ("NFC", "NFD")})
-    labels: ColumnElement[str] = func.coalesce(_LINK + " " + _FOLDER + "/" + func.coalesce(_NAME, ""), "")
-    if by_title:
-        labels += (
-            " " + documents.c.parsed_title + " " + func.coalesce(documents.c.fields["title"].as_string(), "")
-        )
+    path = _LINK + " " + _FOLDER + "/" + func.coalesce(_NAME, "")
     return or_(
         documents.c.id == word,
         *(documents.c.uri.icontains(text, autoescape=True) for text in sorted({*forms, *map(quote, forms)})),
-        *(labels.icontains(text, autoescape=True) for text in forms),
+        *(_holds(documents.c.origin, path, text) for text in forms),
+        *(documents.c.parsed_title.icontains(text, autoescape=True) for text in forms if by_title),
+        *(
+            _holds(documents.c.fields, documents.c.fields["title"].as_string(), text)
+            for text in forms
+            if by_title
+        ),
     )
+
+
+def _holds(column: ColumnElement[Any], part: ColumnElement[str], text: str) -> ColumnElement[bool]:
+    """Whether a part of a JSON column has the text. A look at the raw JSON spares most rows their parsing."""
+    longest = max(re.split(r'[/"\\]', text), key=len)
+    return cast(column, Text).icontains(longest, autoescape=True) & part.icontains(text, autoescape=True)
+
+
+def _whole(store: DataStore) -> ColumnElement[bool]:
+    """With a bound on the key, SQLite reads the rows in their order on disk, which is much quicker."""
+    return (documents.c.store == store.key) & (documents.c.key > 0)
 
 
 def _quoted_and_unchanged(

@@ -138,7 +138,7 @@ def _open(data: bytes, passwords: tuple[str, ...]) -> tuple[pdfium.PdfDocument, 
             return pdfium.PdfDocument(data, password), password
         except pdfium.PdfiumError as error:
             if b"%PDF-" not in data[:1024]:
-                message = "The content is not a PDF. Give it the extension or mime_type of its real format."
+                message = "The content is not a PDF. Give it the extension of its real format."
             elif error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
                 continue
             elif error.err_code == pdfium.raw.FPDF_ERR_SECURITY:
