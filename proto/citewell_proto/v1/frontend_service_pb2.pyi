@@ -395,7 +395,7 @@ class GetStoreStatusRequest(_message.Message):
     def __init__(self, name: _Optional[str] = ...) -> None: ...
 
 class StoreStatus(_message.Message):
-    __slots__ = ("document_count", "chunk_count", "embedding_backlog", "importing", "failure_count", "failures", "partly_read", "out_of_date_count", "sources", "skipped_count", "skipped", "no_readers_count", "no_readers")
+    __slots__ = ("document_count", "chunk_count", "embedding_backlog", "importing", "failure_count", "failures", "partly_read", "out_of_date_count", "sources", "skipped_count", "skipped", "no_readers_count", "no_readers", "flagged_pin_count")
     class Problem(_message.Message):
         __slots__ = ("file", "cause", "kind", "source")
         FILE_FIELD_NUMBER: _ClassVar[int]
@@ -468,6 +468,7 @@ class StoreStatus(_message.Message):
     SKIPPED_FIELD_NUMBER: _ClassVar[int]
     NO_READERS_COUNT_FIELD_NUMBER: _ClassVar[int]
     NO_READERS_FIELD_NUMBER: _ClassVar[int]
+    FLAGGED_PIN_COUNT_FIELD_NUMBER: _ClassVar[int]
     document_count: int
     chunk_count: int
     embedding_backlog: int
@@ -481,7 +482,8 @@ class StoreStatus(_message.Message):
     skipped: _containers.RepeatedCompositeFieldContainer[StoreStatus.Problem]
     no_readers_count: int
     no_readers: _containers.RepeatedCompositeFieldContainer[StoreStatus.Problem]
-    def __init__(self, document_count: _Optional[int] = ..., chunk_count: _Optional[int] = ..., embedding_backlog: _Optional[int] = ..., importing: _Optional[bool] = ..., failure_count: _Optional[int] = ..., failures: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., partly_read: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., out_of_date_count: _Optional[int] = ..., sources: _Optional[_Iterable[_Union[StoreStatus.Source, _Mapping]]] = ..., skipped_count: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., no_readers_count: _Optional[int] = ..., no_readers: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ...) -> None: ...
+    flagged_pin_count: int
+    def __init__(self, document_count: _Optional[int] = ..., chunk_count: _Optional[int] = ..., embedding_backlog: _Optional[int] = ..., importing: _Optional[bool] = ..., failure_count: _Optional[int] = ..., failures: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., partly_read: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., out_of_date_count: _Optional[int] = ..., sources: _Optional[_Iterable[_Union[StoreStatus.Source, _Mapping]]] = ..., skipped_count: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., no_readers_count: _Optional[int] = ..., no_readers: _Optional[_Iterable[_Union[StoreStatus.Problem, _Mapping]]] = ..., flagged_pin_count: _Optional[int] = ...) -> None: ...
 
 class ListMissedQueriesRequest(_message.Message):
     __slots__ = ("parent", "page_size")

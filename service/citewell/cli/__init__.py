@@ -19,11 +19,13 @@ from citewell.cli.insights import insights, questions
 from citewell.cli.maintenance import backup, reindex, restore
 from citewell.cli.mcp import mcp
 from citewell.cli.models import models
+from citewell.cli.pins import pins
 from citewell.cli.search import search
 from citewell.cli.serve import serve
 from citewell.cli.sources import sources
 from citewell.cli.status import status
 from citewell.cli.stores import stores
+from citewell.cli.synonyms import synonyms
 from citewell.cli.worker import worker
 from citewell_indexer.errors import CitewellError
 
@@ -52,7 +54,7 @@ def citewell() -> None:
 
 
 _EVERYDAY = index, search, serve, sources, mcp, status, keys, users, access, audit, evaluate, models
-_FOR_ADMINS = stores, documents, engines, insights, questions
+_FOR_ADMINS = stores, documents, engines, insights, questions, pins, synonyms
 for _command in (*_EVERYDAY, *_FOR_ADMINS, reindex, backup, restore, worker):
     citewell.add_command(_command)
 

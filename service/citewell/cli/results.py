@@ -32,6 +32,8 @@ def print_results(found: SearchResults, *, explain: bool = False) -> None:
     if isinstance(found.summary, Skipped):
         out.print(text(found.summary.text))
     elif found.summary:
+        if found.pinned:
+            out.print("Pinned by an admin:", style="dim")
         print_summary(found.summary.claims)
     if explain:
         out.print()
@@ -49,6 +51,16 @@ def print_results(found: SearchResults, *, explain: bool = False) -> None:
             )
         for line in hit_lines(result.hit) if explain else ():
             out.print(text(f"    {line}", "green"), soft_wrap=True)
+    # A pinned answer may cite a document that is no result.
+    references = found.summary.references if isinstance(found.summary, Summary) else ()
+    for at, reference in list(enumerate(references))[len(found.results) :]:
+        document = reference.document
+        link = short_name(cited_link(document, at, claims) or document.link)
+        out.print()
+        out.print(
+            text(f"[{at + 1}] {document.title or document.id}", "cyan") + text(f"  {link}", "dim"),
+            soft_wrap=True,
+        )
     if found.total > len(found.results):
         out.print(f"\n{len(found.results)} of {found.total:,} results. Use --limit to see more.", style="dim")
 

@@ -23,16 +23,24 @@ def status(store_id: str | None, as_json: bool, **flags: Any) -> None:
     """Show the data stores, their embedding backlogs, their sources' runs, and what failed."""
     from citewell.app.admin.data_stores import list_data_stores
     from citewell.app.admin.status import store_status, worker_slots
+    from citewell.app.conversation.pins import count_flagged
 
     with open_installation(flags, create=False) as installation:
         ids = [store_id] if store_id else [store.id for store in list_data_stores(installation)]
         slots = worker_slots(installation)
         states = [store_status(installation, own, 10_000 if as_json else 20) for own in ids]
+        flagged = {own: count_flagged(installation, own) for own in ids}
     if as_json:
-        described = {"stores": list(map(status_json, states)), "worker_processes": slots}
+        stores = [status_json(state) | {"flagged_pins": flagged[state.store.id]} for state in states]
+        described = {"stores": stores, "worker_processes": slots}
         click.echo(json_text(described))
     else:
         print_status(states)
+        for own, count in flagged.items():
+            if count:
+                click.echo(
+                    f"Pinned answers to check in {own}: {count:,}. Run `citewell pins list --store {own}`."
+                )
         if slots:
             click.echo(f"Workers offer {slots:,} parsing processes.")
 

@@ -11,6 +11,7 @@ from citewell.api.wire import names
 from citewell.api.wire.documents import read_submission, stored_document, write_readers
 from citewell.api.wire.paging import count, make_token, read_offset
 from citewell.app.admin import status
+from citewell.app.conversation.pins import count_flagged
 from citewell.app.documents import inventory, sources, uploads
 from citewell_indexer.connectors.files.access_files import read_readers
 from citewell_indexer.domain.acl import in_words
@@ -104,6 +105,7 @@ def get_store_status(call: Call, request: pb.GetStoreStatusRequest) -> pb.StoreS
         partly_read=[{"file": file, "cause": cause} for file, cause in state.gaps],
         out_of_date_count=state.out_of_date,
         sources=map(_source_message, state.sources),
+        flagged_pin_count=count_flagged(call.installation, state.store.id),
         skipped_count=state.skipped_count,
         skipped=map(problem, state.skipped),
         no_readers_count=state.closed_count,

@@ -1,5 +1,6 @@
 """Controls, and the serving config that switches them on."""
 
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
@@ -81,6 +82,37 @@ def activate_controls(installation: Installation, owner: Target, ids: Mapping[st
                 )
         kept = [control.id for control in listed(controls) if control.rule.kind not in ids]
         serving.activate(connection, owner, [*kept, *(one for own in ids.values() for one in own)])
+
+
+def get_synonyms(installation: Installation, owner: Target, control_id: str) -> Control:
+    with installation.database.read() as connection:
+        return _get_synonyms(_controls(connection, owner), owner, control_id)
+
+
+def put_synonyms(installation: Installation, owner: Target, control_id: str, terms: Sequence[str]) -> Control:
+    """Switched on. With no `control_id` it is a new group."""
+    synonyms = tuple(dict.fromkeys(filter(None, map(str.strip, terms))))
+    if not 2 <= len(synonyms) <= _MAX_SYNONYMS:
+        raise InvalidArgumentError(f"A group of synonyms needs 2 to {_MAX_SYNONYMS} different terms.")
+    with installation.database.write() as connection:
+        controls = _controls(connection, owner)
+        new = Control(f"synonyms-{secrets.token_hex(3)}", Rule("synonyms", synonyms[0][:100]))
+        control = _get_synonyms(controls, owner, control_id) if control_id else new
+        others = [own for own in listed(controls) if own.id != control.id]
+        if sum(own.rule.kind == "synonyms" for own in others) >= (most := _MOST_ACTIVE["synonyms"]):
+            raise FailedPreconditionError(f"{owner} has {most} groups of synonyms. Remove one first.")
+        control = replace(control, rule=replace(control.rule, synonyms=synonyms), active=True)
+        _put(connection, owner, control, lambda _: None)
+        serving.activate(connection, owner, [*(own.id for own in others), control.id])
+    return control
+
+
+def _get_synonyms(controls: Sequence[Control], owner: Target, control_id: str) -> Control:
+    if found := [own for own in controls if own.id == control_id and own.rule.kind == "synonyms"]:
+        return found[0]
+    raise NotFoundError(
+        f"{owner} has no synonyms {quoted(control_id)}. `citewell synonyms list` shows the ids."
+    )
 
 
 def check_controls_survive(connection: Connection, old: DataStore, new: DataStore) -> None:

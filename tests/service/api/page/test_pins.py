@@ -34,7 +34,7 @@ def test_an_admin_picks_an_answer_and_is_told_when_its_source_changes(visit, sit
     edited = {"name": f"{branch(store)}/documents/travel", **markdown(TRAVEL.replace("north", "south"))}
     site.documents.update_document({"document": edited})
     page.get_by_role("link", name="Admin").click()
-    page.get_by_role("link", name="Pinned answers").click()
+    page.get_by_role("link", name="1 pinned answer to check").click()
     expect(page.get_by_text("Its source has changed.")).to_be_visible()
     page.get_by_role("button", name="It still holds").click()
     expect(page.get_by_text("Its source has changed.")).to_have_count(0)

@@ -38,6 +38,7 @@ function card(store, status) {
     embeddingBacklog = 0,
     importing,
     outOfDateCount,
+    flaggedPinCount,
     sources = [],
   } = status;
   const title = el(
@@ -75,6 +76,16 @@ function card(store, status) {
     sources.map((source) => sourceEntry(store, source)),
     outOfDateCount > 0 &&
       el("p", { class: "note" }, `${counted(outOfDateCount, "document")} out of date. Mend what failed.`),
+    flaggedPinCount > 0 &&
+      el(
+        "p",
+        { class: "note" },
+        linkTo(
+          { ...FRESH, view: "pins", store: store.id },
+          {},
+          `${counted(flaggedPinCount, "pinned answer")} to check`,
+        ),
+      ),
     problemLists(store, status),
   );
 }
