@@ -87,6 +87,7 @@ def test_a_row_far_down_a_spreadsheet_opens_under_its_column_names(visit, site):
     rows[700] = "Zermatt,Skis <b>,410"
     store = site.create_store({"s": content("\n".join(["City,Extras,Limit", *rows]), "text/csv")})
     page = visit(site, address_of(store, "Zermatt limit"), **LOOKS["phone"])
+    assert "410\nTown 701" in page.locator(".snippet").inner_text()
     for link in "#results h3 a", "#turns .sources a":
         page.locator(link).tap()
         page.reload()
@@ -100,6 +101,17 @@ def test_a_row_far_down_a_spreadsheet_opens_under_its_column_names(visit, site):
         page.keyboard.press("Escape")
     page.go_back()
     expect(page.locator("#source th")).to_have_count(3)
+    assert_usable(page)
+
+
+def test_a_row_that_is_too_wide_keeps_its_citation_in_view_and_is_spelt_out(visit, site):
+    lines = ["City," + ",".join(f"Quarter{n}" for n in range(9)), "Bern" + ",1" * 9, "Zug" + ",2" * 8 + ",77"]
+    store = site.create_store({"s": content("\n".join(lines), "text/csv")})
+    page = visit(site, address_of(store, "Zug"), **LOOKS["phone"])
+    expect(page.locator(".reply a.marker").last).to_be_in_viewport(ratio=0.9)
+    page.locator(".reply a.marker").last.tap()
+    expect(page.locator("#source dl")).to_contain_text("Quarter877")
+    expect(page.locator("#source dd").first).to_be_in_viewport(ratio=1)
     assert_usable(page)
 
 

@@ -4,6 +4,7 @@ import { el } from "./dom.js";
 
 const CELL_END = /(?<=^| )\|(?= |$)/;
 const [SHORT_CELL, LONG_CELL] = [16, 40]; // Characters. The one is never wrapped, and the other gets room.
+const ROOM_ABOVE_MARK = 12; // Pixels. The pane opens with the mark a third of the way down.
 const spanOf = ({ start = 0, end }) => [start, end];
 
 /** `passage` is as GetPassage gives it. Spans may overlap each other and the headings; the first is the main one. */
@@ -73,6 +74,22 @@ export function marked(passage, spans) {
     at = Math.min(end, limit);
   }
   return el("div", { class: "excerpt" }, blocks, prose(at, limit));
+}
+
+/** Call it once the excerpt is in `pane`. A cited row that is too wide to be seen is spelt out below itself. */
+export function fitTables(pane) {
+  for (const head of pane.querySelectorAll("thead")) {
+    head.classList.toggle("stays", head.offsetHeight < pane.clientHeight / 3 - ROOM_ABOVE_MARK);
+  }
+  const row = pane.querySelector("tr.cited:has(mark.main)");
+  const table = row?.closest("table");
+  const names = table && [...table.tHead.rows].at(-1)?.cells;
+  if (!names || table.offsetWidth <= pane.clientWidth) return;
+  const fields = [...row.cells].map(
+    ({ textContent: value }, at) =>
+      value && [el("dt", {}, names[at]?.textContent), el("dd", { dir: "auto" }, value)],
+  );
+  row.after(el("tr", { class: "spelt-out" }, el("td", { colspan: row.cells.length }, el("dl", {}, fields))));
 }
 
 const columnName = (content) => (content[0] ? el("th", { scope: "col" }, content) : el("td"));

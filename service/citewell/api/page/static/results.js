@@ -156,13 +156,26 @@ function result({ id, document }, evidence) {
     el(
       "p",
       { class: "quiet" },
-      dotted([place, evidence.page && `Page ${evidence.page}`, author, date?.slice(0, 10)]),
+      dotted([
+        place,
+        evidence.page && `Page ${evidence.page}`,
+        author,
+        date && el("time", {}, date.slice(0, 10)),
+      ]),
     ),
     snippet?.snippet_status === "SUCCESS" &&
       !(fields.length && addsNothing) &&
-      el("p", { dir: "auto" }, highlighted(snippet.snippet)),
+      el("p", { dir: "auto", class: "snippet" }, highlighted(withRowBreaks(snippet.snippet, evidence.text))),
     el("p", { class: "quiet" }, labels),
   );
+}
+
+/** A snippet is on one line, where a table's rows run into each other. `text` is what it was made from. */
+function withRowBreaks(snippet, text = "") {
+  if (!text.includes(" | ")) return snippet;
+  const gaps = text.match(/\s+/g);
+  if (snippet.startsWith("... ") && !text.startsWith("... ")) gaps.unshift(" ");
+  return snippet.replaceAll(" ", () => (gaps.shift()?.includes("\n") ? "\n" : " "));
 }
 
 /** A snippet is escaped text with <b> around its matches. It is taken apart here, and never parsed as HTML. */

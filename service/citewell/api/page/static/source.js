@@ -2,7 +2,7 @@
 
 import { call, fullName } from "./api.js";
 import { byId, dotted, el, fill, notes, problem, shortFields, skeleton, webUrl } from "./dom.js";
-import { marked } from "./excerpt.js";
+import { fitTables, marked } from "./excerpt.js";
 import { go, inPlace, linkTo } from "./state.js";
 
 const [CONTEXT, MOST_CONTEXT] = [1200, 100_000];
@@ -86,6 +86,7 @@ function frame(title, details, ...body) {
     body,
   );
   fill(pane, el("div", { class: "head" }, el("h2", { dir: "auto" }, title), closer, details), text);
+  fitTables(text);
   text.scrollTop = markTop() + (place ?? -text.clientHeight / 3);
   if (hadFocus) pane.focus({ preventScroll: true });
 }
