@@ -108,4 +108,6 @@ def _with_turn(call: Call, event: UserEvent, about: pb.Feedback.ConversationInfo
             # Its text must not outlive a source that there is no room to name.
             answer = (turn.answer or "")[:MAX_ANSWER] if len(mentions) <= MAX_DOCUMENTS else ""
             return replace(event, query=turn.question, answer=answer, mentions=mentions[:MAX_DOCUMENTS])
-    raise NotFoundError("feedback.conversation_info names no turn of the session. GetSession lists them.")
+    raise NotFoundError("feedback.conversation_info names no turn of the session.").with_remedy(
+        "GetSession lists them."
+    )

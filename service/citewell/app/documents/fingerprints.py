@@ -13,6 +13,7 @@ from citewell_indexer.text.spans import Span
 
 FINGERPRINT = re.compile(r"[0-9a-f]{20}")
 _VERSION_DIGITS, _WORDS_DIGITS = 8, 12
+_LONG = 100  # Characters.
 _MOST_HASHED = 50_000_000  # Characters, in the search for one span.
 
 
@@ -26,13 +27,16 @@ def find_again(
 ) -> Span | None:
     """The nearest place that has the words, given all the chunks.
 
-    It must end a sentence and start a word, or else "12" would be found in "120".
+    It must end a sentence and start a word, or else "12" would be found in "120". A long snippet is cut
+    short, so that may start a sentence and end a word instead.
     """
     text, length = "".join(chunk.text for chunk in chunks), span.end - span.start
     sentences = [sentence for chunk in chunks for sentence in chunk.sentences]
     openings = {sentence.start for sentence in sentences}
     starts = (sentence.end - length for sentence in sentences)
     possible = [start for start in starts if start in openings or (start > 0 and text[start - 1].isspace())]
+    if length >= _LONG:
+        possible += [start for start in openings if text[start + length : start + length + 1].isspace()]
     possible.sort(key=lambda start: abs(start - span.start))
     for start in possible[: _MOST_HASHED // max(length, 1)]:
         if _hash(secret, document, text[start : start + length], _WORDS_DIGITS) == wanted[_VERSION_DIGITS:]:

@@ -154,9 +154,8 @@ def _checked(installation: Installation, event: UserEvent) -> UserEvent:
     now, days = datetime.now(UTC), installation.settings.event_days
     if event.time and event.time < start_of_period(days):
         raise InvalidArgumentError(
-            f"event_time is {event.time:%Y-%m-%d}, and events are kept for {days} days. Leave it out, or "
-            "have an admin raise CITEWELL_EVENT_DAYS."
-        )
+            f"event_time is {event.time:%Y-%m-%d}, and events are kept for {days} days. Leave it out."
+        ).with_remedy("Or raise CITEWELL_EVENT_DAYS.")
     return replace(event, time=min(event.time or now, now))
 
 
