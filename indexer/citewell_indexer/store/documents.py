@@ -345,7 +345,7 @@ def _is_named_with(word: str, by_title: bool) -> ColumnElement[bool]:
 
 def _holds(column: ColumnElement[Any], part: ColumnElement[str], text: str) -> ColumnElement[bool]:
     """Whether a part of a JSON column has the text. A look at the raw JSON spares most rows their parsing."""
-    longest = max(re.split(r'[/"\\]', text), key=len)
+    longest = max(re.split(r'[/"\\\x00-\x1f]', text), key=len)
     return cast(column, Text).icontains(longest, autoescape=True) & part.icontains(text, autoescape=True)
 
 
