@@ -23,6 +23,7 @@ from citewell_indexer.domain.documents import Document
 from citewell_indexer.domain.operations import Failure, Operation, OperationKind
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import CitewellError, InvalidArgumentError, NotFoundError, quoted
+from citewell_indexer.ingest.files import document_id
 from citewell_indexer.store import data_stores, documents, events, operations, searches
 from citewell_indexer.store.events import CLICK, FEEDBACK, SEARCH, DocumentName, Event, Selection
 from citewell_indexer.store.searches import DAY, Outcome, Search
@@ -255,26 +256,34 @@ def _find_documents(
                 by_store[store_id].append(mention)
         for store_id, mentions in sorted(by_store.items()):
             if store := reached.get(store_id) or data_stores.find(connection, store_id):
-                for mention, document in _look_up(connection, store, mentions):
-                    if is_readable(document, caller):
+                for start in range(0, len(mentions), _NAMES_AT_ONCE):
+                    some = mentions[start : start + _NAMES_AT_ONCE]
+                    for mention, document in _readable(connection, caller, store, some).items():
                         found.setdefault((target, mention), DocumentName(store.key, document.id))
     return found
 
 
-def _look_up(
-    connection: Connection, store: DataStore, mentions: Sequence[Mention]
-) -> Iterator[tuple[Mention, Document]]:
-    for start in range(0, len(mentions), _NAMES_AT_ONCE):
-        some = mentions[start : start + _NAMES_AT_ONCE]
-        by_id = documents.by_ids(connection, store, {mention.id for mention in some if mention.id})
-        # A result's link may lead to a section.
-        uris = {uri for own in some if own.uri for uri in (own.uri, own.uri.partition("#")[0]) if uri}
-        linked = documents.named(connection, store, "", uris) if uris else []
+def _readable(
+    connection: Connection, caller: Caller, store: DataStore, mentions: Sequence[Mention]
+) -> dict[Mention, Document]:
+    """A closed document takes the same steps as a missing one."""
+    # A result's link may lead to a section. A file's id comes from its URI, and any other URI takes a scan.
+    pages = {mention: mention.uri.partition("#")[0] for mention in mentions if mention.uri}
+    ids = {mention: mention.id or document_id(pages[mention]) for mention in mentions}
+    by_id = documents.by_ids(connection, store, set(ids.values()))
+    found = {
+        mention: by_id[own]
+        for mention, own in ids.items()
+        if own in by_id and is_readable(by_id[own], caller)
+    }
+    rest = {mention: (mention.uri, page) for mention, page in pages.items() if mention not in found}
+    if uris := {uri for both in rest.values() for uri in both if uri}:
+        linked = (own for own in documents.named(connection, store, "", uris) if is_readable(own, caller))
         by_uri = {uri: document for document in linked for uri in (document.uri, document.origin.link) if uri}
-        for mention in some:
-            page = mention.uri.partition("#")[0]
-            if document := by_id.get(mention.id) or by_uri.get(mention.uri) or by_uri.get(page):
-                yield mention, document
+        found |= {
+            mention: by_uri[uri] for mention, both in rest.items() for uri in both[::-1] if uri in by_uri
+        }
+    return found
 
 
 def _hold(connection: Connection, names: Iterable[DocumentName]) -> set[DocumentName]:
