@@ -1,6 +1,7 @@
 """Writes the audit log, and the record of searches. Searches are queued, so that none waits for the disk."""
 
 import logging
+import re
 import threading
 import time
 from collections import defaultdict, deque
@@ -23,6 +24,7 @@ _MOST_QUEUED = 100_000
 _MOST_REMEMBERED = 100_000  # Documents that are known to be marked as found today.
 _MAX_TEXT = 1000
 _IDS_AT_ONCE = 5000
+_GAP = re.compile(r"[\s\0\uffff]+")  # PostgreSQL would need escapes for the two that are no spaces.
 
 Found = tuple[int, int, str]  # A document's key, its store's key, and its id.
 
@@ -104,4 +106,4 @@ class AuditLog:
 
 def plain_query(query: str) -> str:
     """As it is kept and counted. Case and spacing make no difference."""
-    return " ".join(without_secrets(query).replace("\0", " ").lower().split())[: searches.MAX_QUERY]
+    return " ".join(_GAP.split(without_secrets(query).lower())).strip()[: searches.MAX_QUERY]
