@@ -131,7 +131,9 @@ def test_a_store_counts_the_searches_of_its_engines_and_tells_what_has_been_answ
 def test_a_pinned_answer_is_an_answer_though_nothing_is_found(server, store):
     question = "Where do okapis live?"
     server.call(
-        "CreatePinnedAnswer", parent=store, pinned_answer={"questions": [question], "text": "In Congo."}
+        "CreatePinnedAnswer",
+        parent=store,
+        pinned_answer={"questions": [question], "written_answer": "In Congo."},
     )
     server.summary(store, question)
     server.call("AnswerQuery", serving_config=config(store), query={"text": question})
