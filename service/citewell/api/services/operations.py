@@ -95,7 +95,8 @@ def operation_message(call: Call, parent: names.Name, operation: Operation) -> p
         elif message.done:
             pack(message.response, response)
 
-    samples = [Status(code=Code.Value(code), message=text) for code, text in operation.failure_samples]
+    # Not a list, since the samples of a recrawl have codes of their own.
+    samples = (Status(code=Code.Value(code), message=text) for code, text in operation.failure_samples)
     match operation.kind:
         case OperationKind.IMPORT_DOCUMENTS:
             message.name = f"{name.branch}/operations/{operation.id}"
