@@ -1,5 +1,6 @@
 """Documents. Every write also appends to the change log."""
 
+import json
 import re
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -15,6 +16,7 @@ from sqlalchemy import (
     Connection,
     Text,
     bindparam,
+    case,
     cast,
     delete,
     exists,
@@ -346,7 +348,11 @@ def _is_named_with(word: str, by_title: bool) -> ColumnElement[bool]:
 def _holds(column: ColumnElement[Any], part: ColumnElement[str], text: str) -> ColumnElement[bool]:
     """Whether a part of a JSON column has the text. A look at the raw JSON spares most rows their parsing."""
     longest = max(re.split(r'[/"\\\x00-\x1f]', text), key=len)
-    return cast(column, Text).icontains(longest, autoescape=True) & part.icontains(text, autoescape=True)
+    raw, spellings = cast(column, Text), sorted({longest, json.dumps(longest)[1:-1]})  # It may be escaped.
+    # PostgreSQL refuses to take any part of JSON that has a NUL.
+    readable = case((raw.contains("\\u0000", autoescape=True), ""), else_=part)
+    may_hold = or_(*(raw.icontains(spelling, autoescape=True) for spelling in spellings))
+    return may_hold & readable.icontains(text, autoescape=True)
 
 
 def _whole(store: DataStore) -> ColumnElement[bool]:

@@ -86,7 +86,13 @@ def test_documents_are_found_by_any_part_of_their_name(server, tmp_path):
     for name in names:
         (tmp_path / name).write_text("Text.")
     index(server.installation, "named", tmp_path)
-    upload(server, store := store_name("named"), "Ärger/休暇.md", b"# Holiday plan\n\nText.")
+    upload(
+        server,
+        store := store_name("named"),
+        "Ärger/休暇.md",
+        b"# Holiday plan\n\nText.",
+        document={"struct_data": {"note": "holiday\0"}},
+    )
 
     def found(query):
         return [own.path.rpartition("/")[2] for own in listed(server, store, query=query).documents]
