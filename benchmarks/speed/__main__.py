@@ -15,10 +15,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from rank_bm25 import BM25Okapi
-from tests.servers.opensearch import opensearch_nodes
 
 from benchmarks.speed import corpus, floor, opensearch, ours, report, vectors
 from benchmarks.speed.timing import latencies, resident_megabytes, throughputs, warm
+from tests.helpers.servers.opensearch import opensearch_nodes
 
 PARTS = ("peers", "scale", "pages", "embedding", "hybrid")
 _TIMED, _CONCURRENT, _FOR_BM25 = 2000, 3000, 30
