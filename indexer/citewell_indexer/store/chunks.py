@@ -4,24 +4,27 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, Row, bindparam, func, insert, literal_column, select
+from sqlalchemy import Connection, bindparam, func, insert, or_, select
 
 from citewell_indexer.domain.documents import Chunk, ChunkKey, Sentence, TableHeader
+from citewell_indexer.store.lookups import Lookup
 from citewell_indexer.store.tables import chunks
 from citewell_indexer.text.spans import Kind
 
 _KINDS = tuple(Kind)
-# Twice as quick as its constructor, and a search makes hundreds.
-_sentence = partial(tuple.__new__, Sentence)
+# Twice as quick as their constructors, and a search makes hundreds.
+_sentence, _key = partial(tuple.__new__, Sentence), partial(tuple.__new__, ChunkKey)
 _INSERT = insert(chunks)
 _OF_DOCUMENTS = select(chunks).where(chunks.c.document.in_(bindparam("documents", expanding=True)))
-_ORDINALS = 1 << 28  # More than a document can have.
-# The two plain lists let SQLite use the primary key. A pair is one number, which is quicker to bind.
-_BY_KEYS = _OF_DOCUMENTS.where(
-    chunks.c.ordinal.in_(bindparam("ordinals", expanding=True)),
-    (chunks.c.document * literal_column(str(_ORDINALS), BigInteger) + chunks.c.ordinal).in_(
-        bindparam("keys", expanding=True)
-    ),
+_BY_KEYS = Lookup(
+    lambda numbers: select(chunks).where(
+        or_(
+            *(
+                (chunks.c.document == document) & (chunks.c.ordinal == ordinal)
+                for document, ordinal in zip(numbers[::2], numbers[1::2], strict=True)
+            )
+        )
+    )
 )
 
 
@@ -33,16 +36,8 @@ def add(connection: Connection, new: Mapping[int, Sequence[Chunk]]) -> None:
 
 def by_keys(connection: Connection, keys: Collection[ChunkKey]) -> dict[ChunkKey, Chunk]:
     """Those of the chunks that exist."""
-    if not keys:
-        return {}
-    documents, ordinals = zip(*keys, strict=True)
-    wanted = {
-        "documents": list(set(documents)),
-        "ordinals": list(set(ordinals)),
-        "keys": [document * _ORDINALS + ordinal for document, ordinal in keys],
-    }
-    rows = connection.execute(_BY_KEYS, wanted).all()
-    return {ChunkKey(row.document, row.ordinal): _chunk(row) for row in rows}
+    rows = _BY_KEYS.rows(connection, [number for key in keys for number in key])
+    return {_key(row[:2]): _chunk(row) for row in rows}
 
 
 def of_documents(connection: Connection, documents: Collection[int]) -> dict[int, list[Chunk]]:
@@ -70,23 +65,11 @@ def _row(document: int, chunk: Chunk) -> dict[str, Any]:
     return row
 
 
-def _chunk(row: Row[Any]) -> Chunk:
+def _chunk(row: Sequence[Any]) -> Chunk:
+    _, ordinal, offset, text, stored, headings, prefix, header, paragraph = row
     sentences = [
-        _sentence((start, end, page, _KINDS[kind], opens_block))
-        for start, end, page, kind, opens_block in row.sentences
+        _sentence((start, end, page, _KINDS[kind], opens)) for start, end, page, kind, opens in stored
     ]
-    header = row.table_header and TableHeader(*row.table_header)
-    headings, anchor = row.headings, ""
-    if headings and isinstance(headings[-1], list):
-        headings, (anchor,) = headings[:-1], headings[-1]
-    return Chunk(
-        row.ordinal,
-        row.start,
-        row.text,
-        tuple(sentences),
-        tuple(headings),
-        row.prefix,
-        header,
-        row.paragraph,
-        anchor,
-    )
+    anchor = headings.pop()[0] if headings and isinstance(headings[-1], list) else ""
+    header = header and TableHeader(*header)
+    return Chunk(ordinal, offset, text, tuple(sentences), tuple(headings), prefix, header, paragraph, anchor)

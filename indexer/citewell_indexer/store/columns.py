@@ -1,12 +1,10 @@
 """Column types that hold the same values in SQLite and in PostgreSQL."""
 
 import re
-from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any
 
 import sqlalchemy
-from sqlalchemy import JSON, BigInteger, DateTime, Dialect, Integer, TypeDecorator
+from sqlalchemy import BigInteger, DateTime, Dialect, Integer, TypeDecorator
 
 _ESCAPE = "\uffff"  # Unicode keeps it for a program's own use.
 _ESCAPED = re.compile(f"{_ESCAPE}(.)")
@@ -23,20 +21,6 @@ class UtcTime(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
-
-
-class DecodedJson(TypeDecorator[Any]):
-    """Reads a JSON column as the value that it stands for."""
-
-    impl = JSON
-    cache_ok = True
-
-    def __init__(self, decode: Callable[[Any], Any]) -> None:
-        super().__init__()
-        self.decode = decode
-
-    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
-        return self.decode(value)
 
 
 class _AnyText(TypeDecorator[str]):

@@ -24,12 +24,11 @@ from sqlalchemy import (
     insert,
     or_,
     select,
-    type_coerce,
     update,
 )
 
 from citewell_indexer.domain import front_matter
-from citewell_indexer.domain.acl import AccessMap, Acl
+from citewell_indexer.domain.acl import AccessMap, Acl, acl_of
 from citewell_indexer.domain.documents import Document, Gaps, Origin, Prepared, Submission
 from citewell_indexer.domain.front_matter import FrontMatter
 from citewell_indexer.domain.schema import Fields, Schema
@@ -47,24 +46,18 @@ from citewell_indexer.store import (
     searches,
 )
 from citewell_indexer.store.changes import Change
-from citewell_indexer.store.columns import DecodedJson
+from citewell_indexer.store.lookups import Lookup
 from citewell_indexer.store.tables import changes as log
 from citewell_indexer.store.tables import documents, embeddings, originals
 from citewell_indexer.uris import MEMBER
 
 _BATCH = 500
-_DECODED = {
-    "readers": DecodedJson(lambda readers: readers and tuple(map(tuple, readers))),
-    "origin": DecodedJson(lambda origin: Origin(*origin or ())),
-    "gaps": DecodedJson(lambda gaps: gaps and Gaps(*gaps)),
-}
-# Each field of a Document is read from the column of its name, so a row is the constructor's arguments.
-_COLUMNS = [documents.c[field.name] for field in fields(Document) if not field.kw_only]
-_IN_STORE = select(
-    *(type_coerce(column, _DECODED.get(column.name, column.type)) for column in _COLUMNS)
-).where(documents.c.store == bindparam("store"))
+_NO_ORIGIN = Origin()
+_NAMES = [field.name for field in fields(Document) if not field.kw_only]  # Each is that of a column too.
+_COLUMNS = select(*(documents.c[name] for name in _NAMES))
+_IN_STORE = _COLUMNS.where(documents.c.store == bindparam("store"))
 _BY_IDS = _IN_STORE.where(documents.c.id.in_(bindparam("ids", expanding=True)))
-_BY_KEYS = _IN_STORE.where(documents.c.key.in_(bindparam("keys", expanding=True)))
+_BY_KEYS = Lookup(lambda keys: _COLUMNS.add_columns(documents.c.store).where(documents.c.key.in_(keys)))
 _LINK, _FOLDER, _NAME = (
     documents.c.origin[Origin._fields.index(part)].as_string() for part in ("link", "folder", "name")
 )
@@ -225,8 +218,8 @@ def named(
 
 def by_keys(connection: Connection, store: DataStore, keys: Collection[int]) -> dict[int, Document]:
     """Those of the documents that still exist."""
-    rows = connection.execute(_BY_KEYS, {"store": store.key, "keys": list(keys)}).all()
-    return {document.key: document for document in _documents(store, rows)}
+    rows = _BY_KEYS.rows(connection, list(keys))
+    return {row[0]: _document(store, row) for row in rows if row.pop() == store.key}
 
 
 def page(connection: Connection, store: DataStore, after: str, limit: int) -> list[Document]:
@@ -439,7 +432,17 @@ def _readers(own: Acl | None, uri: str, access: AccessMap | None) -> dict[str, A
 
 
 def _documents(store: DataStore, rows: Iterable[Sequence[Any]]) -> list[Document]:
-    return [Document(*row, store=store) for row in rows]
+    return [_document(store, row) for row in rows]
+
+
+def _document(store: DataStore, row: Sequence[Any]) -> Document:
+    document = object.__new__(Document)  # A frozen dataclass's constructor takes three times as long.
+    values = vars(document)
+    values.update(zip(_NAMES, row, strict=True), store=store)
+    origin, gaps = values["origin"], values["gaps"]
+    values["readers"], values["gaps"] = acl_of(values["readers"]), gaps and Gaps(*gaps)
+    values["origin"] = Origin(*origin) if origin else _NO_ORIGIN
+    return document
 
 
 def missing(store: DataStore, document_id: str) -> NotFoundError:

@@ -57,6 +57,12 @@ class Prefilter:
         """Every variant that has one of the stems is among them."""
         found = hyphenated(text) if self._may_be_hyphenated(text, language) else []
         found += dotted(text) if "." in text else ()
+        if language == "en":
+            found = [
+                own
+                for own in found
+                if not own.form.isascii() or own.form.lower().encode().startswith(self._openings)
+            ]
         found += figures(text) if self._numbers else ()
         return found
 

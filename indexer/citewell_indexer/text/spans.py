@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 from typing import NamedTuple
 
 
 class Span(NamedTuple):
     start: int
     end: int
+
+
+new_span = partial(tuple.__new__, Span)  # From a pair. It is twice as quick as the constructor.
 
 
 class Kind(IntEnum):

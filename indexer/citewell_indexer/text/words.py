@@ -10,7 +10,7 @@ from typing import NamedTuple
 import regex
 from icu4py.breakers import WordBreaker
 
-from citewell_indexer.text.spans import Span
+from citewell_indexer.text.spans import Span, new_span
 
 # Longer runs are hashes or encoded data. Their start is enough to find them.
 MAX_WORD_LENGTH = 128
@@ -49,7 +49,7 @@ class Variant(NamedTuple):
 
 def word_spans(text: str) -> list[Span]:
     if text.isascii():
-        return [Span(*match.span()) for match in ASCII_WORD.finditer(text)]
+        return list(map(new_span, map(re.Match.span, ASCII_WORD.finditer(text))))
     spans = []
     for match in _WORD.finditer(text):
         start = match.start()

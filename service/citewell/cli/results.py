@@ -13,7 +13,8 @@ from citewell.answers.extract.snippets import Snippet
 from citewell.answers.summary.citations import Claim, cited_link, marked_text
 from citewell.answers.summary.selection import Skipped, Summary
 from citewell.app.query.promotions import Links
-from citewell.app.query.search import Result, SearchResults
+from citewell.app.query.results import Result
+from citewell.app.query.search import SearchResults
 from citewell.cli.explain import hit_lines, search_lines
 from citewell.cli.terminal import out, text
 from citewell_indexer.text.spans import Kind

@@ -2,7 +2,9 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
@@ -37,6 +39,7 @@ _UNDERCOUNTED = (
     f"Of the results that share no word with the query, only those of the nearest {MOST_BY_MEANING:,} chunks "
     "are counted, so choosing a facet may show more than its count."
 )
+_counters = ThreadPoolExecutor(64, "facets")  # Threads start as they are needed, one for a search.
 
 
 class ChunksPerHit(NamedTuple):
@@ -51,10 +54,10 @@ class ChunksPerHit(NamedTuple):
 class Page:
     hits: tuple[Hit, ...]
     total: int
-    facets: tuple[Facet, ...]
+    facets: Callable[[], tuple[Facet, ...]]  # Waits for them, since they are counted beside other work.
     queries: dict[str, Query]  # As each store read it.
     complete: bool  # False if an index named something that SQL does not hold.
-    warnings: tuple[str, ...] = ()
+    warnings: Sequence[str] = ()  # Whole once the facets are.
 
 
 def find_page(
@@ -70,17 +73,33 @@ def find_page(
     """With no `chunks_per_hit`, the results are chunks."""
     selection.check_size()
     resolver = partial(_resolver, [view for view, _ in sources], selection)
+    warnings: list[str] = []
     searches = [
         _StoreSearch(
-            connection, view, semantic, resolver(view), text, selection, controls, chunks_per_hit, earlier
+            connection,
+            view,
+            semantic,
+            resolver(view),
+            text,
+            selection,
+            controls,
+            chunks_per_hit,
+            earlier,
+            warnings,
         )
         for view, semantic in sources
     ]
     # Any store may fill the page, so each of several is ranked from its top.
     skipped = window.start if len(searches) == 1 else 0
     found = [search.place(range(skipped, window.stop)) for search in searches]
+    # An engine needs no GIL, so it can count while this thread reads the hits and makes their snippets.
+    facets = (
+        _counters.submit(copy_context().run, _facets, searches, selection).result
+        if selection.facets
+        else tuple
+    )
     tagged = [[(own, search) for own in placed] for (placed, _), search in zip(found, searches, strict=True)]
-    merged = heapq.merge(*tagged, key=lambda pair: pair[0].place)
+    merged = heapq.merge(*tagged, key=lambda pair: pair[0].place) if tagged[1:] else tagged[0]
     page = list(islice(merged, window.start - skipped, window.stop - skipped))
 
     hits: dict[Any, Hit] = {}
@@ -89,18 +108,17 @@ def find_page(
         if own := [placed for placed, owner in page if owner is search]:
             read = search.read(own, leaders)
             hits |= search.explained(own, read) if selection.explain else read
-    facets = _facets(searches, selection) if selection.facets else []
     return Page(
         tuple(hits[placed.key] for placed, _ in page if placed.key in hits),
         sum(total for _, total in found),
-        tuple(facets),
+        facets,
         {search.retriever.view.store.id: search.retriever.query.spelt_out() for search in searches},
         complete=len(hits) == len(page),
-        warnings=tuple(dict.fromkeys(warning for search in searches for warning in search.warnings)),
+        warnings=warnings,
     )
 
 
-def _facets(searches: Sequence["_StoreSearch"], selection: Selection) -> list[Facet]:
+def _facets(searches: Sequence["_StoreSearch"], selection: Selection) -> tuple[Facet, ...]:
     @cache  # Facets that differ only in what they list share their counts.
     def counts(spec: FacetSpec) -> Counts:
         total: Counts = Counter()
@@ -111,7 +129,7 @@ def _facets(searches: Sequence["_StoreSearch"], selection: Selection) -> list[Fa
     def counted(spec: FacetSpec) -> FacetSpec:
         return FacetSpec(spec.key, intervals=spec.intervals, excluded_filter_keys=selection.left_out(spec))
 
-    return [facet_of(spec, counts(counted(spec))) for spec in selection.facets]
+    return tuple(facet_of(spec, counts(counted(spec))) for spec in selection.facets)
 
 
 def _resolver(views: Sequence[View], selection: Selection, view: View) -> FieldResolver:
@@ -142,11 +160,12 @@ class _StoreSearch:
         controls: Sequence[Control],
         chunks_per_hit: ChunksPerHit | None,
         earlier: Context,
+        warnings: list[str],
     ) -> None:
         self._resolver, self._selection, self._chunks_per_hit = resolver, selection, chunks_per_hit
         self._store_spec = selection.stores.get(view.store.id, StoreSpec())
         self._view = view
-        self.warnings: list[str] = []
+        self.warnings = warnings
         self._boosts: list[CompiledBoost] = [
             *(compile_boost(boost, resolver, f"boost_spec[{n}]") for n, boost in enumerate(selection.boosts)),
             *(

@@ -1,7 +1,9 @@
 """Scores a hit's sentences with no model call. It is cheap enough for every result."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
+from operator import itemgetter
 from typing import NamedTuple
 
 from citewell.answers.extract.hits import AnyHit
@@ -10,6 +12,7 @@ from citewell.answers.extract.passages import is_finished
 from citewell.answers.forms import has_number, wants_number
 from citewell.answers.questions import is_question
 from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Sentence
+from citewell_indexer.engines.protocol import KeywordQuery
 from citewell_indexer.text.spans import Kind
 from citewell_indexer.text.words import words
 
@@ -40,66 +43,72 @@ class ScoredSentence(NamedTuple):
         return self.chunk.sentences[self.position]
 
 
+_new_scored = partial(tuple.__new__, ScoredSentence)  # Twice as quick as its constructor.
+_SCORE = itemgetter(2)
+
+
 def score_sentences(matcher: Matcher, hit: AnyHit) -> list[ScoredSentence]:
     """The sentences that have to do with the query, best first."""
-    matches = [matcher.sentences(chunk, hit.document.language) for chunk in hit.chunks]
+    language = hit.document.language
+    matches = [matcher.sentences(chunk, language) for chunk in hit.chunks]
     # A word that is all over the document does not tell its sentences apart.
-    spread = [t for found in matches for own in found if own is not NO_MATCH for t in own.terms | own.alike]
+    spread = [term for found in matches for own in found.values() for term in own.terms | own.alike]
     weights = list(matcher.query.weights)
     for term in set(spread):
         weights[term] /= 1 + 0.3 * math.log(spread.count(term))
-    scored = [
-        sentence
-        for chunk, found in zip(hit.chunks, matches, strict=True)
-        for sentence in _score_chunk(matcher, hit, chunk, found, weights)
-    ]
-    return sorted(scored, key=lambda sentence: (-sentence.score, sentence.chunk.ordinal, sentence.position))
+    scored: list[ScoredSentence] = []
+    for chunk, found in sorted(zip(hit.chunks, matches, strict=True), key=lambda pair: pair[0].ordinal):
+        scored += _score_chunk(matcher, hit, chunk, found, weights)
+    scored.sort(key=_SCORE, reverse=True)
+    return scored
 
 
 def _score_chunk(
-    matcher: Matcher, hit: AnyHit, chunk: Chunk, matches: Sequence[Match], weights: Sequence[float]
-) -> Iterator[ScoredSentence]:
-    query, language = matcher.query, hit.document.language
-    headings = matcher.terms(" ".join([hit.document.title[:MAX_HEADING_LENGTH], *chunk.headings]), language)
-    anywhere = headings.union(*[match.terms for match in matches])
+    matcher: Matcher, hit: AnyHit, chunk: Chunk, matches: Mapping[int, Match], weights: Sequence[float]
+) -> list[ScoredSentence]:
+    query, language, title = matcher.query, hit.document.language, hit.document.title[:MAX_HEADING_LENGTH]
+    headings = matcher.terms(" ".join([title, *chunk.headings]), language)
+    anywhere = headings.union(*[match.terms for match in matches.values()])
     similarity = hit.similarities.get(chunk.ordinal)
     related = similarity is not None and similarity >= _RELATED_SIMILARITY
-    needs_number = wants_number(query.text)
+    needs_number, total, scored = wants_number(query.text), sum(weights), []
 
     lead = previous = NO_TERMS
     header = matcher.terms(chunk.table_header.text, language) if chunk.table_header else NO_TERMS
-    for index, (sentence, match) in enumerate(zip(chunk.sentences, matches, strict=True)):
-        if match is NO_MATCH and not (lead or header or related):
+    for index, sentence in enumerate(chunk.sentences):
+        if index not in matches and not (lead or header or related):
             previous = NO_TERMS
             continue
-        text = chunk.slice(sentence.start, sentence.end)
-        leads = sentence.kind in _LEADING or is_question(text)
-        above = NO_TERMS if leads else lead | header if sentence.kind is Kind.TABLE_ROW else lead
-        if match.terms or match.exact or above or related:
+        match, (start, end, _, kind, opens_block) = matches.get(index, NO_MATCH), sentence
+        terms, _, exact, alike = match
+        text = chunk.text[start - chunk.start : end - chunk.start]
+        leads = kind in _LEADING or is_question(text)
+        above = NO_TERMS if leads else lead | header if header and kind is Kind.TABLE_ROW else lead
+        if terms or exact or above or related:
             found = 0.0
-            for term in anywhere | above | match.alike:
-                if term in match.terms or term in match.alike:
+            for term in anywhere | above | alike if above or alike else anywhere:
+                if term in terms or term in alike:
                     count = 1.0
                 elif term in above:
                     count = _IN_LEAD
                 elif term in headings:
                     count = _IN_HEADINGS
                 else:
-                    count = _IN_PREVIOUS if term in previous and not sentence.opens_block else _IN_CHUNK
+                    count = _IN_PREVIOUS if term in previous and not opens_block else _IN_CHUNK
                 found += weights[term] * count
-            score = _score(matcher, match, found / sum(weights))
+            score = _score(query.keywords, match, found / total)
             if similarity is not None:
                 score += _MEANING * (min(1.0, max(0.0, 0.75 * similarity)) - score)
             score *= _A_LEAD if leads else _A_FRAGMENT if _is_fragment(sentence, text, match) else 1.0
             score *= _NO_NUMBER if needs_number and not has_number(text) else 1.0
-            yield ScoredSentence(chunk, index, score, bool(lead) and not match.terms)
-        header = match.terms if sentence.kind is Kind.TABLE_HEADER else header
-        lead = match.terms if leads else NO_TERMS
-        previous = match.terms
+            scored.append(_new_scored((chunk, index, score, bool(lead) and not terms)))
+        header = terms if kind is Kind.TABLE_HEADER else header
+        lead = terms if leads else NO_TERMS
+        previous = terms
+    return scored
 
 
-def _score(matcher: Matcher, match: Match, share: float) -> float:
-    keywords = matcher.query.keywords
+def _score(keywords: KeywordQuery, match: Match, share: float) -> float:
     order = match.pairs / (len(keywords.terms) - 1) if len(keywords.terms) > 1 else share
     score = (1 - _ORDER) * share + _ORDER * order
     if keywords.phrases or keywords.identifiers:

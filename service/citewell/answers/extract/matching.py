@@ -1,9 +1,11 @@
 """Finds a query's words in a text, by the same rule as the index."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection
-from functools import cached_property, lru_cache
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache, partial
+from itertools import islice, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from citewell.search.query import Query
@@ -13,12 +15,22 @@ from citewell_indexer.text.analysis import Stem, indexed_stems, text_stems, vari
 from citewell_indexer.text.compounds import COMPOUNDING
 from citewell_indexer.text.prefilter import Prefilter
 from citewell_indexer.text.spans import Span
-from citewell_indexer.text.words import fold, folded_words, has_other_letters, word_spans, words
+from citewell_indexer.text.words import (
+    ASCII_WORD,
+    MAX_WORD_LENGTH,
+    fold,
+    folded_words,
+    has_other_letters,
+    word_spans,
+    words,
+)
 
 Terms = frozenset[int]  # Indexes into the query's terms.
 _Mark = tuple[int, int, Terms]  # A word's start and end, and what it matches.
 NO_TERMS: Terms = frozenset()
 _GRAM = 4
+_END = itemgetter(1)
+_BETWEEN = "\n\n"  # No word or figure runs across it.
 
 _indexed_stems = lru_cache(1 << 14)(indexed_stems)
 
@@ -30,6 +42,7 @@ class Match(NamedTuple):
     alike: Terms  # The terms of which most is there, as in a compound or an irregular form.
 
 
+_new_match = partial(tuple.__new__, Match)  # Twice as quick as its constructor.
 NO_MATCH = Match(NO_TERMS, 0, False, NO_TERMS)
 
 
@@ -50,10 +63,21 @@ class Matcher:
         self._by_word: defaultdict[str, dict[str, Terms]] = defaultdict(dict)
         self._by_text: dict[tuple[str, str], list[_Mark]] = {}
         self._grams: dict[int, list[str]] | None = None
+        self._prefilter = Prefilter(stem for term in terms for stem in term.stems)
 
-    @cached_property
-    def _prefilter(self) -> Prefilter:
-        return Prefilter(stem for term in self.query.keywords.terms for stem in term.stems)
+    def scan(self, texts: Iterable[str]) -> None:
+        """Looks English texts up in one pass, which for a page of results is far quicker than one each."""
+        plain = [text for text in dict.fromkeys(texts) if not has_other_letters(text)]
+        marks, first, offset = self._find_marks(_BETWEEN.join(plain), "en") if plain else [], 0, 0
+        for text in plain:
+            limit = offset + len(text)
+            last = bisect_left(marks, (limit,), first)
+            self._by_text[text, "en"] = [
+                (start - offset, end - offset, terms)
+                for start, end, terms in marks[first:last]
+                if end <= limit
+            ]
+            first, offset = last, limit + len(_BETWEEN)
 
     def terms(self, text: str, language: str) -> Terms:
         found = NO_TERMS.union(*[mark[2] for mark in self._marks(text, language)]) if text else NO_TERMS
@@ -62,21 +86,22 @@ class Matcher:
     def match(self, text: str, language: str) -> Match:
         return self._match(text, self._marks(text, language), language)
 
-    def sentences(self, chunk: Chunk, language: str) -> list[Match]:
-        """A match for each."""
-        marks, matches = self._marks(chunk.text, language), []
-        first = last = 0
+    def sentences(self, chunk: Chunk, language: str) -> dict[int, Match]:
+        """By position. Those that have nothing of the query may be left out."""
+        marks, sentences = self._marks(chunk.text, language), chunk.sentences
         # English writes its compounds apart, and its stemmer misses little.
         needs_words = language == "en" and not self._phrases
-        for start, end, *_ in chunk.sentences:
-            start, end = start - chunk.start, end - chunk.start
-            while last < len(marks) and marks[last][0] < end:
-                last += 1
-            if first == last and needs_words:
-                matches.append(NO_MATCH)
-            else:
-                matches.append(self._match(chunk.text, marks[first:last], language, slice(start, end)))
-            first = last
+        matches, first, position = {}, 0, 0
+        while first < len(marks) if needs_words else position < len(sentences):
+            if needs_words:
+                position = bisect_right(sentences, marks[first][0] + chunk.start, position, key=_END)
+                if position == len(sentences):
+                    break
+            sentence = sentences[position]
+            part = slice(sentence.start - chunk.start, sentence.end - chunk.start)
+            last = bisect_left(marks, (part.stop,), first)
+            matches[position] = self._match(chunk.text, marks[first:last], language, part)
+            first, position = last, position + 1
         return matches
 
     def highlights(self, chunk: Chunk, span: Span, language: str) -> list[Span]:
@@ -134,14 +159,16 @@ class Matcher:
 
     def _match(self, text: str, marks: list[_Mark], language: str, part: slice = slice(None)) -> Match:
         terms, pairs = marks[0][2] if marks else NO_TERMS, set()
-        for (_, end, these), (start, _, those) in pairwise(marks):
+        for (_, end, these), (start, _, those) in pairwise(marks) if len(marks) > 1 else ():
             terms |= those
             for term in these:
                 if term + 1 in those and term not in pairs and len(words(text[end:start])) <= 2:
                     pairs.add(term)
         exact = bool(self._phrases and _phrase_spans(text[part], self._phrases))
         terms = terms if exact or terms & self._admitting else NO_TERMS
-        return Match(terms, len(pairs), exact, NO_TERMS if language == "en" else self._alike(text[part]))
+        return _new_match(
+            (terms, len(pairs), exact, NO_TERMS if language == "en" else self._alike(text[part]))
+        )
 
     def _alike(self, text: str) -> Terms:
         if self._grams is None:
@@ -155,10 +182,8 @@ class Matcher:
 
 def _phrase_spans(text: str, phrases: Collection[Phrase]) -> list[tuple[Span, Phrase]]:
     if not has_other_letters(text):
-        # Most texts lack a word of each, and then need not be cut into words.
-        lower = text.lower()
-        if not (phrases := [phrase for phrase in phrases if _may_have(lower, phrase)]):
-            return []
+        lower = text.encode("ascii", "replace").decode().lower()
+        return [(span, phrase) for phrase in phrases for span in _places(lower, phrase)]
     folded = folded_words(text)
     places = [
         (first, phrase)
@@ -171,12 +196,15 @@ def _phrase_spans(text: str, phrases: Collection[Phrase]) -> list[tuple[Span, Ph
     return [(Span(spans[first].start, spans[first + len(own) - 1].end), own) for first, own in places]
 
 
-def _may_have(lower: str, phrase: Phrase) -> bool:
-    """A text that only says "airfoil" has the letters of "air foil", but not the phrase."""
-    if not all(word in lower for word in phrase):
-        return False
-    first = phrase[0]
-    return len(phrase) == 1 or not first.isalnum() or lower.count(first) > lower.count(first + phrase[1])
+def _places(lower: str, phrase: Phrase) -> Iterator[Span]:
+    """In ASCII, without cutting the whole text into words."""
+    start = lower.find(phrase[0]) if phrase[-1] in lower else -1
+    while start >= 0:
+        if not (start and lower[start - 1].isalnum()):
+            found = list(islice(ASCII_WORD.finditer(lower, start), len(phrase)))
+            if tuple([word[0][:MAX_WORD_LENGTH] for word in found]) == phrase:
+                yield Span(start, found[-1].end())
+        start = lower.find(phrase[0], start + 1)
 
 
 def _grams(term: Term) -> list[str]:

@@ -2,8 +2,7 @@
 
 import html
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from typing import NamedTuple
 
 from citewell.answers.extract.lexical import ScoredSentence
 from citewell.answers.extract.matching import Matcher
@@ -12,12 +11,12 @@ from citewell_indexer.text.spans import Kind, Span, trim
 from citewell_indexer.text.words import word_spans
 
 _SHORTEST, _LONGEST = 110, 260
-_EDGE = 8
+_OPENING, _CLOSING = "\0", "\1"  # They stand for the edges of a highlight, while white space is made plain.
+_NEAR = 8
 _LEAD_IN = 60  # Characters before the first match, when a sentence has to be cut.
 
 
-@dataclass(frozen=True)
-class Snippet:
+class Snippet(NamedTuple):
     span: Span
     text: str
     highlights: tuple[Span, ...]  # Offsets in `text`.
@@ -28,15 +27,22 @@ class Snippet:
 
     def pieces(self) -> list[tuple[str, bool]]:
         """The text on one line, as runs that are highlighted or not."""
-        edges = [0, *(edge for span in self.highlights for edge in span), len(self.text)]
-        runs = [self.text[start:end] for start, end in pairwise(edges)]
-        runs[0] = "... " * self.cut_before + runs[0]
-        runs[-1] += " ..." * self.cut_after
-        return [(" ".join(f"<{run}>".split())[1:-1], index % 2 == 1) for index, run in enumerate(runs)]
+        return [(run, at % 2 == 1) for at, run in enumerate(self._line(_OPENING, _OPENING).split(_OPENING))]
 
     def html(self) -> str:
-        escaped = ((html.escape(run), marked) for run, marked in self.pieces())
-        return "".join(f"<b>{run}</b>" if marked else run for run, marked in escaped)
+        return html.escape(self._line(_OPENING, _CLOSING)).replace(_OPENING, "<b>").replace(_CLOSING, "</b>")
+
+    def _line(self, opening: str, closing: str) -> str:
+        text, runs, place = (
+            self.text.replace(_OPENING, " ").replace(_CLOSING, " "),
+            ["... " * self.cut_before],
+            0,
+        )
+        for start, end in self.highlights:
+            runs += text[place:start], opening, text[start:end], closing
+            place = end
+        runs += text[place:], " ..." * self.cut_after
+        return " ".join("".join(runs).split())
 
 
 def make_snippet(
@@ -68,13 +74,13 @@ def _cut(chunk: Chunk, span: Span, marks: list[Span], page: int | None) -> Snipp
     text = chunk.slice(*span)
     start, end = 0, len(text)
     if end > _LONGEST:
+        matched = [(a, b, text[a:b].lower()) for a, b in marks]
 
-        def worth(opening: int) -> tuple[int, int]:
-            shown = {text[a:b].lower() for a, b in marks if opening <= a and b <= opening + _LONGEST}
-            return sum(map(len, shown)), -opening
+        def worth(opening: int) -> int:
+            return len("".join({word for a, b, word in matched if opening <= a and b <= opening + _LONGEST}))
 
-        openings = [min(max(0, mark.start - _LEAD_IN), end - _LONGEST) for mark in marks]
-        start = max([0, *openings], key=worth)
+        openings = {min(a - _LEAD_IN, end - _LONGEST) for a, _ in marks if a > _LEAD_IN}
+        start = max([0, *sorted(openings)], key=worth)
         start, end = trim(text, *_whole_words(text, start, start + _LONGEST))
         for sentence in chunk.sentences:
             if (
@@ -92,16 +98,14 @@ def _cut(chunk: Chunk, span: Span, marks: list[Span], page: int | None) -> Snipp
 def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
     """Narrows a stretch to whole words, unless one word is all there is."""
     # No word holds a space, so only the words around each edge need to be found.
-    first = _words_between(text, start, start + _EDGE, start, end) if start else []
-    last = _words_between(text, end - _EDGE, end, start, end) if end < len(text) else []
+    first = _words_between(text, start, start + _NEAR, start, end) if start else []
+    last = _words_between(text, end - _NEAR, end, start, end) if end < len(text) else []
     if (start and not first) or (end < len(text) and not last):
         first = last = _words_between(text, start, end, start, end)
-    return first[0].start if first and start else start, last[-1].end if last and end < len(text) else end
+    return first[0][0] if first and start else start, last[-1][1] if last and end < len(text) else end
 
 
-def _words_between(text: str, low: int, high: int, start: int, end: int) -> list[Span]:
+def _words_between(text: str, low: int, high: int, start: int, end: int) -> list[tuple[int, int]]:
     """The words near `low` to `high` that lie within `start` to `end`."""
     low, high = text.rfind(" ", 0, low) + 1, text.find(" ", high) % (len(text) + 1)
-    return [
-        Span(low + a, low + b) for a, b in word_spans(text[low:high]) if start <= low + a and low + b <= end
-    ]
+    return [(low + a, low + b) for a, b in word_spans(text[low:high]) if start <= low + a and low + b <= end]

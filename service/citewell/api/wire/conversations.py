@@ -9,7 +9,8 @@ from citewell.api.wire.search_response import search_response
 from citewell.api.wire.sessions import WITHDRAWN
 from citewell.app.conversation.sessions import Opening
 from citewell.app.installation import Warn
-from citewell.app.query.search import Result, SearchResults
+from citewell.app.query.results import Result
+from citewell.app.query.search import SearchResults
 from citewell_indexer.store.sessions import Session, Turn
 from citewell_proto.v1 import conversation_pb2 as pb
 from citewell_proto.v1.search_service_pb2 import SearchRequest, SearchResponse

@@ -1,9 +1,12 @@
 """Document messages."""
 
 import json
+from collections.abc import Mapping
+from typing import Any
 
 from google.protobuf.field_mask_pb2 import FieldMask
 from google.protobuf.json_format import MessageToDict
+from google.protobuf.struct_pb2 import Struct
 
 from citewell.access.callers import Caller
 from citewell.api.wire.names import SCHEMA_ID, Name
@@ -61,8 +64,22 @@ def write_document(message: pb.Document, name: Name, document: Document, fields:
     message.id, message.parent_document_id = document.id, document.parent_id
     _mark_out_of_date(message, document)
     if fields is not None:
-        message.struct_data.SetInParent()
-        message.struct_data.update(fields)
+        write_struct(message.struct_data, fields)
+
+
+def write_struct(message: Struct, values: Mapping[str, Any]) -> None:
+    """As `update` does, in half the time for the text and the lists of objects that a result is made of."""
+    message.SetInParent()
+    fields = message.fields
+    for name, value in values.items():
+        if type(value) is str:
+            fields[name].string_value = value
+        elif type(value) is list and value and all(type(item) is dict for item in value):
+            items = fields[name].list_value.values
+            for item in value:
+                write_struct(items.add().struct_value, item)
+        else:
+            message[name] = value
 
 
 def stored_document(caller: Caller, name: Name, document: Document, data: bytes | None = None) -> pb.Document:

@@ -12,7 +12,8 @@ from citewell.api.wire.search_request import read_search
 from citewell.app.conversation.answer import AnswerRequest
 from citewell.app.conversation.sessions import history_of
 from citewell.app.documents.fingerprints import fingerprint
-from citewell.app.query.search import Result, check_query
+from citewell.app.query.results import Result
+from citewell.app.query.search import check_query
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.domain.documents import Document
 from citewell_indexer.errors import InvalidArgumentError

@@ -10,10 +10,11 @@ from citewell.answers.summary.citations import byte_spans, cited_link, marked_te
 from citewell.answers.summary.selection import Skipped, Summary
 from citewell.api.wire import names
 from citewell.api.wire.controls import promotion_message
-from citewell.api.wire.documents import write_chunk, write_document
+from citewell.api.wire.documents import write_chunk, write_document, write_struct
 from citewell.api.wire.names import Name
 from citewell.api.wire.selection import interval_message
-from citewell.app.query.search import Result, SearchResults
+from citewell.app.query.results import Result
+from citewell.app.query.search import SearchResults
 from citewell_indexer.domain.documents import Chunk
 from citewell_proto.v1 import document_pb2
 from citewell_proto.v1.search_service_pb2 import SearchResponse
@@ -43,22 +44,21 @@ def search_response(name: Name, found: SearchResults) -> SearchResponse:
     for result in found.results:
         document = result.hit.document
         message = response.results.add(id=document.id)
-        derived = _derived_data(spec, result)
         if spec.chunk_results:
             _write_chunk_result(message.chunk, name, result)
-            if derived:
-                message.chunk.derived_struct_data.update(derived)
+            if derived := _derived_data(spec, result):
+                write_struct(message.chunk.derived_struct_data, derived)
         else:
             write_document(message.document, name, document, document.shown_fields)
-            labels = {
-                "title": document.title,
-                "link": result.link,
-                "file_name": document.upload_path,
-                "author": document.author,
-                "date": document.date,
-            }
-            message.document.derived_struct_data.SetInParent()
-            message.document.derived_struct_data.update({k: v for k, v in labels.items() if v} | derived)
+            labels = (
+                ("title", document.title),
+                ("link", result.link),
+                ("file_name", document.upload_path),
+                ("author", document.author),
+                ("date", document.date),
+            )
+            derived = {key: value for key, value in labels if value} | _derived_data(spec, result)
+            write_struct(message.document.derived_struct_data, derived)
     if isinstance(found.summary, Skipped):
         reasons = [reason.name for reason in found.summary.reasons]
         response.summary.CopyFrom(

@@ -4,15 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from sqlalchemy import Connection
-
 from citewell.access.callers import Caller
-from citewell.answers.extract.extracts import Segment, choose_answers, choose_segments
-from citewell.answers.extract.lexical import score_sentences
-from citewell.answers.extract.matching import Matcher
-from citewell.answers.extract.passages import Passage
-from citewell.answers.extract.sections import read_around
-from citewell.answers.extract.snippets import Snippet, make_snippet
 from citewell.answers.forms import subject
 from citewell.answers.generate.protocol import CompletionInfo
 from citewell.answers.questions import Question
@@ -25,21 +17,18 @@ from citewell.app.query.embedding import embed_query
 from citewell.app.query.models import classifier
 from citewell.app.query.pinned import PinnedAnswer, pinned_answer
 from citewell.app.query.promotions import Links, links_of, redirect_of
-from citewell.app.query.reading import stored_sources
+from citewell.app.query.results import Result, extract, with_answers
 from citewell.app.query.rewriting import question_of
 from citewell.app.query.summary import generation_request, write
 from citewell.app.query.views import INDEX_WAIT_SECONDS, fresh_view
 from citewell.search.controls import is_triggered
 from citewell.search.facets import Facet
-from citewell.search.neighbours import Neighbours, find_neighbours
-from citewell.search.pages import ChunksPerHit, Page, find_page
+from citewell.search.pages import ChunksPerHit, find_page
 from citewell.search.request import Selection
-from citewell.search.retrieve import Hit
 from citewell.search.spelling import correct
 from citewell.search.views import View
-from citewell.traffic.trace import fall_back, proceed, stage
+from citewell.traffic.trace import fall_back, proceed, stage, timed
 from citewell_indexer.domain.controls import Control, Target
-from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.domain.stores import Chunking, DataStore
 from citewell_indexer.errors import IndexGoneError, InvalidArgumentError
 from citewell_indexer.models.tokens import BYTES
@@ -73,22 +62,6 @@ class SearchParams:
     earlier: Sequence[str] = ()  # The user's questions before this one, which may be a follow-up.
     takes_pinned: bool = True  # Whether a pinned answer will do for its summary.
     stops_at_redirect: bool = False  # If not, a redirect comes with the results.
-
-
-@dataclass(frozen=True)
-class Result:
-    hit: Hit
-    snippet: Snippet | None
-    answers: tuple[Passage, ...]
-    segments: tuple[Segment, ...]
-    neighbours: Neighbours  # Of a chunk result.
-    source: Source
-
-    @property
-    def link(self) -> str:
-        """To the section of what is shown."""
-        snippet = self.snippet
-        return self.hit.document.link_at(snippet.anchor, snippet.page) if snippet else self.source.link
 
 
 @dataclass(frozen=True)
@@ -143,7 +116,7 @@ def read_question(installation: Installation, request: SearchParams, warn: Warn)
 
 def _find(installation: Installation, request: SearchParams, question: Question, warn: Warn) -> SearchResults:
     stores, controls = what_to_search(installation, request.target, request.selection.stores)
-    request = replace(request, content=_fit_to_stores(request.content, stores, warn))
+    spec = _fit_to_stores(request.content, stores, warn)
     if request.selection.order_by.strip() and request.selection.boosts:
         warn("boost_spec was ignored, since order_by decides the order.")
     views = [fresh_view(installation, store, request.caller, request.timeout) for store in stores]
@@ -154,11 +127,15 @@ def _find(installation: Installation, request: SearchParams, question: Question,
     if request.stops_at_redirect and (redirect_uri := redirect_of(controls)):
         return SearchResults(ContentSpec(), (), 0, None, question, links=Links(redirect_uri))
     text = searched if searched.startswith(".") else subject(searched)  # The dot of ".NET" counts.
-    pinned = None
+    pinned: PinnedAnswer | None = None
+    summary: Summary | Skipped | None = None
     # A follow-up asks more than its own words do.
-    if request.content.summary and request.takes_pinned and not question.context:
+    if spec.summary and request.takes_pinned and not question.context:
         spellings = question.text, searched
         pinned = pinned_answer(installation, spellings, views, request.selection, controls, warn)
+    if spec.summary and not pinned:
+        summary = screen(request.query, spec.summary, classifier(installation, warn))
+    read_count = 0 if (pinned or summary) and not spec.answer_count else _read_count(spec)
     window = range(request.offset, request.offset + request.limit)
     query_vectors = [
         embed_query(installation, view, text, question.earlier, request.timeout, warn) for view in views
@@ -166,34 +143,41 @@ def _find(installation: Installation, request: SearchParams, question: Question,
     for attempt in range(1, _ATTEMPTS + 1):
         proceed()  # Not while it holds a connection.
         with installation.database.read() as connection:
-            sources = list(zip(views, query_vectors, strict=True))
-            chunks_per_hit = _chunks_per_hit(request.content, stores)
-            with stage("retrieve"):
+            with timed("retrieve"):
                 page = find_page(
                     connection,
-                    sources,
+                    list(zip(views, query_vectors, strict=True)),
                     text,
                     request.selection,
                     controls,
                     window,
-                    chunks_per_hit,
+                    _chunks_per_hit(spec, stores),
                     question.earlier,
                 )
             behind = any(view.is_behind for view in views)
             if page.complete or behind or attempt == _ATTEMPTS:
-                if behind or not page.complete:
-                    fall_back("index", warn, CATCHING_UP)
-                for warning in page.warnings:
-                    warn(warning)
-                found = _present(
-                    installation, connection, request, question._replace(text=searched), page, pinned, warn
-                )
-                links, acted = links_of(connection, request.caller, [v.store for v in views], controls)
-                found = replace(found, links=links, control_ids=tuple(control.id for control in acted))
-                return replace(found, corrected_query=corrected)
+                with stage("extract"):
+                    extracts = extract(connection, page, spec, read_count)
+                links, acted = links_of(connection, request.caller, [view.store for view in views], controls)
+                break
             stores = [data_stores.refresh(connection, store) for store in stores]
         views = [fresh_view(installation, s, request.caller, request.timeout, latest=True) for s in stores]
-    raise AssertionError("The last attempt returns.")
+    with timed("retrieve"):
+        facets = page.facets()
+    if behind or not page.complete:
+        fall_back("index", warn, CATCHING_UP)
+    for warning in page.warnings:
+        warn(warning)
+    if any(hit.document.out_of_date for hit in page.hits):
+        warn(OUT_OF_DATE)
+    question = Question(searched, question.earlier)
+    results = with_answers(installation, extracts, question, spec, read_count, warn)
+    if pinned and spec.summary:
+        summary = pinned.as_summary([hit.document for hit in page.hits], spec.summary.result_count)
+    control_ids = tuple(control.id for control in acted)
+    return SearchResults(
+        spec, results, page.total, summary, question, facets, corrected, control_ids, pinned, links
+    )
 
 
 def audit_search(
@@ -258,67 +242,3 @@ def _read_count(spec: ContentSpec) -> int:
 
 def _quotes_text(spec: ContentSpec) -> bool:
     return bool(spec.snippet or spec.answer_count or spec.segment_count or spec.summary)
-
-
-def _present(
-    installation: Installation,
-    connection: Connection,
-    request: SearchParams,
-    question: Question,
-    page: Page,
-    pinned: PinnedAnswer | None,
-    warn: Warn,
-) -> SearchResults:
-    spec, hits = request.content, page.hits
-    if any(hit.document.out_of_date for hit in hits):
-        warn(OUT_OF_DATE)
-    matchers = {store_id: Matcher(query) for store_id, query in page.queries.items()}
-    summary: Summary | Skipped | None = None
-    if spec.summary and pinned:
-        summary = pinned.as_summary([hit.document for hit in hits], spec.summary.result_count)
-    elif spec.summary:
-        summary = screen(request.query, spec.summary, classifier(installation, warn))
-    read_count = 0 if summary and not spec.answer_count else _read_count(spec)
-    read = hits if spec.answer_count else hits[:read_count]
-    with stage("extract"):
-        scored = hits if spec.snippet or spec.segment_count else read
-        sentences = [score_sentences(matchers[hit.document.store.id], hit) for hit in scored]
-        current = (hit for hit in read if not hit.document.out_of_date)
-        texts = read_around(
-            connection, {ChunkKey(h.document.key, c.ordinal): c for h in current for c in h.chunks}
-        )
-    sources = stored_sources(
-        installation, question, read, texts, sentences[: len(read)], matchers, read_count, warn
-    )
-    sources += [Source(hit.with_best_chunk(), ()) for hit in hits[len(read) :]]
-    sentences += [[] for _ in hits[len(scored) :]]
-
-    segments = [
-        choose_segments(hit, found, spec.segment_count) for hit, found in zip(hits, sentences, strict=True)
-    ]
-    if spec.chunk_results:
-        centres = [ChunkKey(hit.document.key, hit.chunks[0].ordinal) for hit in hits]
-    else:
-        centres = [
-            ChunkKey(hit.document.key, segment.chunk.ordinal)
-            for hit, chosen in zip(hits, segments, strict=True)
-            for segment in chosen
-        ]
-    around = find_neighbours(connection, centres, spec.previous, spec.following)
-
-    results = []
-    for hit, found, chosen, source in zip(hits, sentences, segments, sources, strict=True):
-        key, matcher = hit.document.key, matchers[hit.document.store.id]
-        results.append(
-            Result(
-                hit,
-                make_snippet(matcher, found, hit.document.language, bool(hit.similarities))
-                if spec.snippet
-                else None,
-                tuple(choose_answers(source.candidates, spec.answer_count, source.record.ids)),
-                tuple(replace(s, neighbours=around[ChunkKey(key, s.chunk.ordinal)]) for s in chosen),
-                around[ChunkKey(key, hit.chunks[0].ordinal)] if spec.chunk_results else Neighbours(),
-                source,
-            )
-        )
-    return SearchResults(spec, tuple(results), page.total, summary, question, page.facets, pinned=pinned)
