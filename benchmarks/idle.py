@@ -26,7 +26,7 @@ CONTENT = {"mimeType": "text/plain", "rawBytes": base64.b64encode(b"Kettles boil
 
 @contextmanager
 def server(stores: int) -> Iterator[psutil.Process]:
-    command = [sys.executable, "-m", "citewell", "serve", "--profile", "keyword"]
+    command = [sys.executable, "-m", "citewell", "serve", "--workers=1", "--profile", "keyword"]
     command += ["--grpc-port", "0", "--http-port", "0"]
     with (
         tempfile.TemporaryDirectory() as folder,

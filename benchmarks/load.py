@@ -190,7 +190,7 @@ async def slow_llm(reader, writer):
 async def serving(options, texts, **variables):
     with tempfile.TemporaryDirectory() as home:
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "citewell", "serve", "--grpc-port", "0", "--http-port", "0"),
+            *(sys.executable, "-m", "citewell", "serve", "--grpc-port=0", "--http-port=0", "--workers=1"),
             env={"CITEWELL_DATA_DIR": home} | os.environ | variables,
             stdout=asyncio.subprocess.PIPE,
         )

@@ -133,7 +133,7 @@ def cost(installation: Installation, data: RetrievalSet, queries: int) -> Rows:
 
 def memory(profile: str, scratch: Path) -> Rows:
     for cache in ("cold", "warm"):
-        command = [*CITEWELL, "serve", str(EXAMPLES), "--grpc-port=0", "--http-port=0"]
+        command = [*CITEWELL, "serve", str(EXAMPLES), "--grpc-port=0", "--http-port=0", "--workers=1"]
         with subprocess.Popen(
             command, cwd=scratch, env=environment(profile, scratch), stdout=subprocess.PIPE, text=True
         ) as server:

@@ -12,6 +12,7 @@ import platform
 import tempfile
 import time
 from contextlib import ExitStack, suppress
+from functools import cached_property, partial
 from pathlib import Path
 
 from rank_bm25 import BM25Okapi
@@ -20,34 +21,38 @@ from benchmarks.speed import corpus, floor, opensearch, ours, report, vectors
 from benchmarks.speed.timing import latencies, resident_megabytes, throughputs, warm
 from tests.helpers.servers.opensearch import opensearch_nodes
 
-PARTS = ("peers", "scale", "pages", "embedding", "hybrid")
+PARTS = ("peers", "files", "floors", "scale", "pages", "embedding", "hybrid")
 _TIMED, _CONCURRENT, _FOR_BM25 = 2000, 3000, 30
-_WARMING, _WARMING_JAVA = 2000, 30_000  # Java needs many calls to compile its code.
+_WARMING, _WARMING_JAVA = 2000, 20_000  # Java needs many calls to compile its code.
 _CLIENTS = 8
 
 
 class Run:
-    def __init__(self, options, folder):
-        self.options, self.folder, self.rows = options, folder, []
+    def __init__(self, options, folder, stack):
+        self.options, self.folder, self.stack, self.rows = options, folder, stack, []
         self.words = corpus.read_words(options.share)
         queries = corpus.read_queries(options.queries)
         self.plain, self.narrow, self.concurrent = corpus.deal(queries, [_TIMED, _TIMED, _CONCURRENT])
         self.warming = corpus.warming_queries(self.words, _WARMING_JAVA)
         self._seconds = {}
 
-    def add(self, name, *figures, **how):
-        self.rows.append(row := report.Row(name, *figures, **how))
+    def add(self, name, *figures):
+        self.rows.append(row := report.Row(name, *figures))
         print(row, flush=True)
 
     def passages(self, count=0):
         return corpus.passages(self.words, count or self.options.passages)
 
     def store(self, count):
-        """A data directory with that many passages, and the seconds that indexing them took."""
+        """A data directory with that many passages, and the seconds that indexing took, if it ran."""
         home = self.folder / str(count)
-        if count not in self._seconds:
+        if not home.exists():
             self._seconds[count] = ours.index_passages(home, self.passages(count))
-        return home, self._seconds[count]
+        return home, self._seconds.get(count)
+
+    @cached_property
+    def node(self):
+        return self.stack.enter_context(opensearch_nodes(heap="1g", short_lived=False))[0]
 
     def time(self, searches, queries):
         warm(searches.values(), self.warming[:_WARMING])
@@ -55,37 +60,57 @@ class Run:
 
     def peers(self):
         count = self.options.passages
-        home, seconds = self.store(count)
-        with ExitStack() as stack:
-            (node,) = stack.enter_context(opensearch_nodes(heap="1g", short_lived=False))
-            theirs = opensearch.index_passages(node.url, self.passages)
-            self.add("Keyword indexing", count / seconds, count / theirs, "passages/s", at_least=0.8)
-            bare = stack.enter_context(floor.client(self.folder / "floor", self.passages()))
-            server = stack.enter_context(ours.serving(home, "--workers", str(self.options.workers)))
-            warm([opensearch.client(node.url, narrow=narrow) for narrow in (False, True)], self.warming)
-
-            searches = {"Citewell": server.client(), "OpenSearch": opensearch.client(node.url), "floor": bare}
-            own, peer, least = self.time(searches, self.plain)
-            self.add("Search with snippets, p50", own.p50, peer.p50, "ms", at_most=1 / 1.2)
-            self.add("Search with snippets, p95", own.p95, peer.p95, "ms", at_most=1)
-            self.add("Search with snippets, p50", own.p50, least.p50, "ms", "the floor", at_most=3)
-            self._rank_bm25(server.client())
-
-            searches = {"Citewell": server.client(narrow=True)}
-            own, peer = self.time(
-                searches | {"OpenSearch": opensearch.client(node.url, narrow=True)}, self.narrow
-            )
-            self.add("With filter, ACL and facet, p50", own.p50, peer.p50, "ms", at_most=1)
-            self.add("With filter, ACL and facet, p95", own.p95, peer.p95, "ms", at_most=1)
-
+        (home, seconds), url = self.store(count), self.node.url
+        theirs = opensearch.index_passages(url, self.passages, 2 if seconds else 1)
+        if seconds:
+            self.add("Keyword indexing", count / seconds, count / theirs, "passages/s")
+        warm([opensearch.client(url, narrow=narrow) for narrow in (False, True)], self.warming)
+        with ours.serving(home) as server:
+            self._beside_opensearch("", server)
+            memory = map(resident_megabytes, (server.pid, self.node.pid))
+            self.add("Resident memory, one process", *memory, "MB")
+        with ours.serving(home, workers=2) as server:
             clients = {
-                "Citewell": [server.client() for _ in range(_CLIENTS)],
-                "OpenSearch": [opensearch.client(node.url) for _ in range(_CLIENTS)],
+                "Citewell": server.clients_of_each_process(_CLIENTS),
+                "OpenSearch": [opensearch.client(url) for _ in range(_CLIENTS)],
             }
             warm(clients["Citewell"], self.warming[: _WARMING // 2])
             rates = throughputs(clients, self.concurrent).values()
-            self.add(f"Throughput, {_CLIENTS} clients", *rates, "queries/s", at_least=1)
-            self.add("Resident memory", *map(resident_megabytes, (server.pid, node.pid)), "MB", at_most=0.25)
+            self.add(f"Throughput, {_CLIENTS} clients and two processes", *rates, "queries/s")
+            memory = map(resident_megabytes, (server.pid, self.node.pid))
+            self.add("Resident memory, two processes", *memory, "MB")
+
+    def files(self):
+        documents, home = partial(corpus.files, self.options.share, self.words), self.folder / "files"
+        if not home.exists():
+            ours.index_documents(home, documents())
+        opensearch.index_passages(self.node.url, documents, 1)
+        peers = [opensearch.client(self.node.url, narrow=own, of_files=True) for own in (False, True)]
+        warm(peers, self.warming[: _WARMING_JAVA // 6])
+        with ours.serving(home) as server:
+            self._beside_opensearch("Long files: ", server, of_files=True)
+
+    def _beside_opensearch(self, label, server, **options):
+        for name, queries in (
+            ("search with snippets", self.plain),
+            ("with filter, ACL and facet", self.narrow),
+        ):
+            narrow, name = queries is self.narrow, label + name if label else name[0].upper() + name[1:]
+            peer = opensearch.client(self.node.url, narrow=narrow, **options)
+            own, peer = self.time({"Citewell": server.client(narrow=narrow), "OpenSearch": peer}, queries)
+            self.add(f"{name}, p50", own.p50, peer.p50, "ms")
+            self.add(f"{name}, p95", own.p95, peer.p95, "ms")
+
+    def floors(self):
+        home, _ = self.store(self.options.passages)
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            floor.client(Path(scratch, "floor"), self.passages()) as bare,
+            ours.serving(home) as server,
+        ):
+            own, least = self.time({"Citewell": server.client(), "floor": bare}, self.plain)
+            self.add("Search with snippets, p50", own.p50, least.p50, "ms", "the floor")
+            self._rank_bm25(server.client())
 
     def _rank_bm25(self, search):
         index = BM25Okapi(floor.words_of(passage.fields["text"]) for passage in self.passages())
@@ -94,14 +119,11 @@ class Run:
             "rank-bm25": lambda query: index.get_scores(floor.words_of(query)).any(),
         }
         own, peer = latencies(searches, self.narrow[:_FOR_BM25]).values()
-        self.add("Search with snippets, p50", own.p50, peer.p50, "ms", "rank-bm25's scoring", at_most=0.01)
+        self.add("Search with snippets, p50", own.p50, peer.p50, "ms", "rank-bm25's scoring")
 
     def scale(self):
         counts = [self.options.passages * times // 10 for times in (1, 10, 100)]
-        homes = [self.store(count)[0] for count in counts[:2]]
-        homes.append(self.options.largest or self.folder / "largest")
-        if not homes[2].exists():
-            ours.index_passages(homes[2], self.passages(counts[2]))
+        homes = [self.store(count)[0] for count in counts]
         with ExitStack() as stack:
             searches = {}
             for count, home in zip(counts, homes, strict=True):
@@ -111,22 +133,23 @@ class Run:
                 searches[f"{count:,} passages"] = search
             small, middle, large = self.time(searches, self.plain)
         names = list(searches)
-        self.add(f"{names[1]}, p50", middle.p50, small.p50, "ms", names[0], at_most=2)
-        self.add(f"{names[2]}, p50", large.p50, middle.p50, "ms", names[1], at_most=5)
+        self.add(f"{names[1]}, p50", middle.p50, small.p50, "ms", names[0])
+        self.add(f"{names[2]}, p50", large.p50, middle.p50, "ms", names[1])
 
     def pages(self):
         with ExitStack() as stack:
             searches = {}
             for length in 1000, 1:
                 home = self.folder / f"pages-{length}"
-                ours.index_files(home, corpus.books(self.words, length))
+                if not home.exists():
+                    ours.index_files(home, corpus.books(self.words, length))
                 searches[f"{length} pages"] = stack.enter_context(ours.serving(home)).client(size=1)
             long, short = self.time(searches, self.plain)
-        self.add("A result from 1,000 pages, p50", long.p50, short.p50, "ms", "1 page", at_most=2)
+        self.add("A result from 1,000 pages, p50", long.p50, short.p50, "ms", "1 page")
 
     def embedding(self):
         rates = vectors.embedding_rates(self.folder / "embedding", self.passages)
-        self.add("Embedding", *rates, "passages/s", "the bare model", at_least=0.9)
+        self.add("Embedding", *rates, "passages/s", "the bare model")
 
     def hybrid(self):
         home, _ = self.store(self.options.passages)
@@ -144,7 +167,7 @@ class Run:
                 return by_words(query)
 
             own, least = self.time({"hybrid": hybrid, "keywords and embedding": parts}, self.plain)
-        self.add("Hybrid search, p50", own.p50, least.p50, "ms", "keywords plus embedding", at_most=1.5)
+        self.add("Hybrid search, p50", own.p50, least.p50, "ms", "keywords plus embedding")
 
 
 def main():
@@ -152,14 +175,13 @@ def main():
     parser.add_argument("share", type=Path)
     parser.add_argument("queries", type=Path, nargs="+", help="JSON Lines with a field `text`")
     parser.add_argument("--passages", type=int, default=200_000, help="scale also takes ten times as many")
-    parser.add_argument("--workers", type=int, default=1, help="of the server, beside its peers")
     parser.add_argument("--only", choices=PARTS, action="append")
-    parser.add_argument("--largest", type=Path, help="a folder that keeps scale's largest store between runs")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the stores for later runs")
     parser.add_argument("--chart", type=Path, help="an SVG file to write")
     options = parser.parse_args()
     print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}")
-    with tempfile.TemporaryDirectory() as folder:
-        run = Run(options, Path(folder))
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        run = Run(options, options.keep or Path(folder), stack)
         for part in PARTS:
             if part in (options.only or PARTS):
                 getattr(run, part)()

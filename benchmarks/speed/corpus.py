@@ -12,7 +12,7 @@ WORDS = 100
 SHELVES, TEAMS = 20, 100
 READER_GROUPS = ["staff", *(f"team-{n}" for n in range(9))]
 FIRST_YEAR = 2010  # Of the filter, which lets half by.
-_PAGES, _PAGE_WORDS = 10_000, 400
+_PAGES, _PAGE_WORDS, _FILE_WORDS = 10_000, 400, 3000
 _SOURCES = ("dictd/gcide.dict.dz", "dictd/wn.dict.dz", "doc/linux-doc*/Documentation/**/*.rst.gz")
 
 
@@ -37,12 +37,27 @@ def passages(words: list[str], count: int) -> Iterator[Passage]:
     draw = random.Random(0)
     for number in draw.sample(range(count), count):
         start = number * (len(words) - WORDS) // count
-        fields = {
-            "text": " ".join(words[start : start + WORDS]),
-            "shelf": f"shelf-{draw.randrange(SHELVES)}",
-            "year": draw.randrange(FIRST_YEAR - 10, FIRST_YEAR + 10),
-        }
-        yield Passage(f"p{number}", fields, [f"team-{draw.randrange(TEAMS)}", *["staff"] * draw.randrange(2)])
+        yield _labelled(f"p{number}", " ".join(words[start : start + WORDS]), draw)
+
+
+def files(share: Path, words: list[str]) -> Iterator[Passage]:
+    """The same text as long documents: Linux's manual in its own files, and the dictionaries in parts."""
+    draw, paths = random.Random(0), sorted(share.glob(_SOURCES[-1]))
+    manual = [gzip.decompress(path.read_bytes()).decode(errors="replace") for path in paths]
+    end = len(words) - sum(len(text.split()) for text in manual)
+    parts = (words[start : start + _FILE_WORDS] for start in range(0, end, _FILE_WORDS))
+    paragraphs = ((" ".join(own[at : at + WORDS]) for at in range(0, len(own), WORDS)) for own in parts)
+    for number, text in enumerate([*filter(str.strip, manual), *map("\n\n".join, paragraphs)]):
+        yield _labelled(f"f{number}", text, draw)
+
+
+def _labelled(name: str, text: str, draw: random.Random) -> Passage:
+    fields = {
+        "text": text,
+        "shelf": f"shelf-{draw.randrange(SHELVES)}",
+        "year": draw.randrange(FIRST_YEAR - 10, FIRST_YEAR + 10),
+    }
+    return Passage(name, fields, [f"team-{draw.randrange(TEAMS)}", *["staff"] * draw.randrange(2)])
 
 
 def read_queries(paths: list[Path]) -> list[str]:
@@ -72,4 +87,6 @@ def warming_queries(words: list[str], count: int) -> list[str]:
     draw = random.Random(1)
     starts = (draw.randrange(len(words) - WORDS) for _ in range(count))
     runs = ([word for word in words[start : start + 30] if word.isalpha()] for start in starts)
-    return [" ".join(run[: draw.randint(2, 9)]) for run in runs if run]
+    queries = [" ".join(run[: draw.randint(2, 9)]) for run in runs if run]
+    # Every fifth has a slip, as real ones do, so that what spelling loads on first use is loaded.
+    return [query if at % 5 else query[:3] + query[4:] for at, query in enumerate(queries)]

@@ -1,6 +1,5 @@
 """OpenSearch, set up as its manual advises for speed, and called with the leanest client."""
 
-import itertools
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +9,7 @@ from urllib.parse import urlsplit
 
 from benchmarks.speed.corpus import FIRST_YEAR, READER_GROUPS, SHELVES
 
-_BULK_PASSAGES, _BULK_CLIENTS = 2000, 2
+_BULK_CHARACTERS, _BULK_CLIENTS = 1_400_000, 2  # About 2,000 passages.
 _INDEX = {
     "settings": {"number_of_shards": 1, "number_of_replicas": 0, "refresh_interval": -1},
     "mappings": {
@@ -27,14 +26,14 @@ _HIGHLIGHT = {"encoder": "html", "fields": {"text": {"number_of_fragments": 1, "
 _FILTERS = [{"range": {"year": {"gte": FIRST_YEAR}}}, {"terms": {"groups": READER_GROUPS}}]
 
 
-def index_passages(url: str, passages) -> float:
+def index_passages(url: str, passages, runs: int = 2) -> float:
     """Returns the seconds from the first request, already encoded, until all can be searched.
 
-    `passages` makes them. They are indexed twice, and the first time only warms Java up.
+    `passages` makes them. They replace any others, and all runs but the last only warm Java up.
     """
-    _index(url, passages())
-    _once(url, "DELETE", "/passages")
-    seconds = _index(url, passages())
+    for _ in range(runs):
+        _once(url, "DELETE", "/passages?ignore_unavailable=true")
+        seconds = _index(url, passages())
     for action in "_forcemerge?max_num_segments=1", "_refresh", "_flush":
         _once(url, "POST", f"/passages/{action}")
     return seconds
@@ -42,7 +41,7 @@ def index_passages(url: str, passages) -> float:
 
 def _index(url: str, passages) -> float:
     bodies = []
-    while batch := list(itertools.islice(passages, _BULK_PASSAGES)):
+    while batch := _batch(passages):
         pairs = (({"index": {"_id": own.id}}, own.fields | {"groups": own.groups}) for own in batch)
         bodies.append("".join(json.dumps(line) + "\n" for pair in pairs for line in pair).encode())
     _once(url, "PUT", "/passages", json.dumps(_INDEX))
@@ -54,12 +53,22 @@ def _index(url: str, passages) -> float:
     return time.perf_counter() - began
 
 
-def client(url: str, *, narrow: bool = False):
+def _batch(passages) -> list:
+    batch, size = [], 0
+    while size < _BULK_CHARACTERS and (passage := next(passages, None)):
+        batch.append(passage)
+        size += len(passage.fields["text"])
+    return batch
+
+
+def client(url: str, *, narrow: bool = False, of_files: bool = False):
     """A function from a query to its number of hits, with a connection of its own."""
     connection = HTTPConnection(urlsplit(url).netloc)
 
     def search(query):
         body = {"size": 10, "query": {"match": {"text": query}}, "highlight": _HIGHLIGHT}
+        if of_files:  # Citewell does not send a file's whole text either.
+            body["_source"] = {"excludes": ["text"]}
         if narrow:
             body["query"] = {"bool": {"must": body["query"], "filter": _FILTERS}}
             body["aggs"] = {"shelves": {"terms": {"field": "shelf", "size": SHELVES}}}

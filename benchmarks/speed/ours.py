@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import grpc
+import psutil
 
 from benchmarks.speed.corpus import FIRST_YEAR, READER_GROUPS
 from citewell.app.admin.accounts import create_key, set_users
@@ -59,6 +60,21 @@ def index_passages(home: Path, passages) -> float:
         return _index(home, folder, "--data-schema", "document")
 
 
+def index_documents(home: Path, documents) -> None:
+    """Each as a text file, with its fields and readers in a list beside them."""
+    with installed(home) as installation:
+        ensure_store(installation, STORE, print, content_required=True, acl_enabled=True)
+    with tempfile.TemporaryDirectory() as folder:
+        lines = []
+        for document in documents:
+            (path := Path(folder, f"{document.id}.txt")).write_text(
+                document.fields.pop("text"), encoding="utf-8"
+            )
+            lines.append(_line(document, content={"mime_type": "text/plain", "uri": path.as_uri()}))
+        (listing := Path(folder, "files.jsonl")).write_text("\n".join(lines))
+        _index(home, listing, "--data-schema", "document")
+
+
 def index_files(home: Path, texts) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for number, text in enumerate(texts):
@@ -95,13 +111,25 @@ class Server(NamedTuple):
         key = self.reader_key if narrow else self.admin_key
         return partial(_search, partial(call.with_call, metadata=[("x-goog-api-key", key)]), request, channel)
 
+    def clients_of_each_process(self, count: int):
+        """As many for each. The kernel deals connections out by chance, which evens out only for many."""
+        processes = [own := psutil.Process(self.pid), *own.children()]
+        dealt = {process: [] for process in processes}
+        while min(map(len, dealt.values())) < count // len(processes):
+            before = {process: len(process.net_connections()) for process in processes}
+            (search := self.client())("a")
+            dealt[max(processes, key=lambda own: len(own.net_connections()) - before[own])].append(search)
+        return [search for searches in dealt.values() for search in searches[: count // len(processes)]]
+
 
 @contextmanager
-def serving(home: Path, *options, profile: str = "keyword"):
+def serving(home: Path, workers: int = 1, profile: str = "keyword"):
     with installed(home) as installation:
         set_users(installation, {"reader": READER_GROUPS})
         keys = create_key(installation, Role.ADMIN, ""), create_key(installation, Role.SEARCH, "reader")
-    command, variables = _command(home, profile, "serve", "--grpc-port", "0", "--http-port", "0", *options)
+    command, variables = _command(
+        home, profile, "serve", "--grpc-port", "0", "--http-port", "0", f"--workers={workers}"
+    )
     began = time.perf_counter()
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -118,9 +146,11 @@ def _search(call, request, _channel, query):
     return len(reply.results)
 
 
-def _line(passage) -> str:
+def _line(passage, **more) -> str:
     readers = [{"principals": [{"group_id": group} for group in passage.groups]}]
-    return json.dumps({"id": passage.id, "struct_data": passage.fields, "acl_info": {"readers": readers}})
+    return json.dumps(
+        {"id": passage.id, "struct_data": passage.fields, "acl_info": {"readers": readers}} | more
+    )
 
 
 def _command(home: Path, profile: str, *arguments):

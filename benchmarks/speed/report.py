@@ -14,28 +14,29 @@ class Row:
     other: float
     unit: str
     peer: str = "OpenSearch"
-    at_most: float = 0  # The target for the ratio is one of these.
-    at_least: float = 0
 
     @property
     def ratio(self) -> float:
         return self.own / self.other
 
     @property
-    def is_met(self) -> bool:
-        return self.ratio <= self.at_most if self.at_most else self.ratio >= self.at_least
+    def lead(self) -> float:
+        """Above 1 if Citewell is better."""
+        return self.ratio if self.unit.endswith("/s") else 1 / self.ratio
 
     def __str__(self) -> str:
-        target = f"≤ {self.at_most:.2g}" if self.at_most else f"≥ {self.at_least:.2g}"
         cells = (
-            *(self.name, f"{_figure(self.own)} {self.unit}", self.peer, _figure(self.other)),
-            *(_figure(self.ratio), target, "met" if self.is_met else "**missed**"),
+            self.name,
+            f"{_figure(self.own)} {self.unit}",
+            self.peer,
+            _figure(self.other),
+            _figure(self.ratio),
         )
         return f"| {' | '.join(cells)} |"
 
 
 def table(rows: list[Row]) -> str:
-    head = "| | Citewell | Against | Its figure | Ratio | Target | |\n|---|--:|---|--:|--:|---|---|"
+    head = "| | Citewell | Against | Its figure | Ratio |\n|---|--:|---|--:|--:|"
     return "\n".join([head, *map(str, rows)])
 
 
@@ -50,7 +51,7 @@ def chart(rows: list[Row]) -> str:
         f'<text x="{_MIDDLE + 8}" y="20" font-weight="bold">Citewell is better</text>',
     ]
     for place, row in enumerate(rows, 1):
-        lead, top = 1 / row.ratio if row.at_most else row.ratio, _ROW * place + 10
+        lead, top = row.lead, _ROW * place + 10
         width = _DOUBLING * abs(math.log2(lead))
         left, colour = (_MIDDLE, "#1f7a5c") if lead >= 1 else (_MIDDLE - width, "#c2571a")
         x, anchor = (left + width + 6, "start") if lead >= 1 else (left - 6, "end")

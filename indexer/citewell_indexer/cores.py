@@ -4,6 +4,8 @@ import ctypes
 import platform
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 
 def usable_cores() -> int:
@@ -11,6 +13,18 @@ def usable_cores() -> int:
     from loky import cpu_count  # Slow to import, and many commands need no count.
 
     return int(cpu_count())
+
+
+def available_memory() -> int:
+    """In bytes: what the machine has free, or what its container's limit leaves this process."""
+    import psutil
+
+    available = int(psutil.virtual_memory().available)
+    for limit in "memory.max", "memory/memory.limit_in_bytes":  # cgroup v2, and v1.
+        with suppress(OSError, ValueError):
+            allowed = int(Path("/sys/fs/cgroup", limit).read_text())
+            available = min(available, allowed - psutil.Process().memory_info().rss)
+    return available
 
 
 def memory_trimmer(seconds: float = 5) -> Callable[[], None]:

@@ -95,6 +95,7 @@ class Settings(BaseSettings):
     cors_origins: CommaList = ()
     public_url: str | None = None
     rate_limit: PositiveInt | None = None
+    workers: Annotated[int, Field(ge=1, le=256)] | None = None
     read_slots: PositiveInt | None = None
     model_slots: PositiveInt | None = None
     queue_length: NonNegativeInt = 100

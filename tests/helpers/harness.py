@@ -304,6 +304,7 @@ def start(*arguments, cwd, wrapper=(), stderr=subprocess.PIPE, **variables):
         [*wrapper, sys.executable, "-m", "citewell", *map(str, arguments)],
         cwd=cwd,
         env=os.environ
+        | {"CITEWELL_WORKERS": "1"}  # Each further process of a server takes a while to start.
         | {f"CITEWELL_{name.upper()}": value for name, value in backend.items()}
         | {name: str(value) for name, value in variables.items()},
         stdout=subprocess.PIPE,

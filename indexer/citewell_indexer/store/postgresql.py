@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
@@ -25,6 +25,7 @@ _DEFAULTS = {
 _SESSION = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
 # READ COMMITTED, so that each statement sees what the lock's last holder wrote.
 _BEGIN_WRITE = f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{LOCK_SECONDS}s'"
+_REVISION = "SELECT pg_current_snapshot()::text || pg_postmaster_start_time()::text"
 _KEPT_CONNECTIONS = 12
 _POLL_SECONDS = 0.02
 
@@ -67,8 +68,10 @@ class PostgreSql:
                 time.sleep(_POLL_SECONDS)
             yield
 
-    def revision(self) -> None:
-        return None
+    def revision(self) -> Hashable:
+        """While the snapshot is the same, no transaction has ended. A restart may bring an old one back."""
+        with explained(self), self.engine.connect() as connection:
+            return connection.exec_driver_sql(_REVISION).scalar()
 
     def close(self) -> None:
         self.engine.dispose()

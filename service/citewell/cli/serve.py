@@ -39,21 +39,28 @@ _PORT = click.IntRange(0, 65535)
 @click.option("--http-port", default=8080, type=_PORT, metavar="PORT", help="For the page, REST and MCP.")
 @click.option(
     "--workers",
-    default=1,
     type=click.IntRange(1, 256),
     metavar="N",
-    help="How many processes answer calls. One uses about one core for keyword searches.",
+    help="How many processes answer calls.  [default: one for each core, up to 4, if memory allows]",
 )
 @settings_options
 def serve(
-    paths: Sequence[str], store_id: str, host: str, grpc_port: int, http_port: int, workers: int, **flags: Any
+    paths: Sequence[str],
+    store_id: str,
+    host: str,
+    grpc_port: int,
+    http_port: int,
+    workers: int | None,
+    **flags: Any,
 ) -> None:
     """Serve the search page and the API, after indexing any PATHs, which it then keeps in sync.
 
     The API is that of Vertex AI Search, so Google's clients work. On Ctrl-C or SIGTERM, calls under way
     are finished first.
     """
-    siblings = click.get_current_context().with_resource(Siblings(workers - 1))
+    from citewell_indexer.settings import load_settings
+
+    siblings = click.get_current_context().with_resource(Siblings(load_settings(workers=workers).workers))
     from citewell.api.ports import free_ports
     from citewell.api.server import Server
     from citewell.app.documents.access_maps import get_access_map, indexed_paths
@@ -92,8 +99,8 @@ def serve(
         start_logging(installation.settings)
         as_json = installation.settings.log_format == "json"
         warn: Warn = _log.warning if as_json else terminal.warn
-        ports = free_ports(host, grpc_port, http_port) if workers > 1 else (grpc_port, http_port)
-        server = Server(installation, host, *ports, shares_ports=workers > 1)
+        ports = free_ports(host, grpc_port, http_port) if siblings.most else (grpc_port, http_port)
+        server = Server(installation, host, *ports, shares_ports=bool(siblings.most))
         if server.sends_keys_in_clear:
             warn("Keys cross the network unencrypted. Set CITEWELL_TLS_CERT and CITEWELL_TLS_KEY.")
         watchers: list[Watcher | MapWatcher] = []

@@ -4,7 +4,8 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 
 from prometheus_client import (
     CollectorRegistry,
@@ -79,13 +80,32 @@ def _measures(source: Source, now: float) -> dict[str, float | None]:
     return values
 
 
+class _Processes(Collector):
+    """The `process_` figures of all the server's processes. Each has a file in the folder."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = Path(folder)
+
+    def collect(self) -> Iterator[Metric]:
+        pids = {path.stem.rpartition("_")[2] for path in self._folder.glob("*.db")}
+        each = (list(ProcessCollector(pid=partial(str, pid), registry=None).collect()) for pid in pids)
+        for families in zip(*filter(None, each), strict=False):
+            first, values = families[0], [family.samples[0].value for family in families]
+            value = min(values) if first.name == "process_start_time_seconds" else sum(values)
+            first.samples[0] = first.samples[0]._replace(value=value)
+            yield first
+
+
 class Metrics:
     def __init__(self, queues: Sequence[Queue], arriving: Transfers) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         own = self._registry = CollectorRegistry()
         ProcessCollector(registry=own)
-        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # Any process may be asked, so each tells the sum.
+        if folder := os.environ.get(
+            "PROMETHEUS_MULTIPROC_DIR"
+        ):  # Any process may be asked, so each tells the sum.
             self._registry = CollectorRegistry()
+            self._registry.register(_Processes(folder))
             MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
 
         # Each gives the series for its labels, which is worth remembering: a search looks up ten.

@@ -10,9 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
 import pytest
 import requests
 
+from citewell.cli import siblings
+from citewell_indexer.cores import usable_cores
 from tests.helpers.calls import metric
 from tests.helpers.harness import EXAMPLES, Vertex, eventually, run, start, store_name
 
@@ -55,6 +58,31 @@ def test_every_process_finds_a_write_and_their_calls_are_counted_together(tmp_pa
         server.process.terminate()
         assert (server.process.communicate()[0], server.process.returncode) == ("Stopped.\n", 0)
     assert not is_listening(server.address)
+
+
+@pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
+def test_by_default_there_is_a_process_for_each_core_and_their_memory_is_added_up(tmp_path):
+    with start("serve", *ON_FREE_PORTS, cwd=tmp_path, CITEWELL_WORKERS="") as process:
+        try:
+            server = SimpleNamespace(url=re.findall(r"\S+:\d+", process.stdout.readline())[1], headers={})
+            family = [own := psutil.Process(process.pid), *own.children()]
+            assert len(family) == min(usable_cores(), 4)
+
+            def reported():
+                text = requests.get(f"{server.url}/metrics").text
+                return float(re.search(r"^process_resident_memory_bytes (\S+)", text, re.MULTILINE)[1])
+
+            eventually(lambda: reported() > 0.9 * sum(own.memory_info().rss for own in family))
+        finally:
+            process.terminate()
+
+
+@pytest.mark.parametrize(("free", "further"), [(0, 0), (2**50, 3)])
+def test_the_default_leaves_memory_alone_that_is_short(monkeypatch, free, further):
+    monkeypatch.setattr(siblings, "usable_cores", lambda: 16)
+    monkeypatch.setattr(siblings, "available_memory", lambda: free)
+    assert siblings.Siblings(None).count() == further
+    assert siblings.Siblings(9).count() == 8
 
 
 def test_a_rate_limit_holds_across_the_processes(tmp_path):
