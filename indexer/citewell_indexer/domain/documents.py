@@ -181,6 +181,10 @@ class Sentence(NamedTuple):
     kind: Kind
     opens_block: bool
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Loads with no Python call, since a run sends millions between processes."""
+        return tuple.__new__, (Sentence, tuple(self))
+
 
 class TableHeader(NamedTuple):
     start: int
@@ -266,14 +270,15 @@ class Prepared:
     gaps: Gaps | None = None
     parser_version: str = ""
     front_matter: FrontMatter | None = None
+    tokens: tuple[tuple[str, str], ...] | None = None  # Each chunk's words and stems, in a bulk run.
 
 
 def field_texts(value: Any) -> list[str]:
     """Every string and whole number in a JSON value, in order."""
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, int | float):
+        return [str(int(value))] if not isinstance(value, bool) and value % 1 == 0 else []
     if isinstance(value, Mapping):
         value = list(value.values())
-    if isinstance(value, list):
-        return [text for item in value for text in field_texts(item)]
-    if isinstance(value, int | float) and not isinstance(value, bool) and value % 1 == 0:
-        return [str(int(value))]
-    return [value] if isinstance(value, str) else []
+    return [text for item in value for text in field_texts(item)] if isinstance(value, list) else []

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
@@ -20,9 +20,12 @@ _Flag = Literal["searchable", "retrievable", "quotable", "unquotable"]
 MAX_FIELDS = 1000  # Records that use ids as names would otherwise grow it without end.
 _TYPES = ("string", "number", "integer", "boolean", "datetime", "geolocation", "object")
 _FLAGS = ("indexable", "searchable", "retrievable", "completable")
+_SCALARS = frozenset([str, int, float, bool])
 _GUESS = "fromFrontMatter"
 _COORDINATES = ("latitude", "longitude")
 _KEY_PROPERTIES = ("title", "description", "uri", "category", "create_time", "update_time")
+
+sorted_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
 class Field(NamedTuple):
@@ -71,6 +74,8 @@ class Schema:
 
     def admitting(self, fields: Fields) -> "Schema":
         """This schema with any new fields. Raises WrongTypeError."""
+        if self._takes_as_it_is(fields):
+            return self
         known = dict(self.fields)
         new: dict[_Path, tuple[str, bool]] = {}
         for path, value, in_list in self._values(fields, ()):
@@ -138,13 +143,16 @@ class Schema:
         """Changes with what a record's text and vector are made of. Empty if that is all of its fields."""
         if (quotable := self.keeping("quotable", fields)) == fields:
             return ""
-        made_of = json.dumps([quotable, self.keeping("unquotable", fields)], sort_keys=True)
+        made_of = sorted_json([quotable, self.keeping("unquotable", fields)])
         return hashlib.sha256(made_of.encode()).hexdigest()[:16]
 
     def keeping(self, flag: _Flag, fields: Fields) -> Fields:
         """Without the fields that lack the flag."""
         if flag in self._universal_flags:
             return fields
+        if _is_flat(fields):
+            declared, other = self.fields, self._undeclared
+            return {name: value for name, value in fields.items() if getattr(declared.get(name, other), flag)}
 
         def kept(value: Any, name: str) -> Any:
             field = self.fields.get(name)
@@ -182,10 +190,21 @@ class Schema:
         leaves = [self._undeclared, *(field for field in self.fields.values() if field.type != "object")]
         return {flag for flag in get_args(_Flag) if all(getattr(field, flag) for field in leaves)}
 
+    def _takes_as_it_is(self, fields: Fields) -> bool:
+        """A quick test, which most records pass: each value is a scalar of its field's type."""
+        for name, value in fields.items():
+            field = self.fields.get(name)
+            if not (field and type(value) in _SCALARS and not field.is_guess and _fits(value, field.type)):
+                return False
+        return True
+
     def _is_on(self, option: str) -> bool:
         return self._root.get(option) not in ("false", False)
 
-    def _named_values(self, fields: Fields) -> Iterator[tuple[str, Any]]:
+    def _named_values(self, fields: Fields) -> Iterable[tuple[str, Any]]:
+        return fields.items() if _is_flat(fields) else self._nested_values(fields)
+
+    def _nested_values(self, fields: Fields) -> Iterator[tuple[str, Any]]:
         for path, value, _ in self._values(fields, ()):
             yield (name := ".".join(path)), value
             for part in _COORDINATES if isinstance(value, dict) else ():
@@ -294,6 +313,10 @@ def _advice(key: str, value: Any) -> str:
         return f"Did you mean {known[close[0]]}?"
     # Other engines have flags such as filterable and sortable. JSON Schema's dialects have nullable.
     return f"The flags are {', '.join(_FLAGS)}." if key.endswith("able") and key != "nullable" else ""
+
+
+def _is_flat(fields: Fields) -> bool:
+    return _SCALARS.issuperset(map(type, fields.values()))
 
 
 def _fits(value: Any, kind: str) -> bool:

@@ -15,12 +15,19 @@ _MAGNITUDE = (1 << 63) - 1
 def labels_of(entry: Entry) -> list[str]:
     labels = []
     for field, values in entry.attributes.items():
-        labels += [column(field)] * bool(values) + [label(field, value) for value in values]
+        if values:
+            labels.append(column(field))
+        for value in values:
+            labels.append(label(field, value))
     for slot, principals in enumerate(entry.readers or NOBODY):
-        labels += [entry_label(slot)] * bool(slot) + [reader_label(slot, own) for own in principals]
+        if slot:
+            labels.append(entry_label(slot))
+        for principal in principals:
+            labels.append(reader_label(slot, principal))
     return labels
 
 
+@lru_cache(maxsize=4096, typed=True)
 def label(field: str, value: Value) -> str:
     if isinstance(value, str):
         return value_prefix(field, numeric=False) + value
@@ -45,6 +52,7 @@ def value_prefix(field: str, *, numeric: bool) -> str:
     return column(field) + ("#" if numeric else "=")
 
 
+@lru_cache(maxsize=4096)
 def sortable(number: float) -> int:
     """A signed 64-bit integer in the same order."""
     bits: int = struct.unpack("q", struct.pack("d", number + 0.0))[0]

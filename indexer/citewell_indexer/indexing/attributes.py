@@ -42,8 +42,8 @@ def attributes_of(document: Document) -> Attributes:
         if modified := period(document.origin.modified or document.date):
             known["modified_time"] = [float(modified[0])]
     schema = document.store.schema
-    for name in known.keys() & schema.fields.keys():
-        if schema.fields[name].type != _OF_FILES[name].type:
+    for name in list(known):
+        if name in schema.fields and schema.fields[name].type != _OF_FILES[name].type:
             del known[name]
     return known | schema.attributes(document.all_fields or {}) | {DOCUMENT_ID: [document.id]}
 
@@ -51,7 +51,7 @@ def attributes_of(document: Document) -> Attributes:
 def indexed_attributes(document: Document) -> Attributes:
     """With what `having` looks for."""
     attributes = attributes_of(document)
-    names = {name for name, values in attributes.items() if any(value != "" for value in values)}
+    names = {name for name, values in attributes.items() if values.count("") < len(values)}
     names |= document.store.schema.names_in(document.all_fields or {})
     return {**attributes, _NAMES: sorted(map(shortened, names))}
 

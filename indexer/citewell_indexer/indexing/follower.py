@@ -3,32 +3,37 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from sqlalchemy import Connection
 
-from citewell_indexer.domain.documents import MAX_HEADING_LENGTH, Chunk, Document, field_texts
+from citewell_indexer.domain.documents import Document
+from citewell_indexer.domain.schema import Schema
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.engines.protocol import Batch, Cursor, Engine, Entry, Snapshot
 from citewell_indexer.errors import CitewellError, NotFoundError
-from citewell_indexer.indexing.attributes import indexed_attributes
+from citewell_indexer.indexing.entries import entry_of
 from citewell_indexer.store import changes, chunks, data_stores, documents, vectors
 from citewell_indexer.store.database import Database
-from citewell_indexer.text.analysis import analyze
-from citewell_indexer.text.written import written_tokens
 
 _log = logging.getLogger(__name__)
-_BATCH_DOCUMENTS = 2000
+_BATCH_DOCUMENTS = 2000  # These two bound what a step reads from SQL and analyses.
 _BATCH_CHUNKS = 5000
+_MOST_READY = 25_000  # Log entries that a step takes besides. A replaced document has two.
 _LOCK_POLL_SECONDS = 0.1
-_MAX_PATH_LENGTH = 400  # It is repeated for every chunk.
 
 EngineOf = Callable[[DataStore], Engine]  # Asked at each step, since a store may move to another index.
+
+
+class ReadyEntry(NamedTuple):
+    """Made by the process that wrote the document, so that it need not be read back."""
+
+    entry: Entry
+    schema: Schema  # That it was made under.
+    position: int  # Of the change log, before the write.
 
 
 class TargetPosition(NamedTuple):
@@ -54,6 +59,7 @@ def catch_up(
     timeout: float = math.inf,
     *,
     lenient: bool = False,
+    ready: Mapping[int, ReadyEntry] | None = None,
 ) -> Snapshot:
     """A snapshot that has met the goal, or the best that could be had in `timeout` seconds.
 
@@ -73,14 +79,16 @@ def catch_up(
         try:
             # On a timeout, whoever holds the lock is doing the same work.
             with suppress(TimeoutError), engine.lock(_LOCK_POLL_SECONDS):
-                _step(database, engine_of, engine, store)
+                _step(database, engine_of, engine, store, dict(ready or {}))
         except CitewellError as error:
             if isinstance(error, NotFoundError) or not (lenient and snapshot.cursor):
                 raise
             return snapshot
 
 
-def _step(database: Database, engine_of: EngineOf, engine: Engine, store: DataStore) -> None:
+def _step(
+    database: Database, engine_of: EngineOf, engine: Engine, store: DataStore, ready: Mapping[int, ReadyEntry]
+) -> None:
     cursor = engine.snapshot(reload=True).cursor
     with database.read() as connection:
         store = data_stores.refresh(connection, store)
@@ -92,97 +100,76 @@ def _step(database: Database, engine_of: EngineOf, engine: Engine, store: DataSt
             engine.clear()
             cursor = Cursor(store.head, copied=0, embedded=store.vector_head)
         with_vectors = _holds_vectors(engine, store)
-        pending = _written(connection, store, cursor)
+        entries = _still_true(connection, store, ready)
+        pending = _written(connection, store, cursor, _BATCH_DOCUMENTS + min(2 * len(entries), _MOST_READY))
         if not pending and with_vectors and cursor.embedded < store.vector_head:
             pending = _embedded(connection, store, cursor)
         if not pending:
             return
-        current = documents.by_keys(connection, store, [key for key, _ in pending])
-        batch = _bounded(pending, current)
+        unread = [key for key, _ in pending if key not in entries]
+        current = documents.by_keys(connection, store, unread[:_BATCH_DOCUMENTS])
+        batch = _bounded(pending, current, entries)
         keys = sorted({key for key, _ in batch})
         texts = chunks.of_documents(connection, [key for key in keys if key in current])
-        held = vectors.of_documents(connection, texts) if with_vectors else {}
-    entries = [_entry(current[key], found) for key, found in texts.items()]
-    entries = [replace(e, vectors=held[e.key], space=store.space) if e.key in held else e for e in entries]
-    engine.apply(Batch(keys, entries, batch[-1][1], store.head + store.vector_head))
+        present = [key for key in keys if key in current or key in entries]
+        held = vectors.of_documents(connection, present) if with_vectors else {}
+    entries |= {key: entry_of(current[key], found) for key, found in texts.items()}
+    added = [
+        replace(entries[key], vectors=held[key], space=store.space) if key in held else entries[key]
+        for key in present
+    ]
+    engine.apply(Batch(keys, added, batch[-1][1], store.head + store.vector_head))
+
+
+def _still_true(
+    connection: Connection, store: DataStore, ready: Mapping[int, ReadyEntry]
+) -> dict[int, Entry]:
+    """Those that SQL would give again. Every later change to a document is in the log, as a retraction."""
+    since = min((position for _, _, position in ready.values()), default=None)
+    if since is None or since < store.trimmed:
+        return {}
+    changed = changes.retracted_after(connection, store, since)
+    return {
+        key: entry
+        for key, (entry, schema, _) in ready.items()
+        if key not in changed and schema.text == store.schema.text
+    }
 
 
 def _holds_vectors(engine: Engine, store: DataStore) -> bool:
     return store.space is not None and engine.vectors(store.space) is not None
 
 
-def _written(connection: Connection, store: DataStore, cursor: Cursor) -> list[tuple[int, Cursor]]:
+def _written(
+    connection: Connection, store: DataStore, cursor: Cursor, limit: int
+) -> list[tuple[int, Cursor]]:
     """The next documents to index, each with the cursor that follows it."""
     if cursor.copied is None:
-        log = changes.after(connection, store, cursor.position, _BATCH_DOCUMENTS)
-        return [(key, cursor._replace(position=position)) for position, key in log]
-    keys = documents.keys_after(connection, store, cursor.copied, _BATCH_DOCUMENTS)
-    return _ending([(key, cursor._replace(copied=key)) for key in keys], cursor._replace(copied=None))
+        log = changes.after(connection, store, cursor.position, limit)
+        return [(key, Cursor(position, None, cursor.embedded)) for position, key in log]
+    keys = documents.keys_after(connection, store, cursor.copied, limit)
+    return _ending([(key, cursor._replace(copied=key)) for key in keys], cursor._replace(copied=None), limit)
 
 
 def _embedded(connection: Connection, store: DataStore, cursor: Cursor) -> list[tuple[int, Cursor]]:
     """The next documents to index again, now with their vectors."""
     finished = vectors.finished_after(connection, store, cursor.embedded, _BATCH_DOCUMENTS)
     pending = [(key, cursor._replace(embedded=position)) for position, key in finished]
-    return _ending(pending, cursor._replace(embedded=store.vector_head))
+    return _ending(pending, cursor._replace(embedded=store.vector_head), _BATCH_DOCUMENTS)
 
 
-def _ending(pending: list[tuple[int, Cursor]], end: Cursor) -> list[tuple[int, Cursor]]:
+def _ending(pending: list[tuple[int, Cursor]], end: Cursor, limit: int) -> list[tuple[int, Cursor]]:
     """No document has the key 0. It only moves the cursor, once there are no more."""
-    return pending if len(pending) == _BATCH_DOCUMENTS else [*pending, (0, end)]
+    return pending if len(pending) == limit else [*pending, (0, end)]
 
 
-def _bounded(pending: list[tuple[int, Cursor]], current: dict[int, Document]) -> list[tuple[int, Cursor]]:
-    total = 0
+def _bounded(
+    pending: list[tuple[int, Cursor]], current: Mapping[int, Document], ready: Mapping[int, Entry]
+) -> list[tuple[int, Cursor]]:
+    read = total = 0
     for count, (key, _) in enumerate(pending, 1):
+        read += key not in ready
         total += current[key].chunk_count if key in current else 0
-        if total >= _BATCH_CHUNKS:
+        if read >= _BATCH_DOCUMENTS or total >= _BATCH_CHUNKS:
             return pending[:count]
     return pending
-
-
-def _entry(document: Document, texts: Sequence[Chunk]) -> Entry:
-    language, title, path = document.language, document.title[:MAX_HEADING_LENGTH], _path(document)
-    unquoted = "" if document.mime_type else document.unquoted_text
-    shown = f"{_metadata(document)} {path}" if document.mime_type else ""
-    fields = analyze(shown or unquoted, language)
-    quotable = [title, *(chunk.text for chunk in texts), "" if document.store.schema.withholds_any else shown]
-    return Entry(
-        document.key,
-        language,
-        analyze(title, language),
-        fields._replace(words=f"{fields.words} {written_tokens(quotable)}".strip()),
-        [
-            (analyze(_context(chunk, unquoted, path), language), analyze(chunk.text, language))
-            for chunk in texts
-        ],
-        indexed_attributes(document),
-        document.readers,
-    )
-
-
-def _metadata(document: Document) -> str:
-    """Of a file. A title counts as the title."""
-    fields = {
-        name: value
-        for name, value in document.store.schema.keeping("searchable", document.all_fields or {}).items()
-        if name != "title" or value != document.title or len(str(value)) > MAX_HEADING_LENGTH
-    }
-    return " ".join(field_texts(fields))
-
-
-def _path(document: Document) -> str:
-    """A file's folders below the root of its source, and its name unless that is the title."""
-    origin = document.origin
-    if not document.mime_type:
-        return ""
-    # The folders of an upload are those that its sender named. A source's begin with the root's own name.
-    folders = origin.folder if origin.name else origin.folder.partition("/")[2]
-    name = PurePosixPath(origin.name or unquote(document.uri)).stem
-    return f"{folders}/{'' if name == document.title else name}".strip("/")[-_MAX_PATH_LENGTH:]
-
-
-def _context(chunk: Chunk, unquoted: str, path: str) -> str:
-    """What finds it, besides its text. A record's first chunk stands for the fields that are never shown."""
-    header = chunk.table_header.text if chunk.table_header else ""
-    return " ".join([path, *chunk.headings, header, "" if chunk.ordinal else unquoted])

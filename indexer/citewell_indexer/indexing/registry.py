@@ -14,7 +14,7 @@ from citewell_indexer.domain.stores import Build, DataStore, EngineKind, VectorS
 from citewell_indexer.engines.embedded.engine import EmbeddedHost
 from citewell_indexer.engines.protocol import Cursor, Engine, Host, Snapshot, Vectors
 from citewell_indexer.errors import FailedPreconditionError
-from citewell_indexer.indexing.follower import TargetPosition, catch_up
+from citewell_indexer.indexing.follower import ReadyEntry, TargetPosition, catch_up
 from citewell_indexer.settings import Settings
 from citewell_indexer.store import changes, data_stores
 from citewell_indexer.store.database import Database
@@ -41,6 +41,7 @@ class Indexes:
         self._vectors: dict[str, VectorFollower] = {}
         self._searched_at: dict[Engine, float] = {}
         self._followed: dict[Engine, TargetPosition] = {}
+        self._ready: dict[str, dict[int, ReadyEntry]] = {}
         self._connecting = threading.Lock()
 
     def close(self) -> None:
@@ -77,11 +78,17 @@ class Indexes:
             if not (engine in kept or self._was_just_searched(engine)):
                 engine.release()
 
+    def ready(self, store: DataStore) -> dict[int, ReadyEntry]:
+        """By key. A bulk writer adds those of its documents, and takes them out once it has followed."""
+        return self._ready.setdefault(store.generation, {})
+
     def follow(self, store: DataStore, timeout: float = math.inf) -> bool:
         """Bring the index up to the store as it is given. False if that takes longer than `timeout`."""
         target = TargetPosition(store.head, store.vector_head)
         self._followed.pop(self.engine(store), None)
-        index = catch_up(self.database, self.engine, store, target, timeout)
+        index = catch_up(
+            self.database, self.engine, store, target, timeout, ready=self._ready.get(store.generation)
+        )
         if index.cursor and index.cursor.position > store.head:  # It took later writes along.
             with self.database.read() as connection:
                 store = data_stores.refresh(connection, store)

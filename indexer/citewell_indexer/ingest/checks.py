@@ -90,12 +90,12 @@ def checked_fields(value: Any, depth: int = _MAX_DEPTH) -> Fields:
 
 def _checked_size(value: Any, depth: int) -> int:
     if isinstance(value, str):
-        return len(value.encode())  # Half of a surrogate pair raises.
-    if isinstance(value, dict | list):
+        return len(value) if value.isascii() else len(value.encode())  # Half of a surrogate pair raises.
+    if isinstance(value, (dict, list)):
         if depth <= 0 and value:
             raise ValueError(f"it is nested more than {_MAX_DEPTH} deep")
         items = [*value, *value.values()] if isinstance(value, dict) else value
-        return sum(_checked_size(item, depth - 1) for item in items)
-    if isinstance(value, int | float) and not math.isfinite(value):
+        return sum([_checked_size(item, depth - 1) for item in items])
+    if isinstance(value, (int, float)) and not math.isfinite(value):
         raise ValueError(f"{value} is not a finite number")
     return 1

@@ -32,7 +32,7 @@ def chunk_document(
         # A link to the heading that opens the document would add nothing.
         anchor = next((block.anchor for block in reversed(section.path) if block.anchor and block.start), "")
         shown = headings if chunking.include_ancestor_headings else ()
-        prefix_size = count(_prefix(shown, chunking.size, count))
+        prefix_size = count(_prefix(shown, chunking.size, count)) if shown else 0
         room = chunking.size - prefix_size
         headers = _table_headers(text, section.blocks, room // 2, count)
         costs = {header: count(f"{header.text}\n") + 1 for header in set(headers.values())}
@@ -45,7 +45,7 @@ def chunk_document(
                 Chunk(
                     len(drafts),
                     group[0].start if drafts else 0,
-                    "",
+                    text,  # Until it is known where the next one starts.
                     tuple(group),
                     headings,
                     _prefix(shown[:above], prefix_size, count, share=1),
@@ -54,6 +54,8 @@ def chunk_document(
                     anchor,
                 )
             )
+    if len(drafts) == 1:
+        return (drafts[0],)
     ends = [*(draft.start for draft in drafts[1:]), len(text)]
     return tuple(replace(draft, text=text[draft.start : ends[draft.ordinal]]) for draft in drafts)
 
@@ -68,10 +70,10 @@ def _sections(parsed: Parsed, language: str) -> Iterator[_Section]:
                 section = _Section(section.path)
             section.path = [*(outer for outer in section.path if outer.level < block.level), block]
         section.blocks.append(block)
-        section.sentences += (
+        section.sentences += [
             Sentence(start, end, block.page, block.kind, start == block.start)
             for start, end in split_sentences(parsed.text, block, language)
-        )
+        ]
     if section.sentences:
         yield section
 
@@ -105,8 +107,7 @@ def _pack(text: str, sentences: list[Sentence], room: int, count: CountTokens) -
     """Runs of sentences of at most `room` tokens, which end with a paragraph if that wastes little."""
 
     def fits(first: Sentence, last: Sentence) -> bool:
-        own = text[first.start : last.end]
-        return (len(own) <= room and own.isascii()) or count(own) <= room  # A token is at least a byte.
+        return _fits(text[first.start : last.end], room, count)
 
     if sentences[-1].end - sentences[0].start < 8 * room and fits(sentences[0], sentences[-1]):
         yield sentences
@@ -130,6 +131,18 @@ def _pack(text: str, sentences: list[Sentence], room: int, count: CountTokens) -
             end -= max(1, (end - first) // 10)
         yield [sentence for sentence, _ in pieces[first:end]]
         first = end
+
+
+def _fits(text: str, room: int, count: CountTokens) -> bool:
+    """A token is at least a byte, and none runs on over the space before a word. So a start may tell."""
+    data, at = text.encode(errors="surrogatepass"), 0
+    excess = len(data) - room
+    while 0 < excess < room:
+        stop = data.find(b" ", at + excess * 3 // 2 + 20)  # Prose has about three bytes to a token.
+        if stop < 0 or (piece := data[at:stop].decode(errors="surrogatepass"))[-1].isspace():
+            break
+        excess, at = excess - (stop - at) + count(piece), stop
+    return excess <= 0 or count(text) <= room
 
 
 def _fitting(text: str, sentence: Sentence, room: int, count: CountTokens) -> Iterator[tuple[Sentence, int]]:

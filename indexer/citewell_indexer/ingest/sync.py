@@ -29,7 +29,7 @@ from citewell_indexer.parsers.parsed import DEFAULTS
 from citewell_indexer.store import documents
 
 _LOOKUP_ITEMS, _LOOKUP_BYTES = 500, 32_000_000
-_GROUP_ITEMS, _GROUP_BYTES = 64, 200_000  # Small documents travel to a worker together.
+_GROUP_ITEMS, _GROUP_BYTES = 250, 250_000  # Small documents travel to a worker together.
 _GROUPS_AHEAD, _BYTES_AHEAD = 8, 128_000_000  # The first is for each worker.
 _ADVANCE_SECONDS = 0.25
 
@@ -215,14 +215,16 @@ class Sync:
 
     def _dispatch(self) -> None:
         waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
+        self.seen.expect(ids := {item.submission.id for item in waiting})
         with self.database.read() as connection:
-            known = documents.by_ids(connection, self.store, {item.submission.id for item in waiting})
+            known = documents.by_ids(connection, self.store, ids)
         entries = [(item, known.get(item.submission.id)) for item in waiting]
         group: list[Entry] = []
         tasks: list[Task] = []
         size = 0
         for given, old in self.guard.admit(entries) if self.guard else entries:
-            item = given._replace(submission=(submission := _without_dropped_labels(given.submission, old)))
+            submission = _without_dropped_labels(given.submission, old)
+            item = given if submission is given.submission else given._replace(submission=submission)
             if repeated := not self.seen.give(submission.id, submission.source):
                 note = f"It replaces an earlier document of this run with the id {submission.id!r}."
                 self._add_entry(ReportEntry(item.name, Outcome.UPDATED, note, source=submission.source))
@@ -258,7 +260,7 @@ class Sync:
         return old.gaps if old.gaps and old.gaps.locked and self.job.options.passwords else None
 
     def _send(self, entries: list[Entry], tasks: list[Task]) -> None:
-        job = replace(self.job, tokenizer=self._tokenizer())
+        job = replace(self.job, tokenizer=self._tokenizer(), with_tokens=True)
         results = self._dispatcher.submit(job, tasks, sum(item.size for item, _ in entries))
         self._groups.append(_Group(entries, results, sum(i.size for i, _ in entries if not i.location)))
         while self._groups and (

@@ -1,17 +1,20 @@
 """What differs between the databases that can hold a store."""
 
-import json
 from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
+import pydantic_core
 from sqlalchemy import Engine
 from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 
 from citewell_indexer.errors import InvalidArgumentError, UnavailableError
 
 LOCK_SECONDS = 60  # How long a write waits for its turn.
-to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+def to_json(value: object) -> str:
+    return pydantic_core.to_json(value).decode()
 
 
 class Backend(Protocol):

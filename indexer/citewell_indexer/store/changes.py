@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, select, update
 
 from citewell_indexer.domain.stores import DataStore
+from citewell_indexer.store.inserts import insert_rows
 from citewell_indexer.store.tables import changes, data_stores
 
 _TRIM_BATCH = 10_000
@@ -33,10 +34,10 @@ def append(
     last = connection.execute(counter.values(head=head, awaited=data_stores.c.awaited if bulk else head))
     now = int(time.time())
     rows = [
-        {"store": store.key, "position": position, "time": now, **entry._asdict()}
-        for position, entry in enumerate(entries, last.scalar_one() - len(entries) + 1)
+        {"store": store.key, "position": position, "time": now, "document": document, "retracts": retracts}
+        for position, (document, retracts) in enumerate(entries, last.scalar_one() - len(entries) + 1)
     ]
-    connection.execute(insert(changes), rows)
+    insert_rows(connection, changes, rows)
 
 
 def end_bulk(connection: Connection, store: DataStore) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, insert, or_, select
+from sqlalchemy import Connection, bindparam, func, or_, select
 
 from citewell_indexer.domain.documents import Chunk, ChunkKey, Sentence, TableHeader
+from citewell_indexer.store.inserts import insert_rows
 from citewell_indexer.store.lookups import Lookup
 from citewell_indexer.store.tables import chunks
 from citewell_indexer.text.spans import Kind
@@ -14,7 +15,6 @@ from citewell_indexer.text.spans import Kind
 _KINDS = tuple(Kind)
 # Twice as quick as their constructors, and a search makes hundreds.
 _sentence, _key = partial(tuple.__new__, Sentence), partial(tuple.__new__, ChunkKey)
-_INSERT = insert(chunks)
 _OF_DOCUMENTS = select(chunks).where(chunks.c.document.in_(bindparam("documents", expanding=True)))
 _BY_KEYS = Lookup(
     lambda numbers: select(chunks).where(
@@ -30,8 +30,7 @@ _BY_KEYS = Lookup(
 
 def add(connection: Connection, new: Mapping[int, Sequence[Chunk]]) -> None:
     """`new` has the chunks of each document."""
-    if rows := [_row(document, chunk) for document, own in new.items() for chunk in own]:
-        connection.execute(_INSERT, rows)
+    insert_rows(connection, chunks, [_row(document, chunk) for document, own in new.items() for chunk in own])
 
 
 def by_keys(connection: Connection, keys: Collection[ChunkKey]) -> dict[ChunkKey, Chunk]:
@@ -60,6 +59,10 @@ def covering(connection: Connection, document: int, start: int, end: int) -> lis
 def _row(document: int, chunk: Chunk) -> dict[str, Any]:
     """An anchor is kept after the headings, in a list of its own."""
     row = {"document": document, **vars(chunk)}
+    # JSON is written several times as fast from plain values.
+    row["sentences"] = [
+        (start, end, page, int(kind), opens) for start, end, page, kind, opens in chunk.sentences
+    ]
     if anchor := row.pop("anchor"):
         row["headings"] = [*chunk.headings, [anchor]]
     return row

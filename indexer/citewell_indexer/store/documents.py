@@ -46,6 +46,7 @@ from citewell_indexer.store import (
     searches,
 )
 from citewell_indexer.store.changes import Change
+from citewell_indexer.store.inserts import insert_rows
 from citewell_indexer.store.lookups import Lookup
 from citewell_indexer.store.tables import changes as log
 from citewell_indexer.store.tables import documents, embeddings, originals
@@ -88,28 +89,34 @@ def _with_schema(connection: Connection, store: DataStore, schema: Schema) -> Da
     return data_stores.refresh(connection, store) if retyped else store
 
 
-def put(connection: Connection, store: DataStore, batch: Sequence[Prepared], *, bulk: bool = False) -> None:
-    """Store documents, in place of any that have their ids."""
+def put(
+    connection: Connection, store: DataStore, batch: Sequence[Prepared], *, bulk: bool = False
+) -> list[Document]:
+    """Store documents, in place of any that have their ids. Returns them as they would be read back."""
     latest = {prepared.submission.id: prepared for prepared in batch}
     if not latest:
-        return
+        return []
     if stated := [prepared.front_matter for prepared in latest.values() if prepared.front_matter]:
         store = data_stores.refresh(connection, store)
         store = _with_schema(connection, store, reduce(front_matter.admitting, stated, store.schema))
     old = by_ids(connection, store, latest)
     unchanged = _quoted_and_unchanged(connection, old.values(), latest)
     connection.execute(delete(documents).where(documents.c.key.in_([d.key for d in old.values()])))
-    access = access_maps.of(connection, store)
-    rows = [_row(store, prepared, old.get(own), access) for own, prepared in latest.items()]
-    inserted = connection.execute(insert(documents).returning(documents.c.id, documents.c.key), rows)
-    keys = {row.id: row.key for row in inserted}
+    access, now = access_maps.of(connection, store), datetime.now(UTC)
+    rows = [_row(store, prepared, old.get(own), access, now) for own, prepared in latest.items()]
+    # Keys only rise, and a store's writes take turns.
+    added = documents.c.store == store.key, documents.c.key > (last_key(connection, store) or 0)
+    insert_rows(connection, documents, rows)
+    keys: dict[str, int] = dict(
+        connection.execute(select(documents.c.id, documents.c.key).where(*added)).all()
+    )
     new = {keys[document_id]: prepared for document_id, prepared in latest.items()}
     contents = ((key, prepared.submission.content) for key, prepared in new.items())
     if uploads := [{"document": key, "data": c.data} for key, c in contents if c and not c.uri]:
         connection.execute(insert(originals), uploads)
     chunks.add(connection, {key: prepared.chunks for key, prepared in new.items()})
     waiting = [{"document": key, "store": store.key, "chunks": len(p.chunks)} for key, p in new.items()]
-    connection.execute(insert(embeddings), waiting)
+    insert_rows(connection, embeddings, waiting)
     quotations.carry_over(connection, {document.key: keys[document.id] for document in unchanged})
     quotations.withdraw(connection, [document.key for document in old.values()])
     records = (row for row in rows if store.schema.withholds_any and not row["mime_type"])
@@ -117,6 +124,9 @@ def put(connection: Connection, store: DataStore, batch: Sequence[Prepared], *, 
         data_stores.set_stale_records(connection, store, True)  # The schema changed while they were parsed.
     entries = [Change(d.key, retracts=True) for d in old.values()] + [Change(key, False) for key in new]
     changes.append(connection, store, entries, bulk=bulk)
+    for row in rows:
+        row.update(key=keys[row["id"]], store=store, origin=row["origin"] or _NO_ORIGIN, out_of_date=False)
+    return [Document(**row) for row in rows]
 
 
 def renew(connection: Connection, store: DataStore, batch: Sequence[tuple[Document, Prepared]]) -> None:
@@ -149,7 +159,7 @@ def relabel(
             # A source that has moved gives the same file from another place.
             uri = submission.content.uri if submission.content and submission.source else document.uri
             labels = _labels(_over(submission, document), uri, access, document.origin.front_matter)
-            rows.append({"wanted": document.key, "uri": uri, **labels})
+            rows.append({"wanted": document.key, "uri": uri, "index_time": datetime.now(UTC), **labels})
     if rows:
         connection.execute(update(documents).where(documents.c.key == bindparam("wanted")), rows)
     quotations.withdraw(connection, edited)
@@ -385,7 +395,7 @@ def _batches_under(connection: Connection, store: DataStore, uri: str) -> Iterat
 
 
 def _row(
-    store: DataStore, prepared: Prepared, old: Document | None, access: AccessMap | None
+    store: DataStore, prepared: Prepared, old: Document | None, access: AccessMap | None, now: datetime
 ) -> dict[str, Any]:
     submission, content = _over(prepared.submission, old), prepared.submission.content
     return _labels(submission, content.uri if content else "", access, prepared.front_matter) | {
@@ -397,6 +407,7 @@ def _row(
         "content_hash": prepared.content_hash,
         "language": prepared.language,
         "chunk_count": len(prepared.chunks),
+        "index_time": now,
         "author": prepared.author,
         "date": prepared.date,
         "gaps": prepared.gaps,
@@ -413,14 +424,15 @@ def _over(submission: Submission, old: Document | None) -> Submission:
 def _labels(
     submission: Submission, uri: str, access: AccessMap | None, stated: FrontMatter | None
 ) -> dict[str, Any]:
-    origin = submission.origin._replace(front_matter=stated)
+    origin = submission.origin
+    if origin.front_matter is not stated:
+        origin = origin._replace(front_matter=stated)
     return _readers(submission.readers, uri or submission.source, access) | {
         "fields": submission.fields,
         "fields_json": submission.fields_json,
         "parent_id": submission.parent_id or "",
         "source": submission.source,
         "origin": origin if any(origin) else None,
-        "index_time": datetime.now(UTC),
     }
 
 

@@ -7,14 +7,14 @@ matches it when they share a stem. A text is also found by the words inside its 
 
 import threading
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import regex
 import Stemmer
 
-from citewell_indexer.text.compounds import compound_parts, word_list
+from citewell_indexer.text.compounds import COMPOUNDING, compound_parts, word_list
 from citewell_indexer.text.figures import figures
 from citewell_indexer.text.joins import dotted, humps, hyphenated, is_acronym_plural, with_pairs
 from citewell_indexer.text.stopwords import stopped_in
@@ -33,7 +33,7 @@ _SNOWBALL = {
 }  # fmt: skip
 _stemming = threading.Lock()  # A Snowball stemmer keeps its working state in the object.
 
-_WORDS_REMEMBERED = 1 << 16
+_WORDS_REMEMBERED, _STEMS_REMEMBERED = 1 << 16, 170_000
 _HAN = regex.compile(r"\p{Han}+")
 _HANGUL = regex.compile(r"\p{Hangul}+")
 _SHORT_PLURAL = regex.compile(r"[a-z]{1,3}[a-rt-z]s")
@@ -48,6 +48,9 @@ class Tokens(NamedTuple):
     stems: str
 
 
+_NO_TOKENS = Tokens("", "")
+
+
 class Stem(NamedTuple):
     """A stem of a query word. One language's stem is often another's unrelated word, so it knows its own."""
 
@@ -60,17 +63,13 @@ class Stem(NamedTuple):
 
 def analyze(text: str, language: str) -> Tokens:
     if not text:
-        return Tokens("", "")
-    found = words(text)
-    is_plain = text.isascii() and max(map(len, found), default=0) <= MAX_WORD_LENGTH
-    stems_of = _joiner(language)
-    # A number is its own stem. Ids are seldom met again, and would only fill the caches.
-    stems = [
-        word if word.isdigit() and word.isascii() and len(word) <= MAX_WORD_LENGTH else stems_of(word)
-        for word in found
-    ]
+        return _NO_TOKENS
+    found, known = words(text), _known_stems(language)
+    stems = list(map(known.__getitem__, found))
     stems += [stem for variant in variants(text) for stem in variant_stems(variant.form, language)]
-    return Tokens(" ".join(found).lower() if is_plain else " ".join(map(fold, found)), " ".join(stems))
+    joined = " ".join(found)
+    is_plain = joined.isascii() and max(map(len, found), default=0) <= MAX_WORD_LENGTH
+    return Tokens(joined.lower() if is_plain else " ".join(map(fold, found)), " ".join(stems))
 
 
 def variants(text: str) -> list[Variant]:
@@ -82,10 +81,35 @@ def variant_stems(form: str, language: str) -> tuple[str, ...]:
     return (form[:MAX_WORD_LENGTH],) if form[0].isdigit() else tuple(dict.fromkeys(_stems(form, language)))
 
 
-@cache
-def _joiner(language: str) -> Callable[[str], str]:
-    """Gives a word's stems as one string. With one argument, the cache is twice as fast."""
-    return lru_cache(_WORDS_REMEMBERED)(lambda word: " ".join(indexed_stems(word, language)))
+class _KnownStems(dict[str, str]):
+    """Each word's stems as one string. A plain dict is much quicker than a cache that keeps an order."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+        self._stems_plainly = language in _SNOWBALL and language not in COMPOUNDING
+
+    def __missing__(self, word: str) -> str:
+        stems = self._plain_stem(word) or " ".join(indexed_stems(word, self._language))
+        if len(word) <= MAX_WORD_LENGTH:
+            if len(self) >= _STEMS_REMEMBERED:
+                self.clear()
+            self[word] = stems
+        return stems
+
+    def _plain_stem(self, word: str) -> str:
+        """Of a number, or of a word with no accents and no words inside it. Empty for any other."""
+        if not word.isascii() or len(word) > MAX_WORD_LENGTH:
+            return ""
+        if word.isdigit():
+            return word
+        if not (self._stems_plainly and word.isalpha() and (word[1:].islower() or word.isupper())):
+            return ""
+        with _stemming:
+            stem: str = _stemmer(self._language).stemWord(word.lower())
+        return stem if stem.isascii() and stem.isalpha() and stem.islower() else ""
+
+
+_known_stems = cache(_KnownStems)
 
 
 def indexed_stems(word: str, language: str) -> tuple[str, ...]:

@@ -46,6 +46,7 @@ _BEFORE_YEAR = (
     re.compile(rf"\b{_MONTH}[\s-](?:the\s)?{_DAY}(?:,\s?|[\s-])\Z", re.IGNORECASE),
 )
 _LONGEST_DATE = 30
+_DIGIT = re.compile("[0-9]")
 _AFTER_YEAR = re.compile(r" ?[年년] ?([0-9][0-9]?) ?[月월] ?([0-9][0-9]?) ?[日号일]?")
 _YEAR_FIRST = re.compile(r"(?<![0-9])([0-9]{4})([-/.\u2010-\u2013])([0-9][0-9]?)\2([0-9][0-9]?)(?![0-9])")
 _YEAR_LAST = re.compile(
@@ -114,8 +115,9 @@ def _named_dates(text: str) -> Iterator[Variant]:
         start, end = year.span()
         if after := _AFTER_YEAR.match(text, end):
             yield from _date(start, after.end(), year[0], int(after[1]), after[2])
-        for pattern in _BEFORE_YEAR:
-            match = pattern.search(text, max(0, start - _LONGEST_DATE), start)
+        first = max(0, start - _LONGEST_DATE)
+        for pattern in _BEFORE_YEAR if _DIGIT.search(text, first, start) else ():
+            match = pattern.search(text, first, start)
             if match and (month := _MONTHS.get(fold(match["month"]))):
                 yield from _date(match.start(), end, year[0], month, match["day"])
                 break

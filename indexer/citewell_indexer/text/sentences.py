@@ -13,6 +13,7 @@ MAX_SENTENCE_LENGTH = 480
 _THAI_SENTENCE_LENGTH = 240  # Thai has no full stop, and a space may end either a clause or a sentence.
 _THAI_STUB = 50
 
+_PROSE = Kind.PARAGRAPH, Kind.LIST_ITEM
 _THAI = regex.compile(r"\p{Thai}")
 # Words that open a sentence ("however", "later", "he"), that open a clause ("which", "and", "but"), that lean
 # on what comes before ("of", "is"), and that lean on what follows ("such as", "named").
@@ -50,15 +51,21 @@ _CUTS = tuple(
 _LOOKAHEAD = 60  # A dictionary finds the end of a word by the few that follow it.
 
 
-def split_sentences(text: str, block: Block, language: str) -> Iterator[Span]:
+def split_sentences(text: str, block: Block, language: str) -> list[Span]:
     """Spans in order that cover all of the block but the white space between them."""
-    if block.kind in (Kind.PARAGRAPH, Kind.LIST_ITEM):
-        spans = _prose(text, block, language)
-    else:
-        spans = iter([Span(block.start, block.end)])
+    is_prose = block.kind in _PROSE
+    spans = _prose(text, block, language) if is_prose else [Span(block.start, block.end)]
+    may_be_thai = block.kind is Kind.PARAGRAPH and not text.isascii()
+    sentences: list[Span] = []
     for span in spans:
-        thai = block.kind is Kind.PARAGRAPH and _THAI.search(text, *span)
-        yield from _thai(text, span) if thai else cut(text, span, MAX_SENTENCE_LENGTH)
+        length = span.end - span.start
+        if may_be_thai and length > _THAI_SENTENCE_LENGTH and _THAI.search(text, *span):
+            sentences += _thai(text, span)
+        elif length > MAX_SENTENCE_LENGTH:
+            sentences += cut(text, span, MAX_SENTENCE_LENGTH)
+        elif length:
+            sentences.append(span)
+    return sentences
 
 
 def cut(text: str, span: Span, length: int) -> Iterator[Span]:

@@ -104,8 +104,9 @@ def index(paths: Sequence[str], store_id: str, no_wait: bool, as_json: bool, **f
     gc.disable()
     from citewell.app.documents.indexing import index_paths
     from citewell.cli.indexing import embed_or_warn, print_report, report_json, showing_progress
+    from citewell_indexer.cores import collect_garbage_seldom
 
-    gc.freeze()
+    collect_garbage_seldom()
     gc.enable()
 
     access = take_access_map(paths, flags)

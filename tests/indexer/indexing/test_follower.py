@@ -1,7 +1,9 @@
 """SQL is the truth, and the index is a cache of it."""
 
+import itertools
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -10,12 +12,15 @@ from citewell.app.admin.status import index_lag, why_not_ready
 from citewell.app.documents import crud
 from citewell.app.documents.embedding import embed_store
 from citewell.app.query.search import CATCHING_UP
+from citewell_indexer.domain.documents import Content, Submission
+from citewell_indexer.engines.embedded import engine as embedded
 from citewell_indexer.engines.embedded.engine import EmbeddedEngine
 from citewell_indexer.errors import UnavailableError
 from citewell_indexer.indexing import follower
 from citewell_indexer.ingest import batches
-from citewell_indexer.ingest.prepare import prepare
-from citewell_indexer.store import changes
+from citewell_indexer.ingest.prepare import prepare, prepare_all
+from citewell_indexer.parsers.parsed import DEFAULTS
+from citewell_indexer.store import changes, documents
 from tests.helpers.embeddings_server import embeddings_server
 from tests.helpers.harness import install
 from tests.helpers.notes import find, follow, note, put, store_of
@@ -76,15 +81,15 @@ def test_a_crash_between_the_two_commits_duplicates_nothing(sql_installation, mo
     put(sql_installation, "a", "apple")
     follow(sql_installation)
     put(sql_installation, "b", "apple")
-    write = EmbeddedEngine._write
+    commit, calls = embedded._commit, itertools.count()
 
-    def chunks_only(engine, name, *rest):
-        if name == "documents":
+    def chunks_only(writer, cursor):
+        if next(calls) % 2:
             raise OSError("No space left on device")
-        write(engine, name, *rest)
+        commit(writer, cursor)
 
     with monkeypatch.context() as patch, pytest.raises(UnavailableError, match="No space"):
-        patch.setattr(EmbeddedEngine, "_write", chunks_only)
+        patch.setattr(embedded, "_commit", chunks_only)
         ids, _, warnings = find(sql_installation, "apple")
         assert ids == ["a"] and "catching up" in warnings[0]
         follow(sql_installation)
@@ -211,3 +216,39 @@ def test_a_search_waits_for_earlier_writes_only(sql_installation, monkeypatch):
 
     monkeypatch.setattr(EmbeddedEngine, "apply", overtaken)
     assert (find(sql_installation, "apple"), len(batches)) == ((["calm"], 1, []), 1)
+
+
+def test_a_bulk_run_indexes_what_sql_would_give_without_reading_it_back(sql_installation, monkeypatch):
+    store, applied, apply = store_of(sql_installation), [], EmbeddedEngine.apply
+    monkeypatch.setattr(EmbeddedEngine, "apply", lambda *both: (applied.extend(both[1].added), apply(*both)))
+    texts = ["---\ntags: [a, b]\n---\n# Résumé\n\nWi-Fi on 3 May 2024.", "Ein Urlaubsantrag. " * 100, "x"]
+    notes = [
+        replace(note(f"d{n}", ""), content=Content("text/markdown", text.encode()), fields={"n": n / 3})
+        for n, text in enumerate(texts + ["apple"] * 120)
+    ]
+    with monkeypatch.context() as patch, batches.BatchWriter(sql_installation.indexes, store) as writer:
+        patch.setattr(follower, "entry_of", None)
+        for prepared in prepare_all(notes, store.config, len, DEFAULTS, "", store.schema, with_tokens=True):
+            writer.add(prepared)
+    assert not sql_installation.indexes.ready(store)
+    sql_installation.indexes.engine(store).clear()
+    follow(sql_installation)
+    assert applied[: len(notes)] == applied[len(notes) :]
+
+
+@pytest.mark.parametrize("change", ["labels", "schema"])
+def test_what_changes_during_a_bulk_run_is_indexed_as_it_is_now(sql_installation, monkeypatch, change):
+    store, applied, apply = store_of(sql_installation), [], EmbeddedEngine.apply
+    monkeypatch.setattr(EmbeddedEngine, "apply", lambda *both: (applied.extend(both[1].added), apply(*both)))
+    with batches.BatchWriter(sql_installation.indexes, store) as writer:
+        writer.add(prepare(replace(note("a", "apple"), fields={"shelf": "top"}), store.config, len))
+        writer.commit()
+        if change == "labels":
+            writer.relabel(Submission("a", fields={"shelf": "low"}), 1)
+        else:
+            with sql_installation.database.write(store.id) as connection:
+                documents.admit(connection, store, {"shelf": "top"})
+    if change == "labels":
+        assert "low" in applied[-1].fields.words and "top" not in applied[-1].fields.words
+    else:
+        assert applied[-1].attributes["shelf"] == ["top"]

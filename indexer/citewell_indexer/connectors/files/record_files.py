@@ -6,14 +6,13 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
 from citewell_indexer.connectors.files.columns import column_readers
 from citewell_indexer.domain.acl import EVERYONE, Acl, both
 from citewell_indexer.domain.documents import Content, Submission
-from citewell_indexer.domain.schema import Fields, Schema
+from citewell_indexer.domain.schema import Fields, Schema, sorted_json
 from citewell_indexer.errors import InvalidArgumentError, UnknownReadersError, UnreadableError, quoted
 from citewell_indexer.ingest.checks import checked_fields
 from citewell_indexer.parsers.decoding import decode
@@ -25,13 +24,15 @@ Row = tuple[
 AUTO = "\x01auto"  # As an id field: a hash of the record is its id.
 GUESS = "\x01guess"  # And: `_id` or `id` if it has one, and otherwise that hash.
 
-_OUTPUT_ONLY = {
-    "name",
-    "schema_id",
-    "derived_struct_data",
-    "index_time",
-    "index_status",
-}
+_OUTPUT_ONLY = {"name", "schema_id", "derived_struct_data", "index_time", "index_status"}
+_DOCUMENT_FIELDS = {
+    "id",
+    "struct_data",
+    "json_data",
+    "content",
+    "acl_info",
+    "parent_document_id",
+} | _OUTPUT_ONLY
 _USUAL_IDS = ("_id", "id")
 
 
@@ -85,10 +86,13 @@ def csv_rows(data: bytes, id_field: str, schema: Schema, note: Callable[[str], N
         yield f"line {number}", partial(record, cells)
 
 
-def custom_record(value: Any, id_field: str) -> Submission:
-    record = _identified(checked_fields(value), id_field)
-    fields, readers = without_acl(value, record.id)
-    return replace(record, fields=fields, readers=readers)
+def custom_record(value: Any, id_field: str, source: str = "") -> Submission:
+    """Without acl_info, it keeps the readers that it has."""
+    document_id = _id_of(checked_fields(value), id_field)
+    fields, readers = without_acl(value, document_id)
+    return Submission(
+        document_id, fields=fields, readers=readers, source=source, keep_readers=readers is None
+    )
 
 
 def without_acl(fields: Fields, document_id: str = "") -> tuple[Fields, Acl | None]:
@@ -106,27 +110,23 @@ def _acl_of(value: Any, document_id: str) -> Acl:
         raise UnknownReadersError(f"Its acl_info cannot be used: {error}.", True, document_id) from error
 
 
-def _identified(fields: Fields, id_field: str) -> Submission:
+def _id_of(fields: Fields, id_field: str) -> str:
     if id_field == GUESS:
         id_field = _field_named(_USUAL_IDS, fields) or AUTO
     if id_field == AUTO:
-        return Submission(hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:32])
+        return hashlib.sha256(sorted_json(fields).encode()).hexdigest()[:32]
     own = fields.get(_field_named([id_field], fields) or id_field)
     if isinstance(own, bool) or not isinstance(own, str | int):
         known = ", ".join(map(quoted, list(fields)[:12]))
         raise InvalidArgumentError(
             f"It has no id in the field {quoted(id_field)}. Name one of its fields as the id field: {known}."
         )
-    return Submission(str(own))
+    return str(own)
 
 
-def document_record(value: Any) -> Submission:
+def document_record(value: Any, source: str = "") -> Submission:
     """A Document of the API as JSON, in camelCase or snake_case. Raises ValueError."""
-    document = _message(
-        value,
-        "the line",
-        {"id", "struct_data", "json_data", "content", "acl_info", "parent_document_id", *_OUTPUT_ONLY},
-    )
+    document = _message(value, "the line", _DOCUMENT_FIELDS)
     own = document.get("id", str(document.get("name", "")).rpartition("/")[2])
     if isinstance(own, bool) or not isinstance(own, str | int) or own == "":
         raise ValueError("it has no id")
@@ -138,6 +138,7 @@ def document_record(value: Any) -> Submission:
         None if fields is None else checked_fields(fields),
         fields_json,
         _acl_of(document["acl_info"], str(own)) if "acl_info" in document else None,
+        source,
         parent_id=str(document.get("parent_document_id", "")),
     )
 
@@ -185,6 +186,8 @@ def _content(value: Any) -> Content:
 def _message(value: Any, name: str, known: set[str]) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError(f"{name} is not an object")
+    if value.keys() <= known and None not in value.values():
+        return value
     message = {_snake_case(key): item for key, item in value.items()}
     if unknown := message.keys() - known:
         hint = ". For records with fields of their own, use the data schema custom" if "id" in known else ""

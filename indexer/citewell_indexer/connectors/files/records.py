@@ -7,7 +7,7 @@ from citewell_indexer.connectors.files import record_files
 from citewell_indexer.connectors.files.options import DataSchema
 from citewell_indexer.connectors.files.walk import File
 from citewell_indexer.connectors.protocol import Change, Failure, Note
-from citewell_indexer.domain.documents import Origin, Submission
+from citewell_indexer.domain.documents import Origin, Submission, field_texts
 from citewell_indexer.domain.schema import Schema
 from citewell_indexer.errors import (
     InvalidArgumentError,
@@ -44,22 +44,21 @@ def record_changes(
         rows = record_files.csv_rows(data, id_field, types, notes.append)
     empty = True
     for place, read in rows:
-        name, empty, record = f"{file.uri}, {place}", False, Submission("")
+        name, empty, record = f"{file.uri}, {place}", False, None
         try:
             if schema == "document":
-                record = record_files.document_record(read())
+                record = _beside(file, record_files.document_record(read(), file.uri))
             else:
-                record = record_files.custom_record(read(), id_field)
-                record = replace(record, keep_readers=record.readers is None)
-            upsert = upsert_of(name, _beside(file, replace(record, source=file.uri)), locator)
+                record = record_files.custom_record(read(), id_field, file.uri)
+            upsert = upsert_of(name, record, locator)
         except (ValueError, RecursionError) as error:
             yield Failure(name, file.uri, InvalidArgumentError(f"It cannot be used: {error}."), stamp="")
         except UnknownReadersError as error:
             yield Failure(name, file.uri, error, error.document_id)
         except (InvalidArgumentError, PermissionDeniedError) as error:
-            yield Failure(name, file.uri, error, record.id, stamp="")
+            yield Failure(name, file.uri, error, record.id if record else "", stamp="")
         else:
-            yield upsert._replace(include_hidden=include_hidden)
+            yield upsert._replace(include_hidden=True) if include_hidden else upsert
     yield from (Note(file.uri, note) for note in notes)
     if empty:  # An export that failed often leaves an empty file.
         raise UnreadableError(
@@ -71,7 +70,7 @@ def upsert_of(name: str, submission: Submission, locator: Locator) -> Upsert:
     """For a document whose content is in it, or at its URI."""
     content = submission.content
     if content is None:
-        return Upsert(name, submission, "", 1000)
+        return Upsert(name, submission, "", max(1000, sum(map(len, field_texts(submission.fields)))))
     mime_type = content.mime_type or mime_type_of(content.uri)
     if not mime_type:
         raise InvalidArgumentError("content.mime_type is empty. Set it, to text/plain for example.")

@@ -4,9 +4,8 @@ import json
 import logging
 import shutil
 import threading
-from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager
-from itertools import chain
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -70,11 +69,16 @@ class EmbeddedEngine:
         return None
 
     def apply(self, batch: Batch) -> None:
-        removed, added, cursor = batch.removed, batch.added, batch.cursor
-        labels = list(map(label_fields, added))
         try:
-            self._write("chunks", removed, chain.from_iterable(map(_chunk_rows, added, labels)), cursor)
-            self._write("documents", removed, map(_document_row, added, labels), cursor)
+            # Each writer has a thread of its own, so the two indexes are built side by side.
+            with self._writer("chunks", batch) as chunks, self._writer("documents", batch) as documents:
+                for entry in batch.added:
+                    document, *of_chunks = _rows(entry)
+                    documents.add_document(document)
+                    for row in of_chunks:
+                        chunks.add_document(row)
+                _commit(chunks, batch.cursor)
+                _commit(documents, batch.cursor)
             make_tree_private(self._folder)  # tantivy takes no mode for its files.
         except (ValueError, OSError) as error:
             raise UnavailableError(
@@ -100,9 +104,9 @@ class EmbeddedEngine:
         index.config_reader("manual")
         return index.searcher()
 
-    def _write(
-        self, name: str, removed: Collection[int], rows: Iterator[dict[str, Any]], cursor: Cursor
-    ) -> None:
+    @contextmanager
+    def _writer(self, name: str, batch: Batch) -> Iterator[tantivy.IndexWriter]:
+        """It has deleted what the batch removes."""
         path = self._folder / name
         path.mkdir(parents=True, exist_ok=True)
         # Opened afresh, since an open index does not learn of the files that another process has added.
@@ -110,34 +114,36 @@ class EmbeddedEngine:
         try:
             # A commit that was cut short leaves a file of deletions, whose name this one would take.
             writer.garbage_collect_files()
-            writer.delete_documents_by_query(of_documents([*removed, SENTINEL]))
-            for row in rows:
-                writer.add_document(tantivy.Document.from_dict(row, SCHEMA))
-            sentinel = {"document": SENTINEL, "cursor": json.dumps(cursor).encode()}
-            writer.add_document(tantivy.Document.from_dict(sentinel, SCHEMA))
-            writer.commit()
+            writer.delete_documents_by_query(of_documents([*batch.removed, SENTINEL]))
+            yield writer
         finally:
             writer.wait_merging_threads()
 
 
-def _document_row(entry: Entry, labels: dict[str, Any]) -> dict[str, Any]:
-    texts = [text for _, text in entry.chunks]
-    return labels | {
-        "document": entry.key,
-        "language": entry.language,
-        # Separate values, so that no phrase runs from the title into the text.
-        "words": [entry.title.words, " ".join(text.words for text in texts), entry.fields.words],
-        "stems": [with_language(own.stems, entry.language) for own in (entry.title, *texts, entry.fields)],
+def _commit(writer: tantivy.IndexWriter, cursor: Cursor) -> None:
+    sentinel = {"document": SENTINEL, "cursor": json.dumps(cursor).encode()}
+    writer.add_document(tantivy.Document.from_dict(sentinel, SCHEMA))
+    writer.commit()
+
+
+def _rows(entry: Entry) -> Iterator[tantivy.Document]:
+    """The document's, and then each chunk's."""
+    language, title = entry.language, entry.title
+    shared = label_fields(entry) | {"document": entry.key, "language": language}
+    stems = [with_language(text.stems, language) for _, text in entry.chunks]
+    title_stems = with_language(title.stems, language)
+    # Words are separate values, so that no phrase runs from the title into the text.
+    words = [title.words, " ".join([text.words for _, text in entry.chunks]), entry.fields.words]
+    own: dict[str, Any] = {
+        "words": words,
+        "stems": " ".join([title_stems, *stems, with_language(entry.fields.stems, language)]),
     }
-
-
-def _chunk_rows(entry: Entry, labels: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    yield tantivy.Document.from_dict(shared | own, SCHEMA)
     for ordinal, (headings, text) in enumerate(entry.chunks):
-        yield labels | {
-            "document": entry.key,
+        own = {
             "ordinal": ordinal,
             "chunk": chunk_id(ChunkKey(entry.key, ordinal)),
-            "language": entry.language,
-            "words": [entry.title.words, text.words],
-            "stems": [with_language(own.stems, entry.language) for own in (entry.title, headings, text)],
+            "words": [title.words, text.words],
+            "stems": f"{title_stems} {with_language(headings.stems, language)} {stems[ordinal]}",
         }
+        yield tantivy.Document.from_dict(shared | own, SCHEMA)

@@ -15,6 +15,7 @@ from citewell_indexer.domain.documents import Prepared
 from citewell_indexer.errors import CitewellError
 from citewell_indexer.ingest.files import read
 from citewell_indexer.ingest.pool.worker import Job, ParseResult, Task
+from citewell_indexer.text.analysis import ANALYZER_VERSION
 from citewell_migrations import HEAD
 
 MOST_BYTES = 32_000_000  # Of content in one batch.
@@ -26,7 +27,7 @@ _Batch = tuple[Job, list[Task]]
 
 def abilities(tools: str) -> str:
     """Only a worker with the same would give the same answers."""
-    return f"{version('citewell')} {HEAD} {tools}"
+    return f"{version('citewell')} {HEAD} {ANALYZER_VERSION} {tools}"
 
 
 def write_tasks(job: Job, tasks: Sequence[Task]) -> bytes:

@@ -7,23 +7,24 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from citewell_indexer.cores import collect_garbage_seldom
 from citewell_indexer.domain.documents import Gaps, Prepared, Submission
 from citewell_indexer.domain.schema import schema_of
 from citewell_indexer.domain.stores import DataStore, StoreConfig
 from citewell_indexer.errors import CitewellError, UnreadableError
-from citewell_indexer.ingest.prepare import content_hash, prepare
+from citewell_indexer.ingest.prepare import content_hash, prepare_all
 from citewell_indexer.models.tokens import token_counter
 from citewell_indexer.parsers import ocr
 from citewell_indexer.parsers.office import libreoffice
 from citewell_indexer.parsers.parsed import Options
 from citewell_indexer.settings import Settings
 
-_HELD_SECONDS = 0.1
 ParseResult = Prepared | CitewellError | None  # None if it would give what the store already holds.
 
 
@@ -38,6 +39,7 @@ class Job:
     max_file_bytes: int
     tools: str
     schema_text: str
+    with_tokens: bool = False
 
 
 class Task(NamedTuple):
@@ -62,9 +64,7 @@ def run_task(job: Job, task: Task) -> ParseResult:
         is_known = task.known_hash and task.known_hash == content_hash(submission)
         if is_known and not task.known_gaps:
             return None
-        count = _token_counter(job.tokenizer, job.models_dir)
-        options = replace(job.options, include_hidden=task.include_hidden)
-        new = prepare(submission, job.config, count, options, job.tools, schema_of(job.schema_text))
+        (new,) = _prepare(job, [submission], task.include_hidden)
         return None if is_known and new.gaps == task.known_gaps else new
     except CitewellError as error:
         return error
@@ -73,27 +73,41 @@ def run_task(job: Job, task: Task) -> ParseResult:
         return UnreadableError(f"Its parser failed ({cause}). Save it again from the program that made it.")
 
 
+def _prepare(job: Job, submissions: Sequence[Submission], include_hidden: bool = False) -> list[Prepared]:
+    count, schema = _token_counter(job.tokenizer, job.models_dir), schema_of(job.schema_text)
+    options = replace(job.options, include_hidden=include_hidden)
+    return prepare_all(
+        submissions, job.config, count, options, job.tools, schema, with_tokens=job.with_tokens
+    )
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent.
     results = os.fdopen(os.dup(sys.stdout.fileno()), "wb", 1 << 20)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints is no answer.
     threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    collect_garbage_seldom()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         job, tasks, may_hold = pickle.load(sys.stdin.buffer)
         _run_all(job, tasks, may_hold, results)
 
 
 def _run_all(job: Job, tasks: Sequence[Task], may_hold: bool, results: BinaryIO) -> None:
-    """With `may_hold`, quick answers are sent together, and so are lost together in a crash."""
-    pickler, due = pickle.Pickler(results), 0.0
-    try:
-        for task in tasks:
-            if not may_hold or time.monotonic() >= due:
-                results.flush()
-                due = time.monotonic() + _HELD_SECONDS
-            pickler.dump(run_task(job, task))
-    finally:
-        results.flush()
+    """With `may_hold`, they are records. Their answers are sent together, and lost together in a crash."""
+    pickler, together = pickle.Pickler(results), dict[int, Prepared]()
+    if may_hold:
+        new = {at: task.submission for at, task in enumerate(tasks) if _is_new(task)}
+        with suppress(Exception):  # Taken one by one, the record to blame gets the error.
+            together = dict(zip(new, _prepare(job, list(new.values())), strict=True))
+    for at, task in enumerate(tasks):
+        pickler.dump(together.get(at) or run_task(job, task))
+        if not may_hold:
+            results.flush()
+    results.flush()
+
+
+def _is_new(task: Task) -> bool:
+    return not task.known_hash or task.known_hash != content_hash(task.submission)
 
 
 def _end_with(parent: int) -> None:
