@@ -30,7 +30,7 @@ class Checker:
                 "natural language inference."
             )
         self._labels = [labels.get(label) for label in Inference._fields]
-        self._encoder = Encoder(model, models_dir, precise=True)
+        self._encoder = Encoder(model, models_dir, "block")
 
     def entails(self, texts: Sequence[str], claim: str) -> list[Inference]:
         """What each text makes of the claim."""

@@ -33,8 +33,7 @@ class DebertaGraph(Graph):
     def head(self, hidden: str) -> str:
         if "pooler.dense.weight" not in self._weights:
             return super().head(hidden)
-        first = self._node("Gather", hidden, self._integers(0), axis=1)
-        pooled = self._node("Gelu", self._float_linear(first, "pooler.dense"), domain=FUSED)
+        pooled = self._node("Gelu", self._float_linear(self._first(hidden), "pooler.dense"), domain=FUSED)
         return self._float_linear(pooled, "classifier")
 
     def _find_distances(self) -> None:

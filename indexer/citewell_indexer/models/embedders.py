@@ -64,7 +64,7 @@ class LocalEmbedder:
         pooling = _pooling(model, config)
         self._pool, self._prefixes = _POOLINGS[pooling], prefixes
         # Quantising whole tensors moves a vector by as much as a change of subject does.
-        self._encoder = Encoder(model, models_dir, precise=True)
+        self._encoder = Encoder(model, models_dir, "token", first_only=pooling == "cls")
         # A revision that names no pooling stands for this one, in the stores that exist.
         implied = "cls" if config.get("pooling_mode_cls_token") else "mean"
         self.revision = self._encoder.digest() + ("" if pooling == implied else f":{pooling}") + prefixes.mark

@@ -78,9 +78,9 @@ class CrossEncoder:
 def load_reader(model: str, models_dir: Path | None) -> SpanReader | CrossEncoder:
     task = "".join(model_config(model, models_dir).get("architectures", ()))
     if task.endswith("ForQuestionAnswering"):
-        return SpanReader(Encoder(model, models_dir, precise=False))
+        return SpanReader(Encoder(model, models_dir))
     if task.endswith("ForSequenceClassification"):
-        return CrossEncoder(Encoder(model, models_dir, precise=False))
+        return CrossEncoder(Encoder(model, models_dir))
     raise UnavailableError(
         f"{model} is neither a question-answering model nor a cross-encoder. Name one that is."
     )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import onnxruntime
@@ -18,15 +18,19 @@ from citewell_indexer.errors import UnavailableError
 from citewell_indexer.models.cache import cached, cached_file
 from citewell_indexer.models.hub import PUBLISHED_GRAPH, NoSuchFileError, model_file
 
+if TYPE_CHECKING:
+    from citewell_indexer.models.graph import Scaling
+
 T = TypeVar("T")
 Floats = NDArray[np.float32]
 
 _CONFIG, _TOKENIZER, _WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids", "position_ids")
 MAX_TOKENS = 512
-_GRAPH_VERSION = 1  # Raise this with any change to what graph.py or deberta.py builds.
+_GRAPH_VERSION = 3  # Raise this with any change to what graph.py or deberta.py builds.
 _MODEL_TYPES = ("bert", "roberta", "xlm-roberta", "deberta-v2")
 _CHARACTERS_PER_TOKEN = 12  # More than any text has, so cutting there first only saves time.
+_tokenizers: dict[tuple[bytes, int], Tokenizer] = {}
 
 
 def model_config(model: str, models_dir: Path | None) -> dict[str, Any]:
@@ -52,8 +56,10 @@ def model_files(model: str, models_dir: Path | None) -> dict[str, Path]:
 
 
 class Encoder:
-    def __init__(self, model: str, models_dir: Path | None, *, precise: bool) -> None:
-        """`precise` quantises in blocks: nearly lossless, and half as fast as in whole tensors."""
+    def __init__(
+        self, model: str, models_dir: Path | None, scaling: "Scaling" = "tensor", *, first_only: bool = False
+    ) -> None:
+        """With `first_only`, the other tokens' rows may be left out, which spares most of the last layer."""
         self.config, files = model_config(model, models_dir), model_files(model, models_dir)
         self._is_published = PUBLISHED_GRAPH in files
         self._weights = files[PUBLISHED_GRAPH if self._is_published else _WEIGHTS]
@@ -65,24 +71,25 @@ class Encoder:
         # It would keep a plan and a block of memory for each length of text, and be no faster.
         options.enable_mem_pattern = False
         # From a file, since a session that is given bytes keeps them as well as the weights that it unpacks.
-        key = (*self._identity, precise, _GRAPH_VERSION)
-        graph = (
-            self._weights
-            if self._is_published
-            else cached_file("graphs", key, lambda: self._convert(precise))
-        )
+        key = (*self._identity, scaling, first_only, _GRAPH_VERSION)
+        graph: Path | bytes = self._weights
+        if not self._is_published:
+            graph = cached_file("graphs", key, lambda: self._convert(scaling, first_only))
+            # Mapped, so that only the words in use are read, and processes share them.
+            table = cached_file("words", self._identity, self._word_table)
+            words = (
+                np.frombuffer(table, np.float16)
+                if isinstance(table, bytes)
+                else np.memmap(table, np.float16, "r")
+            )
+            self._words = np.asarray(words).reshape(-1, self.config["hidden_size"])
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         if self._is_published and (unknown := {own.name for own in self._session.get_inputs()} - {*_INPUTS}):
             raise UnavailableError(
                 f"{model} cannot be run: its graph needs {min(unknown)}. Use an encoder's."
             )
-        self._tokenizer = Tokenizer.from_file(str(files[_TOKENIZER]))
-        self._tokenizer.no_padding()
-        if hasattr(self._tokenizer.model, "_resize_cache"):
-            self._tokenizer.model._resize_cache(0)  # Each of a server's many threads would fill its own.
-        self._tokenizer.enable_truncation(
-            min(MAX_TOKENS, self.config.get("max_position_embeddings", MAX_TOKENS))
-        )
+        longest = min(MAX_TOKENS, self.config.get("max_position_embeddings", MAX_TOKENS))
+        self._tokenizer = _tokenizer(files[_TOKENIZER].read_bytes(), longest)
         self._pool = ThreadPoolExecutor(usable_cores(), "model")
 
     def digest(self) -> str:
@@ -102,7 +109,8 @@ class Encoder:
         """A row for each token, or a single row from a classifier."""
         if self._is_published:
             return self._run_published(encoding)
-        inputs = {"ids": np.array([encoding.ids], np.int64), "types": np.array([encoding.type_ids], np.int64)}
+        ids, types = np.array([[encoding.ids], [encoding.type_ids]], np.int64)
+        inputs = {"ids": ids, "types": types, "words": self._words[ids]}
         output: Floats = self._session.run(None, inputs)[0][0]
         return output
 
@@ -121,7 +129,7 @@ class Encoder:
         output: Floats = np.atleast_2d(self._session.run(names[:1], inputs)[0][0])
         return output
 
-    def _convert(self, precise: bool) -> bytes:
+    def _convert(self, scaling: "Scaling", first_only: bool) -> bytes:
         from safetensors.numpy import load_file
 
         from citewell_indexer.models.deberta import DebertaGraph
@@ -129,5 +137,25 @@ class Encoder:
 
         kind = DebertaGraph if self.config["model_type"] == "deberta-v2" else Graph
         # In two steps, so that the published weights are freed before the graph is copied out.
-        graph = build_model(kind(self.config, load_file(self._weights), precise))
+        graph = build_model(kind(self.config, load_file(self._weights), scaling), first_only)
         return bytes(graph.SerializeToString())
+
+    def _word_table(self) -> bytes:
+        from safetensors.numpy import load_file
+
+        from citewell_indexer.models.graph import word_table
+
+        return word_table(load_file(self._weights))
+
+
+def _tokenizer(definition: bytes, longest: int) -> Tokenizer:
+    """Models of one family share theirs."""
+    key = hashlib.sha256(definition).digest(), longest
+    if key not in _tokenizers:
+        tokenizer = Tokenizer.from_buffer(definition)
+        tokenizer.no_padding()
+        if hasattr(tokenizer.model, "_resize_cache"):
+            tokenizer.model._resize_cache(0)  # Each of a server's many threads would fill its own.
+        tokenizer.enable_truncation(longest)
+        _tokenizers[key] = tokenizer
+    return _tokenizers[key]

@@ -15,7 +15,7 @@ RANKER = roles_of(Settings(profile="english")).ranker
 def test_a_graph_is_not_held_twice_and_needs_no_cache(tmp_path, monkeypatch):
     def load(folder):
         monkeypatch.setattr(cache, "cached_assets_path", lambda *_: folder)
-        return Encoder(RANKER, None, precise=False)
+        return Encoder(RANKER, None)
 
     kept, unkept = load(tmp_path), load(tmp_path / "missing")
     assert kept._session._model_bytes is None

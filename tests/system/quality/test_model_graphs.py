@@ -17,13 +17,13 @@ pytestmark = pytest.mark.model
 REFERENCES = json.loads(Path(__file__).with_name("model_references.json").read_text(encoding="utf-8"))
 ENGLISH, MULTILINGUAL = (roles_of(Settings(profile=name)) for name in ("english", "multilingual"))
 
-# Each model, whether it is served in precise form, and about twice the largest error that int8 causes there.
+# Each model, how it is scaled when served, and about twice the largest error that int8 causes there.
 GRAPHS = {
-    "RoBERTa embedder": (ENGLISH.embedder, True, 0.6),
-    "RoBERTa span reader": (ENGLISH.reader, False, 1.6),
-    "BERT cross-encoder": (ENGLISH.ranker, False, 0.5),
-    "XLM-R cross-encoder": (MULTILINGUAL.ranker, False, 1.6),
-    "DeBERTa checker": (ENGLISH.checker, True, 0.4),
+    "RoBERTa embedder": (ENGLISH.embedder, "token", 0.6),
+    "RoBERTa span reader": (ENGLISH.reader, "tensor", 1.6),
+    "BERT cross-encoder": (ENGLISH.ranker, "tensor", 0.5),
+    "XLM-R cross-encoder": (MULTILINGUAL.ranker, "tensor", 1.6),
+    "DeBERTa checker": (ENGLISH.checker, "block", 0.4),
 }
 FLOAT_TOLERANCE = 0.003  # For the half-precision table of words, and the rounding of the references.
 
@@ -34,8 +34,8 @@ def no_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "cached_assets_path", lambda *_: tmp_path / "missing")
 
 
-def largest_error(model, precise):
-    encoder = Encoder(model, Settings().models_dir, precise=precise)
+def largest_error(model, scaling):
+    encoder = Encoder(model, Settings().models_dir, scaling)
     errors = []
     for pair, reference in zip(REFERENCES["pairs"], REFERENCES["models"][model]["outputs"], strict=True):
         encoding = encoder.encode(*pair)
@@ -48,12 +48,12 @@ def largest_error(model, precise):
 @pytest.mark.parametrize("name", GRAPHS)
 def test_a_graph_in_floats_matches_the_reference(name, monkeypatch):
     """The noise of int8 would hide a small fault in the graph's structure."""
-    monkeypatch.setattr(Graph, "_linear", Graph._float_linear)
-    model, precise, _ = GRAPHS[name]
-    assert largest_error(model, precise) <= FLOAT_TOLERANCE
+    monkeypatch.setattr(Graph, "_linear", lambda graph, value, name, **_: graph._float_linear(value, name))
+    model, scaling, _ = GRAPHS[name]
+    assert largest_error(model, scaling) <= FLOAT_TOLERANCE
 
 
 @pytest.mark.parametrize("name", GRAPHS)
 def test_a_graph_as_served_is_near_the_reference(name):
-    model, precise, tolerance = GRAPHS[name]
-    assert largest_error(model, precise) <= tolerance
+    model, scaling, tolerance = GRAPHS[name]
+    assert largest_error(model, scaling) <= tolerance
