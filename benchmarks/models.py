@@ -67,13 +67,17 @@ def recall(installation: Installation, data: RetrievalSet, rows: int) -> Rows:
 
     owners, random = np.array([key.document for key in keys]), np.random.default_rng(0)
     documents = np.unique(owners)
-    for name, count in ("no filter", None), ("1% filter", math.ceil(len(documents) / 100)):
+    for name, count in (
+        ("no filter", None),
+        ("10% filter", len(documents) // 10),
+        ("1% filter", math.ceil(len(documents) / 100)),
+    ):
         shares = []
         for query in queries:
             within = random.choice(documents, count, replace=False).tolist() if count else None
             allowed = np.flatnonzero(np.isin(owners, within or documents))
             exact = {keys[row] for row in allowed[np.argsort(-(matrix[allowed] @ query))[:10]]}
-            shares.append(len(exact & {key for key, _ in index.nearest(query, 10, within)}) / len(exact))
+            shares.append(len(exact & set(index.nearest(query, 10, within).chunks())) / len(exact))
         yield f"Recall@10, {name}, {len(keys):,} rows, {len(queries)} queries", f"{np.mean(shares):.4f}"
 
 
@@ -104,7 +108,7 @@ def cost(installation: Installation, data: RetrievalSet, queries: int) -> Rows:
         runs[name].load(texts)
         lengths[name] = round(statistics.fmean(len(text) for _, text in texts))
 
-    reader = Encoder(installation.models.roles.reader, installation.settings.models_dir, precise=False)
+    reader = Encoder(installation.models.roles.reader, installation.settings.models_dir)
     reference = reader.encode(QUESTION, long[0].text)
     reference.truncate(200)
     spec = ContentSpec(answer_count=1, summary=SummarySpec())

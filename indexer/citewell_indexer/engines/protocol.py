@@ -1,6 +1,6 @@
 """What a search engine must do. It sees tokens and keys, never a user's text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from citewell_indexer.models.runtime import Floats
 
 K = TypeVar("K")
-Scored = list[tuple[ChunkKey, float]]  # Chunks with their cosines.
 Phrase = tuple[str, ...]  # Folded words that must stand side by side.
 Token = tuple[str, str]  # After its field: "stems", or "words", where it may be a phrase with spaces.
 
@@ -73,6 +72,17 @@ class KeywordQuery:
 class Matches(Generic[K]):
     hits: Sequence[tuple[K, float]]  # Keys with their BM25 scores, best first.
     total: int
+
+
+class Scored(NamedTuple):
+    """Chunks with their scores. In columns, since a search handles hundreds of them."""
+
+    documents: Sequence[int] = ()
+    ordinals: Sequence[int] = ()
+    scores: Sequence[float] = ()
+
+    def chunks(self) -> Iterator[ChunkKey]:
+        return map(ChunkKey, self.documents, self.ordinals)
 
 
 class Cursor(NamedTuple):
@@ -179,7 +189,7 @@ class Vectors(Protocol):
     """The vectors of one store, in one space."""
 
     def nearest(self, query: "Floats", limit: int, scope: Scope) -> Scored:
-        """The closest chunks of the documents in scope, best first."""
+        """The closest chunks of the documents in scope, with their cosines, best first."""
 
     def cosines(self, query: "Floats", documents: Collection[int]) -> Scored:
         """Of every chunk of these documents. One that is not embedded has none."""

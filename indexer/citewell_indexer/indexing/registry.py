@@ -20,7 +20,7 @@ from citewell_indexer.store import changes, data_stores
 from citewell_indexer.store.database import Database
 from citewell_indexer.text.analysis import ANALYZER_VERSION
 
-if TYPE_CHECKING:  # The keyword profile never pays for importing faiss.
+if TYPE_CHECKING:  # The keyword profile never pays for importing numpy.
     from citewell_indexer.indexing.vector_follower import VectorFollower
 
 _log = logging.getLogger(__name__)
@@ -34,9 +34,8 @@ class Indexes:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database, self._settings = database, settings
         self.configured = EngineKind.OPENSEARCH if settings.opensearch_url else EngineKind.EMBEDDED
-        self._hosts: dict[EngineKind, Host] = {
-            EngineKind.EMBEDDED: EmbeddedHost(settings.data_dir / "indexes")
-        }
+        self._folder = settings.data_dir / "indexes"
+        self._hosts: dict[EngineKind, Host] = {EngineKind.EMBEDDED: EmbeddedHost(self._folder)}
         self._engines: dict[tuple[EngineKind, str], Engine] = {}
         self._vectors: dict[str, VectorFollower] = {}
         self._searched_at: dict[Engine, float] = {}
@@ -105,11 +104,16 @@ class Indexes:
         from citewell_indexer.engines.vectors import ScannedVectors
         from citewell_indexer.indexing.vector_follower import VectorFollower
 
+        # In the index's own folder, so that they are rebuilt and removed with it.
+        folder = self._folder / _name(store, store.build) / "vectors"
         follower = self._vectors.get(store.generation)
         if follower is None or follower.space != space:
             if follower:
                 self._forget_vectors(store.generation)
-            follower = self._vectors.setdefault(store.generation, VectorFollower(self.database, space))
+            follower = self._vectors.setdefault(
+                store.generation, VectorFollower(self.database, space, folder)
+            )
+        follower.folder = folder
         return (
             ScannedVectors(follower.catch_up(store), keywords)
             if follower.has_loaded(store, timeout)

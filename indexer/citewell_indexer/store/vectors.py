@@ -145,6 +145,12 @@ def after(
         yield [(ChunkKey(document, ordinal), data) for document, ordinal, data in rows]
 
 
+def finished(connection: Connection, store: DataStore) -> Sequence[int]:
+    """The keys of the documents that are out of the backlog."""
+    query = select(embeddings.c.document).where(embeddings.c.store == store.key, ~_WAITING)
+    return connection.scalars(query).all()
+
+
 def finished_after(
     connection: Connection, store: DataStore, position: int, limit: int
 ) -> list[tuple[int, int]]:

@@ -8,20 +8,22 @@ narrows.
 """
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from citewell.search.fusion import fuse
 from citewell.search.query import Query
 from citewell.search.semantic import Semantic
 from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.domain.filters import EVERYTHING
-from citewell_indexer.engines.protocol import KeywordQuery, Matches, Snapshot
+from citewell_indexer.engines.protocol import KeywordQuery, Matches, Scored, Snapshot
 
 K = TypeVar("K", int, ChunkKey)
+T = TypeVar("T")
 
 DEPTH = 100
 # A text that shares no word with the query needs this similarity, so that nonsense finds nothing.
@@ -33,6 +35,18 @@ _CHUNKS_SCANNED = 4 * DEPTH  # Several of the nearest chunks may belong to one d
 MOST_BY_MEANING = 2000  # Chunks. Each is listed for the engine, which cannot count them by itself.
 THRESHOLD_DEPTH = 1000
 _MOST_EXACT = 20  # An identifier that more texts have is a topic.
+_searchers = ThreadPoolExecutor(64, "keywords")  # Threads start as they are needed, one for a search.
+
+
+class _Once(Generic[T]):
+    """A cached property. Until Python 3.12, that of functools has one lock for all searches."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, _: object) -> T:
+        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+        return value
 
 
 @dataclass(frozen=True)
@@ -41,16 +55,16 @@ class Unit(Generic[K]):
 
     index: Snapshot
     keyword: Callable[[KeywordQuery, int, int], Matches[K]]
-    of_chunk: Callable[[ChunkKey], K]
+    keys: Callable[[Scored], Iterable[K]]  # What each of the chunks counts for.
     is_chunk: bool
 
 
 def by_document(index: Snapshot) -> Unit[int]:
-    return Unit(index, index.documents, lambda key: key.document, is_chunk=False)
+    return Unit(index, index.documents, lambda near: near.documents, is_chunk=False)
 
 
 def by_chunk(index: Snapshot) -> Unit[ChunkKey]:
-    return Unit(index, index.chunks, lambda key: key, is_chunk=True)
+    return Unit(index, index.chunks, Scored.chunks, is_chunk=True)
 
 
 def document_of(key: int | ChunkKey) -> int:
@@ -80,7 +94,7 @@ class Ranking(Generic[K]):
             return self._unlimited(window)
         return Matches(self._kept[window.start : window.stop], len(self._kept))
 
-    @cached_property
+    @_Once
     def matching(self) -> KeywordQuery:
         """A query for exactly what is in the ranking."""
         if self._kept is not None:
@@ -103,51 +117,60 @@ class Ranking(Generic[K]):
     @property
     def lacks_neighbours(self) -> bool:
         """Whether more texts are close to the query than were listed."""
-        return len(self._nearest) == MOST_BY_MEANING and self._nearest[-1][1] >= self._floor
+        return self._all_reach_floor(self._nearest, MOST_BY_MEANING)
 
-    @cached_property
+    def _all_reach_floor(self, near: Scored, asked: int) -> bool:
+        return len(near.scores) == asked and near.scores[-1] >= self._floor
+
+    @_Once
     def _floor(self) -> float:
         """The similarity that a text needs if it shares no word with the query."""
-        if not (self.semantic and self._scanned and self.query.admits_by_meaning):
+        if not (self.semantic and self._scanned.scores and self.query.admits_by_meaning):
             return math.inf
-        best, scope = self._scanned[0][1], self.query.keywords.scope
+        best, scope = self._scanned.scores[0], self.query.keywords.scope
         # A scan outside the filter is spared if it cannot change the outcome.
         if scope.filter != EVERYTHING and SIMILARITY_FLOOR <= best < _CLOSE_ENOUGH / _SHARE_OF_NEAREST:
-            for _, score in self.semantic.nearest(1, replace(scope, filter=EVERYTHING)):
+            for score in self.semantic.nearest(1, replace(scope, filter=EVERYTHING)).scores:
                 best = max(best, score)
         return min(max(SIMILARITY_FLOOR, _SHARE_OF_NEAREST * best), _CLOSE_ENOUGH)
 
-    @cached_property
-    def _scanned(self) -> list[tuple[ChunkKey, float]]:
-        return self.semantic.nearest(_CHUNKS_SCANNED, self.query.keywords.scope) if self.semantic else []
+    @_Once
+    def _scanned(self) -> Scored:
+        return (
+            self.semantic.nearest(_CHUNKS_SCANNED, self.query.keywords.scope) if self.semantic else Scored()
+        )
 
-    @cached_property
-    def _nearest(self) -> list[tuple[ChunkKey, float]]:
+    @_Once
+    def _nearest(self) -> Scored:
         """Enough chunks to fuse, and all that reach the floor."""
-        if self.semantic and len(self._scanned) == _CHUNKS_SCANNED and self._scanned[-1][1] >= self._floor:
+        if self.semantic and self._all_reach_floor(self._scanned, _CHUNKS_SCANNED):
             return self.semantic.nearest(MOST_BY_MEANING, self.query.keywords.scope)
         return self._scanned
 
-    @cached_property
+    @_Once
     def _kept(self) -> list[tuple[K, float]] | None:
         """The whole ranking, if it is cut short."""
         return self._passing and self._passing[:THRESHOLD_DEPTH]
 
-    @cached_property
+    @_Once
     def _passing(self) -> list[tuple[K, float]] | None:
         if self.query.browses or (self.query.keywords.terms and not self.threshold):
             return None
         top = self._unlimited(range(THRESHOLD_DEPTH + 1)).hits if self.query.keywords.terms else []
         return [hit for hit in top if hit[1] >= self.threshold]
 
-    @cached_property
+    @_Once
     def _head(self) -> "_Head[K]":
         if self.semantic is None:
             return _Head({}, frozenset(), 0, 0.0)
         keywords, near = self.query.keywords, dict[K, float]()
-        for chunk, score in self._nearest:
-            near.setdefault(self.unit.of_chunk(chunk), score)
-        top = self.unit.keyword(keywords, 0, DEPTH)
+        # Neither the engine nor the scan needs the GIL, so they run side by side.
+        searching = _searchers.submit(copy_context().run, self.unit.keyword, keywords, 0, DEPTH)
+        for key, score in zip(self.unit.keys(self._nearest), self._nearest.scores, strict=True):
+            if len(near) >= DEPTH and score < self._floor:
+                break
+            near.setdefault(key, score)
+        top = searching.result()
         nearest = dict(islice(near.items(), DEPTH))
         hits, added = self._fused(self.semantic, dict(top.hits), nearest)
         scores, total = dict(hits), top.total + added
@@ -214,12 +237,11 @@ def _exact(unit: Unit[K], query: Query, candidates: Collection[K]) -> set[K]:
 
 
 def _similarities(unit: Unit[K], semantic: Semantic, keys: Collection[K]) -> dict[K, float]:
-    wanted = set(keys)
+    wanted, chunks = set(keys), semantic.chunks_of(set(map(document_of, keys)))
     found: dict[K, float] = {}
-    for document, chunks in semantic.by_document(set(map(document_of, keys))).items():
-        for ordinal, score in chunks.items():
-            if (key := unit.of_chunk(ChunkKey(document, ordinal))) in wanted:
-                found[key] = max(score, found.get(key, score))
+    for key, score in zip(unit.keys(chunks), chunks.scores, strict=True):
+        if key in wanted and score > found.get(key, -math.inf):
+            found[key] = score
     return found
 
 

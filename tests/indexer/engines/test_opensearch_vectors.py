@@ -40,15 +40,19 @@ def engine(opensearch_host):
 def test_the_nearest_are_chosen_within_the_scope(engine, scope, allowed):
     best = sorted((key for key in EXACT if key[0] in allowed), key=EXACT.get, reverse=True)[:10]
     found = engine.vectors(SPACE).nearest(QUERY, 10, scope)
-    assert dict(found) == pytest.approx({key: EXACT[key] for key in best}, abs=0.002)
-    assert found == sorted(found, key=lambda hit: -hit[1])
+    assert by_chunk(found) == pytest.approx({key: EXACT[key] for key in best}, abs=0.002)
+    assert list(found.scores) == sorted(found.scores, reverse=True)
 
 
 def test_only_chunks_of_the_space_have_cosines(engine):
-    assert dict(engine.vectors(SPACE).cosines(QUERY, range(600))) == pytest.approx(EXACT, abs=0.002)
-    assert [key.document for key, _ in engine.vectors(FORMER).nearest(QUERY[:8], 9, WHOLE_STORE)] == [500] * 2
-    assert not engine.vectors(SPACE).cosines(QUERY, [])
+    assert by_chunk(engine.vectors(SPACE).cosines(QUERY, range(600))) == pytest.approx(EXACT, abs=0.002)
+    assert list(engine.vectors(FORMER).nearest(QUERY[:8], 9, WHOLE_STORE).documents) == [500] * 2
+    assert not engine.vectors(SPACE).cosines(QUERY, []).scores
 
 
 def test_an_index_that_was_never_written_has_no_vectors(opensearch_host, name):
-    assert not opensearch_host.engine(name).vectors(SPACE).nearest(QUERY, 9, WHOLE_STORE)
+    assert not opensearch_host.engine(name).vectors(SPACE).nearest(QUERY, 9, WHOLE_STORE).scores
+
+
+def by_chunk(found):
+    return dict(zip(found.chunks(), found.scores, strict=True))

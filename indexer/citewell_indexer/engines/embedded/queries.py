@@ -6,7 +6,6 @@ from tantivy import Occur, Query
 
 from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.engines.embedded.schema import (
-    SCHEMA,
     SENTINEL,
     any_of,
     boosted,
@@ -14,6 +13,7 @@ from citewell_indexer.engines.embedded.schema import (
     of_documents,
     phrase_query,
     unscored,
+    with_keys,
 )
 from citewell_indexer.engines.embedded.stems import Stems
 from citewell_indexer.engines.protocol import KeywordQuery
@@ -52,5 +52,5 @@ def phrases_first(query: KeywordQuery, stems: Stems) -> Query:
 
 def _among(keys: Collection[int | ChunkKey]) -> Query:
     if chunks := [chunk_id(key) for key in keys if isinstance(key, ChunkKey)]:
-        return unscored(Query.term_set_query(SCHEMA, "chunk", chunks))
+        return with_keys("chunk", chunks)
     return of_documents([key for key in keys if isinstance(key, int)])

@@ -9,6 +9,7 @@ from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.engines.protocol import Phrase
 
 SENTINEL = -1  # The key of the row that holds the cursor, so that it is committed with the data.
+_FEW_KEYS = 3000  # A set query builds an automaton, which for fewer costs more than a union does.
 
 
 def _schema() -> tantivy.Schema:
@@ -30,9 +31,13 @@ SCHEMA = _schema()
 
 def of_documents(keys: Sequence[int]) -> Query:
     """The rows of these documents, with no score."""
-    if len(keys) == 1:
-        return Query.const_score_query(Query.term_query(SCHEMA, "document", keys[0], "basic"), 0.0)
-    return Query.const_score_query(Query.term_set_query(SCHEMA, "document", keys), 0.0)
+    return with_keys("document", keys)
+
+
+def with_keys(field: str, keys: Sequence[int]) -> Query:
+    if 0 < len(keys) <= _FEW_KEYS:
+        return unscored(any_of(*(Query.term_query(SCHEMA, field, key, "basic") for key in keys)))
+    return unscored(Query.term_set_query(SCHEMA, field, keys))
 
 
 def chunk_id(key: ChunkKey) -> int:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.domain.stores import VectorSpace
 from citewell_indexer.engines.opensearch.scoring_script import LIFT, by_cosine
 from citewell_indexer.engines.opensearch.snapshot import OpenSearchSnapshot
@@ -24,11 +23,13 @@ class OpenSearchVectors:
         return self._best(query, KeywordQuery(scope=scope), limit)
 
     def cosines(self, query: "Floats", documents: Collection[int]) -> Scored:
-        return self._best(query, KeywordQuery(only=frozenset(documents)), sys.maxsize) if documents else []
+        return (
+            self._best(query, KeywordQuery(only=frozenset(documents)), sys.maxsize) if documents else Scored()
+        )
 
     def _best(self, query: "Floats", among: KeywordQuery, limit: int) -> Scored:
         snapshot = self.snapshot()
         hits, _ = snapshot.reader.hits(
             "chunks", by_cosine(query, self.space, snapshot.matching(among)), 0, limit
         )
-        return [(ChunkKey(*key), score - LIFT) for score, *key in hits]
+        return Scored(*zip(*((*key, score - LIFT) for score, *key in hits), strict=True))

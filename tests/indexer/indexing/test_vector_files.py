@@ -1,0 +1,105 @@
+"""The vector index's files are a cache: shared when they are sound, and made again from SQL when not."""
+
+import errno
+import stat
+
+import pytest
+
+from citewell.app.documents.embedding import embed_store
+from citewell_indexer.engines import vector_files, vector_segments
+from citewell_indexer.indexing import vector_follower
+from citewell_indexer.store import vectors
+from tests.helpers.harness import install
+from tests.indexer.indexing.test_embedding_backlog import DOGS, PUPPY, ask, write
+
+ROOMS = {f"room{n}": f"Room {n} has a table and {n + 2} chairs." for n in range(12)}
+
+
+@pytest.fixture
+def start(remote_embedder, tmp_path, monkeypatch):
+    """Opens an installation whose vectors have been saved, as a new process would."""
+    monkeypatch.setattr(vector_segments, "SKETCHED_FROM", 8)
+    monkeypatch.setattr(vector_follower, "_SAVED_AFTER", 8)
+
+    def opened():
+        return install(tmp_path / "data", opensearch_url="", **remote_embedder.settings)
+
+    with opened() as installation:
+        add(installation, tmp_path, ROOMS | {"pets": DOGS})
+        assert ask(installation, PUPPY) == (["pets"], "")
+    return opened
+
+
+@pytest.fixture
+def rows_read(start, monkeypatch):
+    """The chunks whose vectors have come from SQL."""
+    read, after = [], vectors.after
+
+    def counting(*arguments):
+        for batch in after(*arguments):
+            read.extend(batch)
+            yield batch
+
+    monkeypatch.setattr(vectors, "after", counting)
+    return read
+
+
+def add(installation, tmp_path, texts):
+    write(installation, tmp_path / "docs", texts)
+    embed_store(installation, "default")
+
+
+def files(tmp_path, pattern="*"):
+    return sorted(tmp_path.glob(f"data/indexes/*/vectors/{pattern}"))
+
+
+def test_a_start_reads_only_what_changed_since_the_files_were_saved(start, rows_read, tmp_path):
+    with start() as installation:
+        add(installation, tmp_path, {"pets": "The lift is slow.", "animals": f"{DOGS} Ask first."})
+    with start() as installation:
+        assert ask(installation, PUPPY) == (["animals"], "")
+    assert len(rows_read) == 2
+    assert {stat.S_IMODE(path.stat().st_mode) for path in files(tmp_path)} == {0o600}
+
+
+def test_running_processes_take_up_what_one_of_them_saves(start, rows_read, tmp_path):
+    with start() as first, start() as second:
+        assert ask(first, PUPPY) == ask(second, PUPPY) == (["pets"], "")
+        former = files(tmp_path, "*-*")
+        more = {f"desk{n}": f"Desk {n} has a lamp." for n in range(9)}
+        add(first, tmp_path, more | {"pets": "The lift is slow.", "animals": f"{DOGS} Ask first."})
+        assert ask(first, PUPPY) == ask(second, PUPPY) == (["animals"], "")
+    assert len(rows_read) == 11
+    assert not any(path.exists() for path in former)
+
+
+@pytest.mark.parametrize("pattern", ["*-*", "manifest.json"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.unlink(),
+        lambda path: path.write_bytes(path.read_bytes()[:-20]),
+        lambda path: path.write_bytes(path.read_bytes().replace(b"1", b"2")),
+    ],
+    ids=["missing", "cut short", "altered"],
+)
+def test_damaged_files_are_made_again(start, rows_read, tmp_path, pattern, damage):
+    (path,) = files(tmp_path, pattern)
+    damage(path)
+    path.with_name("unfinished").write_bytes(b"What a killed process left.")
+    for _ in range(2):
+        with start() as installation:
+            assert ask(installation, PUPPY) == (["pets"], "")
+    assert len(rows_read) == len(ROOMS) + 1
+    assert not files(tmp_path, "unfinished")
+
+
+def test_with_a_full_disk_the_vectors_stay_in_memory(start, tmp_path, monkeypatch, caplog):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    files(tmp_path, "*-*")[0].unlink()
+    monkeypatch.setattr(vector_files, "_write", fail)
+    with start() as installation:
+        assert ask(installation, PUPPY) == (["pets"], "")
+    assert "No space left on device" in caplog.text
