@@ -1,7 +1,6 @@
 """How much of the machine this process may use, and how it hands memory back."""
 
 import ctypes
-import gc
 import platform
 import time
 from collections.abc import Callable
@@ -26,12 +25,6 @@ def available_memory() -> int:
             allowed = int(Path("/sys/fs/cgroup", limit).read_text())
             available = min(available, allowed - psutil.Process().memory_info().rss)
     return available
-
-
-def collect_garbage_seldom() -> None:
-    """Once its modules are loaded. By default, the documents in hand would be searched over and over."""
-    gc.freeze()
-    gc.set_threshold(50_000)
 
 
 def memory_trimmer(seconds: float = 5) -> Callable[[], None]:

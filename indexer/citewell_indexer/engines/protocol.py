@@ -210,6 +210,9 @@ class Engine(Protocol):
     def apply(self, batch: Batch) -> None:
         """Remove, then add, then record the cursor. Needs the lock. Doing it twice does no harm."""
 
+    def compact(self) -> None:
+        """After a bulk run, make the index quicker to search. Needs the lock."""
+
     def is_damaged(self) -> bool:
         """Whether it must be cleared, though it opens. After the first call, this is cheap."""
 

@@ -99,6 +99,12 @@ class BatchWriter:
             self._store = data_stores.refresh(connection, self._store)
         try:
             self._indexes.follow(self._store)
+            if self._following:
+                with (
+                    suppress(TimeoutError, *_PASSING),
+                    (engine := self._indexes.engine(self._store)).lock(_FOLLOW_SECONDS),
+                ):
+                    engine.compact()
         except _PASSING as error:
             raise UnavailableError(
                 f"The documents are stored, but cannot be searched until the index takes them. {error}"

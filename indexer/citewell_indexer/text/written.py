@@ -12,11 +12,13 @@ import regex
 from citewell_indexer.text.words import MAX_WORD_LENGTH, fold, has_other_letters, words
 
 _UNSEEN = regex.compile(r"[\u00ad\u2060\u0640\p{Variation_Selector}\s]")
+# Folding changes none of these, and finding their words is slow.
+_UNFOLDED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\u30fc\u0e01-\u0e4e]+")
 
 
 def written_tokens(texts: Sequence[str]) -> str:
     """Of one document. Where it has a word in both forms, the plain one gets a token too."""
-    if not any(map(has_other_letters, texts)):
+    if not any(has_other_letters(text) and has_other_letters(_UNFOLDED.sub("", text)) for text in texts):
         return ""
     found = set(words(" ".join(texts)))
     changed = {pair for word in found if not word.isascii() and (pair := _changed(word))}

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from citewell_indexer.domain.acl import AccessMap
     from citewell_indexer.ingest.report import Report
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # More than a batch of documents has, so few are ever searched.
+
 source_options = with_options(
     click.option(
         "--data-schema",
@@ -104,9 +106,9 @@ def index(paths: Sequence[str], store_id: str, no_wait: bool, as_json: bool, **f
     gc.disable()
     from citewell.app.documents.indexing import index_paths
     from citewell.cli.indexing import embed_or_warn, print_report, report_json, showing_progress
-    from citewell_indexer.cores import collect_garbage_seldom
 
-    collect_garbage_seldom()
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
 
     access = take_access_map(paths, flags)

@@ -7,6 +7,7 @@ import pytest
 
 from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.domain.filters import NOTHING, Between, Has, Not, OneOf, Or, SortKey
+from citewell_indexer.engines.embedded.engine import EmbeddedHost
 from citewell_indexer.engines.protocol import Batch, Cursor, KeywordQuery, Matches, Scope
 from citewell_indexer.text.analysis import Stem
 from tests.helpers.entries import ALL, asking, chunk_keys, entry, filled, keys, term, write
@@ -216,3 +217,15 @@ def test_large_sets_and_many_values(large):
     query = asking(where=ids, without=frozenset(range(MANY, 80_000)))
     assert large.totals([query]) == [MANY - 11]
     assert large.text_counts(ALL, "id") == {f"id{key}": 1 for key in range(1, MANY + 1)}
+
+
+def test_compacting_changes_no_result(host, engine, name):
+    for key in range(1, 6):
+        write(engine, key, [entry(key, "red fox", "dog")])
+    with engine.lock(10):
+        engine.compact()
+    index = host.engine(name).snapshot()
+    assert (index.cursor, keys(index), len(chunk_keys(index))) == (Cursor(5), [1, 2, 3, 4, 5], 10)
+    assert not engine.is_damaged()
+    if isinstance(host, EmbeddedHost):
+        assert (index._documents.num_segments, index._documents.num_docs) == (2, 6)

@@ -5,7 +5,7 @@ import logging
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,8 @@ from citewell_indexer.privacy import make_tree_private
 
 _log = logging.getLogger(__name__)
 _WRITER_HEAP_BYTES = 64_000_000
+# tantivy's merge policy counts a segment as at least 10,000 rows, and those up to 1.68 times that as alike.
+_SEGMENTS_IN_A_MERGE, _SMALL_SEGMENT_ROWS = 8, 16_800
 
 
 class EmbeddedHost:
@@ -69,21 +71,31 @@ class EmbeddedEngine:
         return None
 
     def apply(self, batch: Batch) -> None:
-        try:
-            # Each writer has a thread of its own, so the two indexes are built side by side.
-            with self._writer("chunks", batch) as chunks, self._writer("documents", batch) as documents:
-                for entry in batch.added:
-                    document, *of_chunks = _rows(entry)
-                    documents.add_document(document)
-                    for row in of_chunks:
-                        chunks.add_document(row)
-                _commit(chunks, batch.cursor)
-                _commit(documents, batch.cursor)
-            make_tree_private(self._folder)  # tantivy takes no mode for its files.
-        except (ValueError, OSError) as error:
-            raise UnavailableError(
-                f"The search index could not be written: {error}. Check the data directory's disk."
-            ) from error
+        with self._writers() as (chunks, documents):
+            for writer in chunks, documents:
+                writer.delete_documents_by_query(of_documents([*batch.removed, SENTINEL]))
+            for document, *of_chunks in map(_rows, batch.added):
+                documents.add_document(document)
+                for row in of_chunks:
+                    chunks.add_document(row)
+            _commit(chunks, batch.cursor)
+            _commit(documents, batch.cursor)
+
+    def compact(self) -> None:
+        """tantivy has no call to merge, but merges its small segments once it has eight. So it is given more.
+
+        Each holds a copy of the cursor's row, which no query matches.
+        """
+        if (cursor := self.snapshot(reload=True).cursor) is None:
+            return
+        with self._writers() as (chunks, documents):
+            for name, writer in ("chunks", chunks), ("documents", documents):
+                segments = json.loads((self._folder / name / "meta.json").read_bytes())["segments"]
+                small = sum(segment["max_doc"] <= _SMALL_SEGMENT_ROWS for segment in segments)
+                for _ in range(_SEGMENTS_IN_A_MERGE - small if small > 2 else 0):
+                    _commit(writer, cursor)
+        self.apply(Batch((), (), cursor, 0))
+        self.snapshot(reload=True)
 
     def is_damaged(self) -> bool:
         known, sound = self._checksums.sound, self._checksums.hold()
@@ -105,19 +117,25 @@ class EmbeddedEngine:
         return index.searcher()
 
     @contextmanager
-    def _writer(self, name: str, batch: Batch) -> Iterator[tantivy.IndexWriter]:
-        """It has deleted what the batch removes."""
-        path = self._folder / name
-        path.mkdir(parents=True, exist_ok=True)
-        # Opened afresh, since an open index does not learn of the files that another process has added.
-        writer = tantivy.Index(SCHEMA, str(path)).writer(_WRITER_HEAP_BYTES, num_threads=1)
+    def _writers(self) -> Iterator[list[tantivy.IndexWriter]]:
+        """Of the chunks and the documents. Each has a thread of its own, so they work side by side."""
         try:
-            # A commit that was cut short leaves a file of deletions, whose name this one would take.
-            writer.garbage_collect_files()
-            writer.delete_documents_by_query(of_documents([*batch.removed, SENTINEL]))
-            yield writer
-        finally:
-            writer.wait_merging_threads()
+            with ExitStack() as stack:
+                writers = []
+                for path in self._folder / "chunks", self._folder / "documents":
+                    path.mkdir(parents=True, exist_ok=True)
+                    # Opened afresh, since an open index does not learn of another process's files.
+                    writer = tantivy.Index(SCHEMA, str(path)).writer(_WRITER_HEAP_BYTES, num_threads=1)
+                    stack.callback(writer.wait_merging_threads)
+                    # A commit that was cut short leaves a file of deletions, whose name this one would take.
+                    writer.garbage_collect_files()
+                    writers.append(writer)
+                yield writers
+            make_tree_private(self._folder)  # tantivy takes no mode for its files.
+        except (ValueError, OSError) as error:
+            raise UnavailableError(
+                f"The search index could not be written: {error}. Check the data directory's disk."
+            ) from error
 
 
 def _commit(writer: tantivy.IndexWriter, cursor: Cursor) -> None:

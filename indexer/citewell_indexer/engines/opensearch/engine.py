@@ -96,6 +96,9 @@ class OpenSearchEngine:
             self._forget()
             raise
 
+    def compact(self) -> None:
+        """The cluster merges as it sees fit."""
+
     def is_damaged(self) -> bool:
         return has_lost_shard(self._indexes)
 

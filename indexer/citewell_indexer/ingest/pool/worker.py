@@ -1,5 +1,6 @@
 """The program that parses in a process of its own. It reads lists of tasks, and answers each task in turn."""
 
+import gc
 import os
 import pickle
 import signal
@@ -13,7 +14,6 @@ from functools import cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from citewell_indexer.cores import collect_garbage_seldom
 from citewell_indexer.domain.documents import Gaps, Prepared, Submission
 from citewell_indexer.domain.schema import schema_of
 from citewell_indexer.domain.stores import DataStore, StoreConfig
@@ -86,24 +86,30 @@ def main() -> None:
     results = os.fdopen(os.dup(sys.stdout.fileno()), "wb", 1 << 20)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints is no answer.
     threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
-    collect_garbage_seldom()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         job, tasks, may_hold = pickle.load(sys.stdin.buffer)
-        _run_all(job, tasks, may_hold, results)
+        (_run_records if may_hold else _run_each)(job, tasks, results)
 
 
-def _run_all(job: Job, tasks: Sequence[Task], may_hold: bool, results: BinaryIO) -> None:
-    """With `may_hold`, they are records. Their answers are sent together, and lost together in a crash."""
+def _run_each(job: Job, tasks: Sequence[Task], results: BinaryIO) -> None:
+    pickler = pickle.Pickler(results)
+    for task in tasks:
+        pickler.dump(run_task(job, task))
+        results.flush()
+
+
+def _run_records(job: Job, tasks: Sequence[Task], results: BinaryIO) -> None:
+    """Their answers are sent together, and so are lost together in a crash."""
+    gc.disable()  # They make many objects, and no cycles.
     pickler, together = pickle.Pickler(results), dict[int, Prepared]()
-    if may_hold:
-        new = {at: task.submission for at, task in enumerate(tasks) if _is_new(task)}
-        with suppress(Exception):  # Taken one by one, the record to blame gets the error.
-            together = dict(zip(new, _prepare(job, list(new.values())), strict=True))
+    new = {at: task.submission for at, task in enumerate(tasks) if _is_new(task)}
+    with suppress(Exception):  # Taken one by one, the record to blame gets the error.
+        together = dict(zip(new, _prepare(job, list(new.values())), strict=True))
     for at, task in enumerate(tasks):
         pickler.dump(together.get(at) or run_task(job, task))
-        if not may_hold:
-            results.flush()
     results.flush()
+    del pickler, together
+    gc.enable()
 
 
 def _is_new(task: Task) -> bool:
