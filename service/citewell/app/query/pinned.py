@@ -30,7 +30,7 @@ from citewell_indexer.models.profiles import understands
 from citewell_indexer.store import chunks, pins
 from citewell_indexer.text.language import detect_language
 
-_LEAST_COSINE, _LEAST_ENTAILMENT = 0.88, 3.5  # The second in log-odds, and both ways.
+_LEAST_COSINE, _LEAST_ENTAILMENT = 0.88, 4.5  # The second in log-odds, and both ways.
 _MOST_COMPARED = 4  # Pinned questions that the models read for one query.
 _LONGEST_QUERY = 1000
 
