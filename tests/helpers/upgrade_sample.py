@@ -35,7 +35,9 @@ from tests.helpers.resources import add_control, create_engine
 from tests.helpers.word_embedder import WordEmbedder
 
 FIXTURES = ROOT / "tests/system/upgrade/fixtures"
-_FOREVER = {"session_days": 100_000, "audit_days": 100_000, "link_seconds": 10**9}
+_EVENT_DAYS = 3650
+_PINNED, _MISSED = "What is my allowance?", "okapi"
+_FOREVER = {"session_days": 100_000, "audit_days": 100_000, "event_days": _EVENT_DAYS, "link_seconds": 10**9}
 _QUERIES = "", "annual leave", "holiday", "dogsbody", "Urlaub", '"on a lead"'
 
 
@@ -92,11 +94,28 @@ def fill(vertex, share):
     config, session = f"{uploads}/servingConfigs/x", f"{uploads}/sessions/-"
     answer = reader.call("AnswerQuery", serving_config=config, query=question, session=session)
     link = reader.call("CreateOriginalLink", name=f"{branch(uploads)}/documents/leave")
+    source = {"document_id": "leave", "quotes": [{"text": "25 days"}]}
+    admin.call(
+        "CreatePinnedAnswer", parent=uploads, pinned_answer={"questions": [_PINNED], "sources": [source]}
+    )
+    expected = {"question": question["text"], "document_id": "leave", "must": ["25 days"]}
+    admin.call("CreateTestQuestion", parent=uploads, test_question=expected)
+    reader.search(uploads, _MISSED)
+    vote = {
+        "event_type": "add-feedback",
+        "user_pseudo_id": "visitor",
+        "attribution_token": answer.answer_query_token,
+        "documents": [{"id": "leave"}],
+        "attributes": {"answer": {"text": [answer.answer.answer_text]}},
+        "feedback": {"feedback_type": "DISLIKE", "comment": "It is 28 after five years."},
+    }
+    reader.call("WriteUserEvent", parent=uploads, user_event=vote)
     installation.audit.flush()
     return {
         "admin": admin.key,
         "reader": reader.key,
         "engine": engine,
+        "rated": uploads,
         "held": document_id((folder / "people/pay.txt").as_uri()),
         "answer": answer.answer.name,
         "link": link.url.removeprefix(vertex.url),
@@ -130,6 +149,13 @@ def observe(vertex, known):
     ask(admin, "ListControls", parent=known["engine"])
     ask(admin, "ListServingConfigs", parent=known["engine"])
     ask(reader, "GetAnswer", name=known["answer"])
+    if rated := known.get("rated"):  # Older formats had none of these.
+        ask(admin, "ListPinnedAnswers", parent=rated)
+        ask(admin, "ListTestQuestions", parent=rated)
+        seen["pinned"] = reader.summary(rated, _PINNED).summary_text
+        insights = admin.call("GetInsights", name=rated, days=_EVENT_DAYS)
+        seen["votes"] = list(map(MessageToDict, insights.voted_down))
+        seen["missed"] = [MessageToDict(own) for own in insights.unanswered if own.query == _MISSED]
     seen["link"] = requests.get(vertex.url + known["link"]).text
 
     installation = vertex.installation

@@ -1,5 +1,8 @@
 """Saved sources and their groups, lasting deletions, holds on moved documents, and what answers quote."""
 
+import re
+from datetime import UTC, datetime, timedelta
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -97,6 +100,7 @@ def upgrade() -> None:
     op.execute("UPDATE data_stores SET stale_records = true WHERE schema IS NOT NULL")
     _tie_answers_to_documents()
     _add_insights()
+    _carry_over_missed_queries()
 
 
 def _add_insights() -> None:
@@ -147,6 +151,34 @@ def _add_insights() -> None:
         *texts("question", "document_id"),
         sa.Column("must", sa.JSON, nullable=False),
     )
+
+
+def _carry_over_missed_queries() -> None:
+    """They were read from the audit log: the last 30 days' searches with no filter and no result."""
+    connection, epoch = op.get_bind(), datetime(1970, 1, 1)
+    targets = {
+        f"{kind}/{target_id}"
+        for kind, table in (("dataStores", "data_stores"), ("engines", "engines"))
+        for target_id in connection.scalars(sa.text(f"SELECT id FROM {table}"))
+    }
+    missed = sa.text(
+        "SELECT key, time, user_id, resource, detail FROM audit WHERE time >= :since AND results = 0 AND "
+        "action IN ('Search', 'SearchLite', 'SearchWithEvidence')"
+    ).bindparams(sa.bindparam("since", datetime.now(UTC).replace(tzinfo=None) - timedelta(30), sa.DateTime))
+    added = sa.text("INSERT INTO searches VALUES (:day, :id, :time, :target, :user_id, '', :query, 2)")
+    for rows in connection.execute(missed.columns(time=sa.DateTime)).partitions(5000):
+        searches = []
+        for key, time, user_id, resource, detail in rows:
+            owner = re.search(r"((?:dataStores|engines)/([^/]*))(?:/servingConfigs/[^/]+)?$", resource)
+            query = " ".join(detail.lower().replace("\uffff", " ").split())[:500]
+            if owner and (owner[1] in targets or not owner[2]) and query and " filter=" not in detail:
+                age = time - epoch
+                searches.append(
+                    {"day": age.days, "id": key, "time": age // timedelta(microseconds=1)}
+                    | {"target": owner[1] if owner[2] else "", "user_id": user_id, "query": query}
+                )
+        if searches:
+            connection.execute(added, searches)
 
 
 def _tie_answers_to_documents() -> None:

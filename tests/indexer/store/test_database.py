@@ -82,7 +82,7 @@ def test_documents_from_before_vectors_join_the_backlog(tmp_path):
             "INSERT INTO documents VALUES (1, 1, 'd', '', '', 'text/plain', '', 'en', NULL, NULL, 3, "
             "'2026-01-01')"
         )
-    with install(tmp_path) as upgraded, upgraded.database.read() as connection:
+    with install(tmp_path, database_url="") as upgraded, upgraded.database.read() as connection:
         assert vectors.backlog(connection, data_stores.get(connection, "a")) == 3
 
 

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import tarfile
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from alembic import command
@@ -15,6 +16,7 @@ from citewell.answers.spec import ContentSpec
 from citewell.app.admin.backups import restore
 from citewell.app.admin.data_stores import list_data_stores
 from citewell.app.documents.crud import get_chunks
+from citewell.app.events.insights import missed_queries
 from citewell.app.query.search import SearchParams, search_and_summarize
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.store.tables import turns
@@ -109,3 +111,28 @@ def test_an_answer_that_0_1_kept_of_a_deleted_or_replaced_document_goes(tmp_path
     data = edited_0006(tmp_path, f"{change} WHERE id = 'leave'")
     with install(data, database_url="") as installation, installation.database.read() as connection:
         assert connection.execute(select(turns.c.answer, turns.c.reply)).all() == [("", b"")]
+
+
+def test_the_queries_that_0_1_listed_as_missed_stay_listed(tmp_path):
+    config = "projects/p/locations/global/dataStores/drive/servingConfigs/x"
+    logged = [
+        (1, "Search", config, "Okapi  rules", 0),
+        (20, "SearchWithEvidence", "dataStores/drive", "okapi rules", 0),
+        (2, "Search", "dataStores/", "gnu", 0),
+        (40, "Search", config, "too old", 0),
+        (1, "Search", config, "found", 3),
+        (1, "Search", config, "narrowed filter=year > 3", 0),
+        (1, "Search", config, "", 0),
+        (1, "Search", "dataStores/deleted", "elsewhere", 0),
+        (1, "CompleteQuery", config, "oka", 0),
+    ]
+    rows = ", ".join(
+        f"('{datetime.now(UTC) - timedelta(days):%F %T.%f}', 'token', 'u1', 'OK', {repr(rest)[1:-1]})"
+        for days, *rest in logged
+    )
+    columns = "time, actor, user_id, outcome, action, resource, detail, results"
+    data = edited_0006(tmp_path, f"DELETE FROM audit; INSERT INTO audit ({columns}) VALUES {rows}")
+    with install(data, database_url="") as installation:
+        missed = missed_queries(installation, 10)
+    assert [own[:3] for own in missed] == [("okapi rules", "dataStores/drive", 2), ("gnu", "", 1)]
+    assert (datetime.now(UTC) - missed[0].last_time).days == 1
