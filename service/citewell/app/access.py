@@ -105,6 +105,14 @@ def is_readable(document: Document, caller: Caller) -> bool:
     return reader is None or may_read(document.readers, reader)
 
 
+def as_listed(document: Document, caller: Caller) -> Document:
+    """For an admin's lists. One that they may not read goes by its path, since its title is of its text."""
+    if is_readable(document, caller):
+        return document
+    origin = document.origin._replace(front_matter=None)
+    return replace(document, parsed_title=document.path, fields=None, origin=origin)
+
+
 def readable_document(connection: Connection, caller: Caller, store_id: str, document_id: str) -> Document:
     """One that the caller may not read is missing, in the very same words."""
     document = documents.get(connection, data_stores.get(connection, store_id), document_id)

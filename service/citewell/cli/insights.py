@@ -3,10 +3,8 @@
 import math
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import datetime
 from itertools import dropwhile
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -43,6 +41,7 @@ def insights(
     **flags: Any,
 ) -> None:
     """Show each day's searches, the top queries, unanswered questions, votes, and documents never found."""
+    from citewell.access.callers import OPERATOR
     from citewell.app.events.insights import DEFAULT_ROWS, PARTS, get_insights
     from citewell.app.events.tables import csv_text, table_of
     from citewell.app.events.user_events import remove_expired_events
@@ -58,7 +57,7 @@ def insights(
         if days > (kept := installation.settings.event_days):
             warn(f"Only the last {kept} days are shown, since CITEWELL_EVENT_DAYS keeps no more.")
         limit = limit or (10**9 if part else DEFAULT_ROWS)
-        found = get_insights(installation, target, days, limit, [part] if part else PARTS)
+        found = get_insights(installation, OPERATOR, target, days, limit, [part] if part else PARTS)
     if part:
         sys.stdout.buffer.write(csv_text(table_of(found, part)).encode())  # As bytes, to keep its line ends.
     elif as_json:
@@ -86,13 +85,13 @@ def add_question(
 ) -> None:
     """Add QUESTION, or change what its answer must be."""
     from citewell.app.admin.accounts import record_command
+    from citewell.app.documents.inventory import find_document
     from citewell.app.events import questions
 
     if bool(document) == unanswerable:
         raise click.UsageError("Give either --document or --unanswerable.")
-    with suppress(OSError):  # A URL may be too long for a path.
-        document = Path(document).resolve().as_uri() if Path(document).is_file() else document
     with open_installation(flags, create=False) as installation:
+        document = document and find_document(installation, store_id, document).id
         added, _ = questions.add_question(installation, store_id, question, document, must)
         record_command(installation, "CreateTestQuestion", f"dataStores/{store_id}", added.id)
     click.echo(f"Added {added.id}. `citewell eval --store {store_id}` runs the test set.")

@@ -153,7 +153,7 @@ def _save(
                 raise click.UsageError("Name the one --source that has the quoted words.")
             picked = list(map(Quote, quotes)) or [own for source in old.sources for own in source.quotes]
             draft = replace(draft, answer="", sources=[DraftSource(ids[0], picked)])
-        saved = save_pin(installation, store_id, pin_id, draft, command_caller().actor, warn)
+        saved = save_pin(installation, command_caller(), store_id, pin_id, draft, warn)
         action = "UpdatePinnedAnswer" if pin_id else "CreatePinnedAnswer"
         record_command(installation, action, f"dataStores/{store_id}/pinnedAnswers/{saved.id}")
     click.echo(json_text(_as_json(saved)) if as_json else _described(saved))

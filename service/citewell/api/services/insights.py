@@ -6,6 +6,7 @@ from citewell.answers.spec import ContentSpec
 from citewell.api.call import Call
 from citewell.api.wire import names
 from citewell.api.wire.paging import count
+from citewell.app.access import as_listed
 from citewell.app.events import insights, questions
 from citewell.app.events.insights import DEFAULT_DAYS, DEFAULT_ROWS, MOST_ROWS, PARTS, Vote
 from citewell.app.events.tables import csv_text, table_of
@@ -20,7 +21,9 @@ _SUGGESTIONS = 5
 def get_insights(call: Call, request: pb.GetInsightsRequest) -> pb.Insights:
     name = names.owner(request.name, "name")
     limit = count(request.page_size, "page_size", 100, call.warn, default=DEFAULT_ROWS)
-    found = insights.get_insights(call.installation, name.target, _days(call, request.days), limit)
+    found = insights.get_insights(
+        call.installation, call.caller, name.target, _days(call, request.days), limit
+    )
     reply = pb.Insights(
         voted_down=[_vote(name, vote) for vote in found.voted_down],
         voted_down_count=found.voted_down_count,
@@ -45,7 +48,7 @@ def export_insights(call: Call, request: pb.ExportInsightsRequest) -> pb.ExportI
     if not (part := next((part for part in PARTS if part == request.list), None)):
         raise InvalidArgumentError(f"list is {quoted(request.list)}. Use one of: {', '.join(PARTS)}.")
     found = insights.get_insights(
-        call.installation, name.target, _days(call, request.days), MOST_ROWS, [part]
+        call.installation, call.caller, name.target, _days(call, request.days), MOST_ROWS, [part]
     )
     if len((table := table_of(found, part)).rows) == MOST_ROWS:
         call.warn(
@@ -69,13 +72,13 @@ def create_test_question(call: Call, request: pb.CreateTestQuestionRequest) -> p
         call.installation, name.store_id, given.question, given.document_id, given.must
     )
     call.details.append(added[0].id)
-    return _question(name, added)
+    return _question(call, name, added)
 
 
 def list_test_questions(call: Call, request: pb.ListTestQuestionsRequest) -> pb.ListTestQuestionsResponse:
     name = names.store(request.parent, "parent")
     listed = questions.list_questions(call.installation, name.store_id)
-    return pb.ListTestQuestionsResponse(test_questions=[_question(name, entry) for entry in listed])
+    return pb.ListTestQuestionsResponse(test_questions=[_question(call, name, entry) for entry in listed])
 
 
 def delete_test_question(call: Call, request: pb.DeleteTestQuestionRequest) -> Empty:
@@ -104,12 +107,12 @@ def _vote(name: names.Name, vote: Vote) -> pb.Insights.Vote:
     )
 
 
-def _question(name: names.Name, entry: questions.Entry) -> pb.TestQuestion:
+def _question(call: Call, name: names.Name, entry: questions.Entry) -> pb.TestQuestion:
     question, document = entry
     return pb.TestQuestion(
         name=f"{name.store}/testQuestions/{question.id}",
         question=question.question,
         document_id=question.document_id,
         must=question.must,
-        document_title=(document.title or document.id) if document else "",
+        document_title=(as_listed(document, call.caller).title or document.id) if document else "",
     )

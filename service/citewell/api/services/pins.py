@@ -19,7 +19,7 @@ def create_pinned_answer(call: Call, request: pb.CreatePinnedAnswerRequest) -> p
 
 def get_pinned_answer(call: Call, request: pb.GetPinnedAnswerRequest) -> pb.PinnedAnswer:
     name = names.pinned_answer(request.name, "name")
-    return pin_message(name, pins.get_pin(call.installation, name.store_id, name.leaf))
+    return _get(call, name)
 
 
 def list_pinned_answers(call: Call, request: pb.ListPinnedAnswersRequest) -> pb.ListPinnedAnswersResponse:
@@ -30,13 +30,14 @@ def list_pinned_answers(call: Call, request: pb.ListPinnedAnswersRequest) -> pb.
 
     page, token = list_page(request, f"pins/{name.store_id}", (100, 1000), fetch, call.warn)
     return pb.ListPinnedAnswersResponse(
-        pinned_answers=[pin_message(name, status) for status in page], next_page_token=token
+        pinned_answers=[pin_message(name, status.as_seen_by(call.caller)) for status in page],
+        next_page_token=token,
     )
 
 
 def update_pinned_answer(call: Call, request: pb.UpdatePinnedAnswerRequest) -> pb.PinnedAnswer:
     name = names.pinned_answer(request.pinned_answer.name, "pinned_answer.name")
-    old = pin_message(name, pins.get_pin(call.installation, name.store_id, name.leaf))
+    old = _get(call, name)
     return _save(call, name, updated(old, request.pinned_answer, request.update_mask.paths, _MUTABLE))
 
 
@@ -46,8 +47,15 @@ def delete_pinned_answer(call: Call, request: pb.DeletePinnedAnswerRequest) -> E
     return Empty()
 
 
+def _get(call: Call, name: names.Name) -> pb.PinnedAnswer:
+    return pin_message(
+        name, pins.get_pin(call.installation, name.store_id, name.leaf).as_seen_by(call.caller)
+    )
+
+
 def _save(call: Call, name: names.Name, message: pb.PinnedAnswer) -> pb.PinnedAnswer:
     call.details.extend(message.questions[:1])
-    author = call.caller.user_id or call.caller.actor
-    saved = pins.save_pin(call.installation, name.store_id, name.leaf, read_draft(message), author, call.warn)
+    saved = pins.save_pin(
+        call.installation, call.caller, name.store_id, name.leaf, read_draft(message), call.warn
+    )
     return pin_message(name, saved)

@@ -3,19 +3,20 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from citewell.access.callers import OPERATOR
+from citewell.access.callers import OPERATOR, Caller
 from citewell.answers.pinned.claims import picked_claims, written_claims
 from citewell.answers.pinned.paraphrases import is_paraphrase
 from citewell.answers.pinned.sources import State, WholeText, version_of
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary.citations import Claim, plain_text
 from citewell.answers.summary.selection import Summary
+from citewell.app.access import as_listed, is_readable, readable_document
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.models import judge
 from citewell.app.query.search import SearchParams, search_and_summarize
@@ -66,6 +67,14 @@ class PinStatus:
     @property
     def id(self) -> str:
         return self.pin.id
+
+    def as_seen_by(self, caller: Caller) -> "PinStatus":
+        """Without its words, if they come from a document that this admin may not read."""
+        if all(is_readable(document, caller) for document in self.documents if document):
+            return self
+        sources = tuple(replace(source, passages=()) for source in self.pin.sources)
+        listed = [document and as_listed(document, caller) for document in self.documents]
+        return PinStatus(replace(self.pin, claims=(), sources=sources), self.state, listed)
 
     @property
     def draft(self) -> Draft:
@@ -120,7 +129,7 @@ def delete_pin(installation: Installation, store_id: str, pin_id: str) -> None:
 
 
 def save_pin(
-    installation: Installation, store_id: str, pin_id: str, draft: Draft, author: str, warn: Warn
+    installation: Installation, caller: Caller, store_id: str, pin_id: str, draft: Draft, warn: Warn
 ) -> PinStatus:
     """With no `pin_id` it is a new one."""
     questions = tuple(dict.fromkeys(" ".join(own.split()) for own in draft.questions if own.strip()))
@@ -129,7 +138,8 @@ def save_pin(
     with installation.database.read() as connection:
         store = data_stores.get(connection, store_id)
         texts = [
-            _read(connection, documents.get(connection, store, own.document_id)) for own in draft.sources
+            _read(connection, readable_document(connection, caller, store_id, own.document_id))
+            for own in draft.sources
         ]
     readers = _readers(store, draft)
     claims = _claims(installation, answer, draft.sources, texts, warn)
@@ -148,7 +158,7 @@ def save_pin(
         tuple(PinnedClaim(claim.text, claim.before, claim.after, claim.kind) for claim in claims),
         tuple(sources),
         readers,
-        author,
+        caller.user_id or caller.actor,
         datetime.now(UTC),
     )
     with installation.database.write(store_id) as connection:

@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple, get_args
 
 from sqlalchemy import Connection
 
+from citewell.access.callers import Caller
+from citewell.app.access import as_listed, is_readable
 from citewell.app.admin.engines import stores_of
 from citewell.app.installation import Installation
 from citewell_indexer.domain.controls import Target
@@ -60,6 +62,7 @@ class Insights:
 
 def get_insights(
     installation: Installation,
+    caller: Caller,
     target: Target,
     days: int = DEFAULT_DAYS,
     limit: int = DEFAULT_ROWS,
@@ -80,12 +83,17 @@ def get_insights(
         if "unanswered" in parts:
             found.unanswered = searches.unanswered(connection, targets, since, limit)
         if "voted-down" in parts:
-            found.voted_down_count, found.voted_down = _votes(connection, targets, since, events.DOWN, limit)
+            found.voted_down_count, found.voted_down = _votes(
+                connection, caller, targets, since, events.DOWN, limit
+            )
         if "voted-up" in parts:
-            found.voted_up_count, found.voted_up = _votes(connection, targets, since, events.UP, limit)
+            found.voted_up_count, found.voted_up = _votes(
+                connection, caller, targets, since, events.UP, limit
+            )
         for store in stores if "never-found" in parts else ():
             count, ids = searches.never_found(connection, store, first_day, limit - len(found.never_found))
-            found.never_found += sorted(_documents(connection, store, ids), key=lambda document: document.id)
+            listed = (as_listed(document, caller) for document in _documents(connection, store, ids))
+            found.never_found += sorted(listed, key=lambda document: document.id)
             found.never_found_count += count
     return found
 
@@ -114,7 +122,7 @@ def _targets_that_reach(connection: Connection, target: Target) -> list[str]:
 
 
 def _votes(
-    connection: Connection, targets: Collection[str], since: datetime, vote: int, limit: int
+    connection: Connection, caller: Caller, targets: Collection[str], since: datetime, vote: int, limit: int
 ) -> tuple[int, list[Vote]]:
     count, latest = events.votes(connection, targets, since, vote, limit)
     named = events.documents_of(connection, [event.id for event in latest])
@@ -126,16 +134,14 @@ def _votes(
         for store_id, ids in by_store.items()
         for document in _documents(connection, data_stores.get(connection, store_id), list(ids))
     }
-    return count, [
-        Vote(
-            event.time,
-            event.question,
-            event.answer,
-            [sources[name] for name in named[event.id]],
-            event.comment,
-        )
-        for event in latest
-    ]
+    votes = []
+    for event in latest:
+        cited = [sources[name] for name in named[event.id]]
+        is_open = all(is_readable(document, caller) for document in cited)
+        answer, comment = (event.answer, event.comment) if is_open else ("", "")  # A comment may quote it.
+        listed = [as_listed(document, caller) for document in cited]
+        votes.append(Vote(event.time, event.question, answer, listed, comment))
+    return count, votes
 
 
 def _documents(connection: Connection, store: DataStore, ids: Sequence[str]) -> Iterable[Document]:

@@ -69,6 +69,7 @@ def test_synonyms_act_as_soon_as_they_are_saved(visit, site):
     expect(page.get_by_text("Saved.")).to_be_visible()
     assert site.ids(store, "velo") == ["travel"]
     assert_usable(page)
+    assert len({tab.bounding_box()["y"] for tab in page.locator("#admin-tabs a").all()}) == 1
 
     page.get_by_label("Synonyms: velo, bicycle").fill("pushbike, bicycle")
     page.keyboard.press("Enter")

@@ -192,6 +192,15 @@ def test_the_command_prints_text_json_and_the_same_csv_as_the_api(server, store,
         server.call("ExportInsights", name=store)
 
 
+def test_a_test_question_names_its_document_as_the_other_commands_do(server, store, command, tmp_path):
+    (tmp_path / "gym.md").write_text("# Gym\n\nThe gym opens at six.")
+    index(server.installation, store.rpartition("/")[2], tmp_path / "gym.md")
+    command("questions", "add", "When does the gym open?", "--document", "gym.md")
+    assert [own.document_title for own in server.call("ListTestQuestions", parent=store).test_questions] == [
+        "Gym"
+    ]
+
+
 def test_eval_runs_the_test_set_and_is_not_counted(server, store, command):
     def add(**question):
         return server.call("CreateTestQuestion", parent=store, test_question=question)

@@ -9,6 +9,7 @@ from google.api_core.exceptions import InvalidArgument, NotFound, PermissionDeni
 from google.cloud import discoveryengine_v1
 from sqlalchemy import select
 
+from citewell.access.callers import OPERATOR
 from citewell.app.admin.accounts import set_users
 from citewell.app.admin.backups import back_up, restore
 from citewell.app.events.insights import get_insights
@@ -271,11 +272,11 @@ def test_a_backup_carries_everything_and_what_is_past_its_time_is_removed(admin,
     write(admin, store, **vote())
     admin.search(store, "leave")
     admin.call("CreateTestQuestion", parent=store, test_question={"question": "Why?", "document_id": "pay"})
-    before = get_insights(admin.installation, target := Target(store.rpartition("/")[2]))
+    before = get_insights(admin.installation, OPERATOR, target := Target(store.rpartition("/")[2]))
     back_up(admin.installation, tmp_path / "backup")
     with reopen() as restored:
         restore(restored, tmp_path / "backup")
-        after = get_insights(restored, target)
+        after = get_insights(restored, OPERATOR, target)
         assert (after.days, after.top_queries) == (before.days, [("old", 3, 0), ("leave", 1, 0)])
         assert [own.id for own in (*after.voted_down[0].sources, *after.never_found)] == ["leave", "pay"]
         assert list_questions(restored, target.id)[0][0].question == "Why?"
@@ -283,6 +284,37 @@ def test_a_backup_carries_everything_and_what_is_past_its_time_is_removed(admin,
         while not remove_expired_events(shorter):
             pass
     with reopen() as restored:
-        assert get_insights(restored, target).top_queries == [("leave", 1, 0), ("old", 1, 0)]
+        assert get_insights(restored, OPERATOR, target).top_queries == [("leave", 1, 0), ("old", 1, 0)]
         with restored.database.read() as connection:
             assert min(connection.scalars(select(tables.events.c.time))) > days_ago(7)
+
+
+def test_an_admin_who_reads_as_a_user_gets_no_closed_words_from_votes_pins_or_the_test_set(admin):
+    closed = markdown("# Merger\n\nThe price is 9 million.") | readable_by("group:board")
+    store = admin.create_store({"leave": LEAVE, "deal": closed}, acl_enabled=True)
+    said = {"documents": [{"id": "deal"}], "attributes": {"answer": {"text": ["It is 9 million."]}}}
+    write(admin, store, **vote(comment="Not 8 million?", **said))
+    write(admin, store, **vote(comment="Too few", user_pseudo_id="other"))
+    admin.call("CreateTestQuestion", parent=store, test_question={"question": "Why?", "document_id": "deal"})
+    picked = {
+        "questions": ["What is it worth?"],
+        "sources": [{"document_id": "deal", "quotes": [{"text": "9"}]}],
+    }
+    name = admin.call("CreatePinnedAnswer", parent=store, pinned_answer=picked).name
+
+    def seen(client):
+        replies = [client.call("GetInsights", name=store), client.call("GetPinnedAnswer", name=name)]
+        replies += [client.call(rpc, parent=store) for rpc in ("ListPinnedAnswers", "ListTestQuestions")]
+        replies += [
+            client.call("ExportInsights", name=store, list=own) for own in ("voted-down", "never-found")
+        ]
+        return ["Merger" in str(reply) or "million" in str(reply) for reply in replies]
+
+    outsider = admin.but(user="ann")
+    assert (seen(admin), seen(outsider)) == ([True] * 6, [False] * 6)
+    assert {own.comment for own in outsider.call("GetInsights", name=store).voted_down} == {"", "Too few"}
+    with pytest.raises(NotFound, match="has no document 'deal'"):
+        outsider.call("CreatePinnedAnswer", parent=store, pinned_answer=picked | {"questions": ["Cost?"]})
+    with pytest.raises(InvalidArgument):
+        outsider.call("UpdatePinnedAnswer", pinned_answer={"name": name})
+    assert "9 million" in admin.call("GetPinnedAnswer", name=name).answer

@@ -27,5 +27,6 @@ export function showTabs(shown) {
   const tab = ([view, { title }]) =>
     linkTo({ ...FRESH, q: null, facets: [], view }, { "aria-current": view === shown && "page" }, title);
   fill(byId("admin-tabs"), Object.entries(ADMIN_VIEWS).map(tab)).hidden = !Object.hasOwn(ADMIN_VIEWS, shown);
+  byId("admin-tabs").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   for (const [view, { stop }] of Object.entries(ADMIN_VIEWS)) if (view !== shown) stop?.();
 }

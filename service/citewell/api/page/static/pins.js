@@ -13,6 +13,7 @@ const FLAGS = {
   NO_READERS: "The store now has access control, so nobody gets this answer until you name its readers.",
 };
 const CONFIRMABLE = ["SOURCE_EDITED", "SOURCE_CHANGED"];
+const CLOSED = "You may not read its source, so you cannot see or change this answer.";
 let fetching;
 
 export const stopPins = () => fetching?.abort();
@@ -92,13 +93,15 @@ function card(store, pin) {
     el("h2", {}, linkTo({ ...FRESH, q: question, store: store.id, facets: [] }, { dir: "auto" }, question)),
     others.length > 0 && el("p", { class: "quiet" }, "Also: ", dotted(others)),
     pin.state in FLAGS && el("p", { class: "note" }, FLAGS[pin.state]),
-    el("p", { class: "prose" }, pin.answer),
+    pin.answer ? el("p", { class: "prose" }, pin.answer) : el("p", { class: "note" }, CLOSED),
     el("p", { class: "quiet" }, dotted(facts)),
     el(
       "div",
       { class: "row" },
-      el("button", { onclick: () => edit(store, pin) }, "Edit"),
-      CONFIRMABLE.includes(pin.state) && el("button", { onclick: attempt(confirm) }, "It still holds"),
+      pin.answer && el("button", { onclick: () => edit(store, pin) }, "Edit"),
+      pin.answer &&
+        CONFIRMABLE.includes(pin.state) &&
+        el("button", { onclick: attempt(confirm) }, "It still holds"),
       el("button", { onclick: attempt(remove) }, "Remove"),
     ),
     trouble,

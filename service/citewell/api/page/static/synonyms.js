@@ -39,7 +39,7 @@ function row(target, control, isActive) {
     dir: "auto",
     required: true,
     "aria-label": label,
-    placeholder: "PTO, annual leave, vacation",
+    placeholder: "Such as: car, automobile",
   });
   const trouble = el("div");
   const attempt = (action) => async (event) => {
