@@ -7,6 +7,7 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
+from unicodedata import normalize
 
 from sqlalchemy import Connection
 
@@ -106,4 +107,6 @@ class AuditLog:
 
 def plain_query(query: str) -> str:
     """As it is kept and counted. Case and spacing make no difference."""
-    return " ".join(_GAP.split(without_secrets(query).lower())).strip()[: searches.MAX_QUERY]
+    return " ".join(_GAP.split(normalize("NFC", without_secrets(query)).lower())).strip()[
+        : searches.MAX_QUERY
+    ]

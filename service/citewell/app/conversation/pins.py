@@ -16,7 +16,7 @@ from citewell.answers.pinned.sources import State, WholeText, version_of
 from citewell.answers.spec import ContentSpec, SummarySpec
 from citewell.answers.summary.citations import Claim, plain_text
 from citewell.answers.summary.selection import Summary
-from citewell.app.access import as_listed, is_readable, readable_document
+from citewell.app.access import as_listed, is_readable, readable_document, reader_of
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.models import judge
 from citewell.app.query.search import SearchParams, search_and_summarize
@@ -63,6 +63,7 @@ class PinStatus:
     pin: Pin
     state: State
     documents: Sequence[Document | None]  # Of its sources. None for one that is gone.
+    store: DataStore
 
     @property
     def id(self) -> str:
@@ -70,11 +71,12 @@ class PinStatus:
 
     def as_seen_by(self, caller: Caller) -> "PinStatus":
         """Without its words, if they come from a document that this admin may not read."""
-        if all(is_readable(document, caller) for document in self.documents if document):
+        reads_all = reader_of(self.store, caller) is None  # A source that is gone may have been closed.
+        if reads_all or all(document and is_readable(document, caller) for document in self.documents):
             return self
         sources = tuple(replace(source, passages=()) for source in self.pin.sources)
         listed = [document and as_listed(document, caller) for document in self.documents]
-        return PinStatus(replace(self.pin, claims=(), sources=sources), self.state, listed)
+        return replace(self, pin=replace(self.pin, claims=(), sources=sources), documents=listed)
 
     @property
     def draft(self) -> Draft:
@@ -283,6 +285,7 @@ def _statuses(connection: Connection, store: DataStore, found: Sequence[Pin]) ->
                 default=State.CURRENT if pin.readers else sourceless,
             ),
             [stored.get(source.document_id) for source in pin.sources],
+            store,
         )
         for pin in found
     ]

@@ -318,3 +318,11 @@ def test_an_admin_who_reads_as_a_user_gets_no_closed_words_from_votes_pins_or_th
     with pytest.raises(InvalidArgument):
         outsider.call("UpdatePinnedAnswer", pinned_answer={"name": name})
     assert "9 million" in admin.call("GetPinnedAnswer", name=name).answer
+    admin.call("DeleteDocument", name=f"{branch(store)}/documents/deal")
+    assert (seen(admin)[1], seen(outsider)) == (True, [False] * 6)
+
+
+def test_an_accent_counts_the_same_however_it_is_encoded(admin, store):
+    for query in "caf\u00e9", "Cafe\u0301":
+        admin.search(store, query)
+    assert [own.search_count for own in admin.call("GetInsights", name=store).top_queries] == [2]

@@ -13,7 +13,7 @@ const FLAGS = {
   NO_READERS: "The store now has access control, so nobody gets this answer until you name its readers.",
 };
 const CONFIRMABLE = ["SOURCE_EDITED", "SOURCE_CHANGED"];
-const CLOSED = "You may not read its source, so you cannot see or change this answer.";
+const CLOSED = "Its source is closed to you or gone, so you cannot see or change this answer.";
 let fetching;
 
 export const stopPins = () => fetching?.abort();
