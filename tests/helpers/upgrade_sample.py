@@ -36,7 +36,7 @@ from tests.helpers.word_embedder import WordEmbedder
 
 FIXTURES = ROOT / "tests/system/upgrade/fixtures"
 _EVENT_DAYS = 3650
-_PINNED, _MISSED = "What is my allowance?", "okapi"
+_PINNED, _MISSED = "My allowance?", "okapi"
 _FOREVER = {"session_days": 100_000, "audit_days": 100_000, "event_days": _EVENT_DAYS, "link_seconds": 10**9}
 _QUERIES = "", "annual leave", "holiday", "dogsbody", "Urlaub", '"on a lead"'
 
