@@ -85,7 +85,9 @@ class BatchWriter:
                 self._store = data_stores.refresh(connection, store)
             latest = {prepared.submission.id: prepared for prepared in self._batch}
             for document in written:
-                entry = entry_of(document, latest[document.id].chunks, latest[document.id].tokens)
+                if (prepared := latest[document.id]).tokens is None:
+                    continue
+                entry = entry_of(document, prepared.chunks, prepared.tokens)
                 self._ready[document.key] = ReadyEntry(entry, document.store.schema, store.head)
                 self._unfollowed_keys.append(document.key)
         self._batch, self._relabelled = [], []

@@ -18,6 +18,8 @@ from citewell_indexer.parsers.record import parse_record
 from citewell_indexer.text.analysis import analyze
 from citewell_indexer.text.language import detect_language
 
+_LONGEST_ANALYZED = 2_000_000  # The tokens of more would count against the limits of parsing.
+
 
 def prepare(
     submission: Submission,
@@ -54,6 +56,7 @@ def prepare_all(
     prepared = []
     for submission, text, language, chunks in zip(submissions, texts, languages, chunked, strict=True):
         content, parsed = submission.content, text.parsed
+        is_analyzed = with_tokens and len(parsed.text) <= _LONGEST_ANALYZED
         prepared.append(
             Prepared(
                 replace(submission, content=replace(content, data=b""))
@@ -68,7 +71,7 @@ def prepare_all(
                 Gaps(list(parsed.notes), tools, parsed.locked) if parsed.notes else None,
                 text.version,
                 parsed.front_matter or None,
-                tuple([(*analyze(chunk.text, language),) for chunk in chunks]) if with_tokens else None,
+                tuple([(*analyze(chunk.text, language),) for chunk in chunks]) if is_analyzed else None,
             )
         )
     return prepared

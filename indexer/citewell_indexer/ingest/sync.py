@@ -29,7 +29,8 @@ from citewell_indexer.parsers.parsed import DEFAULTS
 from citewell_indexer.store import documents
 
 _LOOKUP_ITEMS, _LOOKUP_BYTES = 500, 32_000_000
-_GROUP_ITEMS, _GROUP_BYTES = 250, 250_000  # Small documents travel to a worker together.
+_GROUP_BYTES = 250_000  # Small documents travel to a worker together.
+_LEAST_FILE_BYTES, _LEAST_RECORD_BYTES = 4000, 1000  # What the smallest counts as.
 _GROUPS_AHEAD, _BYTES_AHEAD = 8, 128_000_000  # The first is for each worker.
 _ADVANCE_SECONDS = 0.25
 
@@ -235,8 +236,8 @@ class Sync:
                 continue
             group.append((item, old))
             tasks.append(Task(submission, item.location, known_hash, retried, item.include_hidden))
-            size += item.size
-            if len(group) >= _GROUP_ITEMS or size >= _GROUP_BYTES:
+            size += max(item.size, _LEAST_FILE_BYTES if submission.content else _LEAST_RECORD_BYTES)
+            if size >= _GROUP_BYTES:
                 self._send(group, tasks)
                 group, tasks, size = [], [], 0
         if group:

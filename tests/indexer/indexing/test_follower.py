@@ -241,7 +241,8 @@ def test_what_changes_during_a_bulk_run_is_indexed_as_it_is_now(sql_installation
     store, applied, apply = store_of(sql_installation), [], EmbeddedEngine.apply
     monkeypatch.setattr(EmbeddedEngine, "apply", lambda *both: (applied.extend(both[1].added), apply(*both)))
     with batches.BatchWriter(sql_installation.indexes, store) as writer:
-        writer.add(prepare(replace(note("a", "apple"), fields={"shelf": "top"}), store.config, len))
+        notes = [replace(note("a", "apple"), fields={"shelf": "top"})]
+        writer.add(*prepare_all(notes, store.config, len, DEFAULTS, "", store.schema, with_tokens=True))
         writer.commit()
         if change == "labels":
             writer.relabel(Submission("a", fields={"shelf": "low"}), 1)

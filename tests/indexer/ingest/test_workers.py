@@ -32,8 +32,10 @@ RECORD_FAULT = """
 import os
 from citewell_indexer.ingest.pool import worker
 
-sound = worker.prepare
-worker.prepare = lambda own, *rest: os.abort() if own.id == "crash" else sound(own, *rest)
+sound = worker.prepare_all
+worker.prepare_all = lambda records, *rest, **named: (
+    os.abort() if any(record.id == "crash" for record in records) else sound(records, *rest, **named)
+)
 """
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citewell.answers.extract.snippets import _whole_words
-from citewell_indexer.text.analysis import indexed_stems, query_stems, variant_stems, variants
+from citewell_indexer.text.analysis import analyze, indexed_stems, query_stems, variant_stems, variants
 from citewell_indexer.text.prefilter import Prefilter
 from citewell_indexer.text.words import word_spans, words
 
@@ -62,3 +62,13 @@ def test_a_cut_snippet_starts_and_ends_with_whole_words(text, start, length):
         inside[0].start if inside and start else start,
         inside[-1].end if inside and end < len(text) else end,
     )
+
+
+@settings(max_examples=300)
+@given(
+    WORDS | st.text("aeinsuyIJUY019", min_size=1, max_size=9),
+    st.sampled_from(["en", "de", "fr", "it", "tr", "ro", "ga", "sr", "xx"]),
+)
+def test_a_plain_word_gets_the_stems_that_the_long_way_gives(text, language):
+    stems = [stem for word in words(text) for stem in indexed_stems(word, language)]
+    assert analyze(text, language).stems.split()[: len(stems)] == stems

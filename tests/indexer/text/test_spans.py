@@ -14,7 +14,7 @@ from citewell.answers.summary.selection import Summary
 from citewell.app.query.search import SearchParams, search_and_summarize
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.domain.stores import Chunking
-from citewell_indexer.ingest.chunking import chunk_document
+from citewell_indexer.ingest.chunking import _fits, chunk_document
 from citewell_indexer.models.tokens import token_counter
 from citewell_indexer.parsers import parse
 from citewell_indexer.settings import Settings
@@ -85,6 +85,12 @@ def test_chunks_cover_the_text_within_their_size(count, source, mime_type, chunk
         sentences = [chunk.slice(sentence.start, sentence.end) for sentence in chunk.sentences]
         assert all(0 < len(text) <= MAX_SENTENCE_LENGTH and text == text.strip() for text in sentences)
         assert "".join("".join(sentences).split()) == "".join(chunk.text.split())
+
+
+@pytest.mark.model
+@given(texts, st.integers(-2, 60))
+def test_counting_the_start_of_a_text_tells_what_counting_all_would(count, text, spare):
+    assert _fits(text, count(text) + spare, count) == (spare >= 0)
 
 
 @given(texts | st.text(), st.sampled_from(["en", "de", "tr", "ar", "th"]))

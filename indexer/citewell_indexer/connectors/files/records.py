@@ -70,7 +70,7 @@ def upsert_of(name: str, submission: Submission, locator: Locator) -> Upsert:
     """For a document whose content is in it, or at its URI."""
     content = submission.content
     if content is None:
-        return Upsert(name, submission, "", max(1000, sum(map(len, field_texts(submission.fields)))))
+        return Upsert(name, submission, "", sum(map(len, field_texts(submission.fields))))
     mime_type = content.mime_type or mime_type_of(content.uri)
     if not mime_type:
         raise InvalidArgumentError("content.mime_type is empty. Set it, to text/plain for example.")
