@@ -5,10 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from citewell_indexer.errors import UnavailableError
-from citewell_indexer.models.runtime import Encoder, model_config
 
 
 class Inference(NamedTuple):
@@ -22,6 +19,8 @@ class Checker:
     """A model trained for natural language inference, with two labels or three."""
 
     def __init__(self, model: str, models_dir: Path | None) -> None:
+        from citewell_indexer.models.runtime import Encoder, model_config  # The keyword profile needs none.
+
         config = model_config(model, models_dir)
         labels = {label.lower(): int(n) for n, label in config.get("id2label", {}).items()}
         if "entailment" not in labels:
@@ -34,6 +33,7 @@ class Checker:
 
     def entails(self, texts: Sequence[str], claim: str) -> list[Inference]:
         """What each text makes of the claim."""
+        import numpy as np
 
         def infer(text: str) -> Inference:
             logits = self._encoder.run(self._encoder.encode(text, claim))[0]

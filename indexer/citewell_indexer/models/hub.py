@@ -1,6 +1,7 @@
 """Finds a model's files: in a folder, or in the Hugging Face hub's cache, downloading them if need be."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 from citewell_indexer.errors import UnavailableError
@@ -25,13 +26,13 @@ def model_file(model: str, name: str, models_dir: Path | None) -> Path:
                 "connected machine."
             )
         return folder / name
+    if cached := _downloaded(model, name):
+        return cached
 
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import RepositoryNotFoundError
 
     try:
-        if isinstance(cached := try_to_load_from_cache(model, name), str):
-            return Path(cached)
         # Asked first, since the download itself keeps trying for half a minute on a closed network.
         size = get_hf_file_metadata(hf_hub_url(model, name), timeout=_PROBE_SECONDS).size or 0
         if size >= _ANNOUNCED_BYTES:
@@ -42,10 +43,21 @@ def model_file(model: str, name: str, models_dir: Path | None) -> Path:
         status = getattr(getattr(error, "response", None), "status_code", None)
         is_absent = status == 404 and not isinstance(error, RepositoryNotFoundError)
         # A graph is fetched last. So with no route to the hub, what was not fetched before it is not there.
-        if is_absent or (not status and isinstance(try_to_load_from_cache(model, PUBLISHED_GRAPH), str)):
+        if is_absent or (not status and _downloaded(model, PUBLISHED_GRAPH)):
             raise NoSuchFileError(f"{model} has no {name}. Name a model that has.") from error
         raise UnavailableError(
             f"{name} of {model} could not be downloaded ({type(error).__name__}). Check the name and "
             f"the route "
             "to huggingface.co, or set CITEWELL_MODELS_DIR to a folder from `citewell models pull --to`."
         ) from error
+
+
+def _downloaded(model: str, name: str) -> Path | None:
+    """By the documented layout of the hub's cache, since its client takes a tenth of a second to import."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    folder = Path(HF_HUB_CACHE, "--".join(["models", *model.split("/")]))
+    with suppress(OSError, ValueError):
+        path = folder / "snapshots" / (folder / "refs" / "main").read_text(encoding="ascii") / name
+        return path if path.is_file() else None
+    return None

@@ -13,9 +13,9 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from citewell_indexer.cache import cached, cached_file, identity
 from citewell_indexer.cores import usable_cores
 from citewell_indexer.errors import UnavailableError
-from citewell_indexer.models.cache import cached, cached_file
 from citewell_indexer.models.hub import PUBLISHED_GRAPH, NoSuchFileError, model_file
 
 if TYPE_CHECKING:
@@ -63,8 +63,7 @@ class Encoder:
         self.config, files = model_config(model, models_dir), model_files(model, models_dir)
         self._is_published = PUBLISHED_GRAPH in files
         self._weights = files[PUBLISHED_GRAPH if self._is_published else _WEIGHTS]
-        stat = self._weights.stat()
-        self._identity = (str(self._weights.resolve()), stat.st_size, stat.st_mtime_ns)
+        self._identity = identity(self._weights)
         options = onnxruntime.SessionOptions()
         # One thread for each text beats sharing a text between threads.
         options.intra_op_num_threads = 1

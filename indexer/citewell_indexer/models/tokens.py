@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from citewell_indexer.cache import cached, identity
 from citewell_indexer.errors import InvalidArgumentError, UnavailableError
 from citewell_indexer.models.hub import model_file
 
@@ -26,7 +27,13 @@ def token_counter(tokenizer: str, models_dir: Path | None) -> CountTokens:
     if tokenizer == GPT2:
         # tiktoken's own download has no timeout, and is one more host for a closed network to allow.
         merges, vocabulary = (model_file(GPT2_MODEL, name, models_dir) for name in GPT2_FILES)
-        ranks = data_gym_to_mergeable_bpe_ranks(str(merges), str(vocabulary))
+
+        def in_order() -> bytes:
+            ranks = data_gym_to_mergeable_bpe_ranks(str(merges), str(vocabulary))
+            return b" ".join(token.hex().encode() for token in sorted(ranks, key=ranks.__getitem__))
+
+        tokens = cached("vocabularies", (identity(merges), identity(vocabulary)), in_order).decode().split()
+        ranks = dict(zip(map(bytes.fromhex, tokens), range(len(tokens)), strict=True))
         encoding = tiktoken.Encoding(GPT2, pat_str=r50k_pat_str, mergeable_ranks=ranks, special_tokens={})
     elif tokenizer in tiktoken.list_encoding_names():
         try:

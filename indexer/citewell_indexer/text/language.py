@@ -1,9 +1,11 @@
 """Tells a document's language, which chooses its stemmer and its sentence rules."""
 
+import io
 import threading
 from functools import cache
 from typing import Any
 
+from citewell_indexer.cache import cached_file, identity
 from citewell_indexer.text.stopwords import count_foreign
 from citewell_indexer.text.words import has_other_letters, words
 
@@ -60,7 +62,24 @@ def _sample(text: str, length: int) -> str:
 
 @cache
 def _identifier() -> Any:
-    # Unpacking the model takes a second, which a process that only searches never pays.
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    import numpy as np
+    from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
+    from py3langid.modelio import load_model
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    def unpacked() -> bytes:
+        np.savez(arrays := io.BytesIO(), *load_model(MODEL_DIR / MODEL_FILE))
+        return arrays.getvalue()
+
+    # Unpacking the model takes a second, which each parsing process would pay at its start.
+    kept = cached_file("languages", identity(MODEL_DIR / MODEL_FILE), unpacked)
+    with np.load(io.BytesIO(kept) if isinstance(kept, bytes) else kept) as arrays:
+        weights, priors, languages, moves, rows, outputs = arrays.values()
+    return LanguageIdentifier(
+        weights,
+        priors,
+        languages.tolist(),
+        moves.data,
+        outputs.tolist(),
+        norm_probs=True,
+        tk_row=rows.tolist(),
+    )

@@ -1,5 +1,7 @@
 """The `citewell` command. Each command imports what it needs when it runs, so that --help is quick."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -28,6 +30,8 @@ from citewell.cli.stores import stores
 from citewell.cli.synonyms import synonyms
 from citewell.cli.worker import worker
 from citewell_indexer.errors import CitewellError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Commands(click.Group):
@@ -60,6 +64,9 @@ for _command in (*_EVERYDAY, *_FOR_ADMINS, reindex, backup, restore, worker):
 
 
 def main() -> None:
+    # Most of a short command's objects come from its imports, and searching them for cycles finds none.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # Its failures reach the user as our own messages.
     handler = logging.StreamHandler()
     handler.setFormatter(LogFormatter())

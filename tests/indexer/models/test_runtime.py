@@ -2,7 +2,7 @@
 
 import pytest
 
-from citewell_indexer.models import cache
+from citewell_indexer import cache
 from citewell_indexer.models.profiles import roles_of
 from citewell_indexer.models.runtime import Encoder
 from citewell_indexer.settings import Settings
@@ -14,7 +14,7 @@ RANKER = roles_of(Settings(profile="english")).ranker
 
 def test_a_graph_is_not_held_twice_and_needs_no_cache(tmp_path, monkeypatch):
     def load(folder):
-        monkeypatch.setattr(cache, "cached_assets_path", lambda *_: folder)
+        monkeypatch.setattr(cache, "_folder", lambda *_: folder)
         return Encoder(RANKER, None)
 
     kept, unkept = load(tmp_path), load(tmp_path / "missing")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from citewell_indexer.models import cache
+from citewell_indexer import cache
 from citewell_indexer.models.graph import Graph
 from citewell_indexer.models.profiles import roles_of
 from citewell_indexer.models.runtime import Encoder
@@ -31,7 +31,7 @@ FLOAT_TOLERANCE = 0.003  # For the half-precision table of words, and the roundi
 @pytest.fixture(autouse=True)
 def no_cache(tmp_path, monkeypatch):
     """A cached graph would be the work of an earlier builder."""
-    monkeypatch.setattr(cache, "cached_assets_path", lambda *_: tmp_path / "missing")
+    monkeypatch.setattr(cache, "_folder", lambda *_: tmp_path / "missing")
 
 
 def largest_error(model, scaling):

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from citewell_indexer.domain.documents import Gaps, Prepared, Submission
 from citewell_indexer.domain.schema import schema_of
@@ -23,7 +23,9 @@ from citewell_indexer.models.tokens import token_counter
 from citewell_indexer.parsers import ocr
 from citewell_indexer.parsers.office import libreoffice
 from citewell_indexer.parsers.parsed import Options
-from citewell_indexer.settings import Settings
+
+if TYPE_CHECKING:  # A parsing process needs none, and they are slow to import.
+    from citewell_indexer.settings import Settings
 
 ParseResult = Prepared | CitewellError | None  # None if it would give what the store already holds.
 
@@ -122,7 +124,7 @@ def _end_with(parent: int) -> None:
     os._exit(1)
 
 
-def job_for(store: DataStore, settings: Settings, passwords: Sequence[str] = ()) -> Job:
+def job_for(store: DataStore, settings: "Settings", passwords: Sequence[str] = ()) -> Job:
     options = Options(tuple(passwords), settings.max_unpacked_mb * 10**6)
     return Job(
         store.config,

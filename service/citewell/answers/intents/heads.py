@@ -15,8 +15,8 @@ import numpy as np
 from citewell.answers.intents import Intent, rules
 from citewell.answers.intents.cues import cues
 from citewell.traffic.trace import time_left
+from citewell_indexer.cache import cached
 from citewell_indexer.errors import InvalidArgumentError
-from citewell_indexer.models.cache import cached
 from citewell_indexer.models.embedders import Embedder
 from citewell_indexer.models.runtime import Floats
 from citewell_indexer.parsers.decoding import decode

@@ -6,8 +6,6 @@ from dataclasses import replace
 from citewell.answers.extract.passages import Passage
 from citewell.answers.extract.sections import sections_of
 from citewell.answers.generate.context import whole
-from citewell.answers.generate.stream import split
-from citewell.answers.generate.written import in_context
 from citewell.answers.pinned.sources import WholeText
 from citewell.answers.summary.citations import Claim, Support
 from citewell.answers.summary.quotes import joined, quoted_claims, under_heading
@@ -32,6 +30,9 @@ def written_claims(
     answer: str, sources: Sequence[WholeText], judge: Judge, warn: Callable[[str], None]
 ) -> list[Claim]:
     """Each sentence cites the passages that support it. An admin may well say what no document does."""
+    from citewell.answers.generate.stream import split  # Slow to import, and a search needs neither.
+    from citewell.answers.generate.written import in_context
+
     claims, end = [], 0
     scorers = [KeywordScorer([chunk.content for chunk in source.chunks]) for source in sources]
     for part in in_context(split([answer], detect_language(answer))):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from citewell.answers.intents import Classifier, Intent, rules
+from citewell.answers.intents import Classifier, Intent
 from citewell.answers.verify import Judge, Premise, Verdict
 from citewell.answers.verify.entailment import Entails
 from citewell.answers.verify.judging import SupportJudge
@@ -28,6 +28,8 @@ def classifier(installation: Installation, warn: Warn) -> Classifier:
                 return load_classifier(installation)(query)
         except UnavailableError as error:
             fall_back("classify", warn, f"The query was classified by rules alone. {cause_for_caller(error)}")
+            from citewell.answers.intents import rules
+
             return rules.classify(query)
 
     return classify
@@ -36,6 +38,8 @@ def classifier(installation: Installation, warn: Warn) -> Classifier:
 def load_classifier(installation: Installation) -> Classifier:
     models = installation.models
     if not models.roles.embedder:
+        from citewell.answers.intents import rules  # Slow to import, and few searches are classified.
+
         return rules.classify
     from citewell.answers.intents.heads import Heads, read_examples
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
-from citewell.answers.generate.checking import checked_claims, without, without_repeats
 from citewell.answers.generate.context import fit
 from citewell.answers.generate.endings import Ending
 from citewell.answers.generate.prompts import with_sources
@@ -188,6 +187,9 @@ def _by_llm(
     completion: CompletionInfo,
     warn: Warn,
 ) -> Claims:
+    # Its patterns take a tenth of a second to compile.
+    from citewell.answers.generate.checking import checked_claims, without, without_repeats
+
     settings = installation.settings
     excerpts = fit(sources, settings.llm_source_tokens, token_counter(installation))
     messages = with_sources(generation.conversation, excerpts, generation.language_code)
