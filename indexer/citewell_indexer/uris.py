@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
-from urllib.request import url2pathname
 
 MEMBER = "!/"  # Between an archive's URI and the path of a file in it.
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
@@ -37,6 +36,8 @@ def without_user(uri: str) -> str:
 def local_path(name: str) -> Path:
     if not name.startswith("file://"):
         return Path(name)
+    from urllib.request import url2pathname  # It brings a whole HTTP client with it.
+
     # Whatever follows the host is the path: a file may have ? or # in its name.
     host, _, path = name.removeprefix("file://").partition("/")
     return Path(

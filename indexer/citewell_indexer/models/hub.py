@@ -7,7 +7,7 @@ from pathlib import Path
 from citewell_indexer.errors import UnavailableError
 
 _log = logging.getLogger(__name__)
-PUBLISHED_GRAPH = "onnx/model.onnx"
+PUBLISHED_GRAPH, WEIGHTS = "onnx/model.onnx", "model.safetensors"
 _PROBE_SECONDS = 15
 _ANNOUNCED_BYTES = 10_000_000
 
@@ -50,6 +50,10 @@ def model_file(model: str, name: str, models_dir: Path | None) -> Path:
             f"the route "
             "to huggingface.co, or set CITEWELL_MODELS_DIR to a folder from `citewell models pull --to`."
         ) from error
+
+
+def needs_no_download(model: str, models_dir: Path | None) -> bool:
+    return bool(models_dir or Path(model).is_dir() or _downloaded(model, WEIGHTS))
 
 
 def _downloaded(model: str, name: str) -> Path | None:

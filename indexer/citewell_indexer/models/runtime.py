@@ -16,7 +16,7 @@ from tokenizers import Encoding, Tokenizer
 from citewell_indexer.cache import cached, cached_file, identity
 from citewell_indexer.cores import usable_cores
 from citewell_indexer.errors import UnavailableError
-from citewell_indexer.models.hub import PUBLISHED_GRAPH, NoSuchFileError, model_file
+from citewell_indexer.models.hub import PUBLISHED_GRAPH, WEIGHTS, NoSuchFileError, model_file
 
 if TYPE_CHECKING:
     from citewell_indexer.models.graph import Scaling
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Floats = NDArray[np.float32]
 
-_CONFIG, _TOKENIZER, _WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
+_CONFIG, _TOKENIZER = "config.json", "tokenizer.json"
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids", "position_ids")
 MAX_TOKENS = 512
 _GRAPH_VERSION = 3  # Raise this with any change to what graph.py or deberta.py builds.
@@ -45,13 +45,13 @@ def model_files(model: str, models_dir: Path | None) -> dict[str, Path]:
     files = {name: model_file(model, name, models_dir) for name in (_CONFIG, _TOKENIZER)}
     if config.get("model_type") in _MODEL_TYPES and config.get("hidden_act") == "gelu":
         with suppress(NoSuchFileError):  # An export to ONNX has only the graph.
-            return files | {_WEIGHTS: model_file(model, _WEIGHTS, models_dir)}
+            return files | {WEIGHTS: model_file(model, WEIGHTS, models_dir)}
     try:
         return files | {PUBLISHED_GRAPH: model_file(model, PUBLISHED_GRAPH, models_dir)}
     except NoSuchFileError as error:
         raise UnavailableError(
             f"{model} cannot be run. Use a model that has {PUBLISHED_GRAPH}, or one of type "
-            f"{', '.join(_MODEL_TYPES)} that has {_WEIGHTS}."
+            f"{', '.join(_MODEL_TYPES)} that has {WEIGHTS}."
         ) from error
 
 
@@ -62,7 +62,7 @@ class Encoder:
         """With `first_only`, the other tokens' rows may be left out, which spares most of the last layer."""
         self.config, files = model_config(model, models_dir), model_files(model, models_dir)
         self._is_published = PUBLISHED_GRAPH in files
-        self._weights = files[PUBLISHED_GRAPH if self._is_published else _WEIGHTS]
+        self._weights = files[PUBLISHED_GRAPH if self._is_published else WEIGHTS]
         self._identity = identity(self._weights)
         options = onnxruntime.SessionOptions()
         # One thread for each text beats sharing a text between threads.

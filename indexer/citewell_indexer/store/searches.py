@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable
 from datetime import UTC, date, datetime, timedelta
 from enum import IntEnum
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, Table, case, delete, exists, func, literal, select
-from sqlalchemy.dialects import postgresql, sqlite
 
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.store.tables import data_stores, documents, engines, found_documents, searches
@@ -179,4 +179,4 @@ def _time(count: int) -> datetime:
 
 
 def _insert(connection: Connection, table: Table) -> Any:
-    return (postgresql if connection.dialect.name == "postgresql" else sqlite).insert(table)
+    return import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)

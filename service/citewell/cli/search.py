@@ -47,6 +47,7 @@ def search(
     from citewell.app.admin.accounts import command_caller
     from citewell.app.admin.data_stores import get_data_store
     from citewell.app.events.recording import record_search
+    from citewell.app.query.models import loading_readers
     from citewell.app.query.search import SearchParams, audit_search, search_and_summarize
     from citewell.cli.explain import explain_hit, explain_search
     from citewell.cli.results import print_results
@@ -81,7 +82,8 @@ def search(
             selection=Selection(test, explain=explain),
             timeout=math.inf,
         )
-        found = search_and_summarize(installation, request, warn)
+        with loading_readers(installation, query):
+            found = search_and_summarize(installation, request, warn)
         audit_search(installation, "Search", request, found.total)
         record_search(installation, request, found)
     if as_json:

@@ -1,16 +1,18 @@
 """Chooses the models that classify a query and check a claim, and does without those that are missing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 
+from citewell.answers.forms import Form, form_of
 from citewell.answers.intents import Classifier, Intent
 from citewell.answers.verify import Judge, Premise, Verdict
-from citewell.answers.verify.entailment import Entails
-from citewell.answers.verify.judging import SupportJudge
 from citewell.app.installation import Installation, Warn
 from citewell.traffic.causes import cause_for_caller
 from citewell.traffic.trace import fall_back, stage, time_left
 from citewell_indexer.errors import UnavailableError
+from citewell_indexer.models.hub import needs_no_download
 from citewell_indexer.models.profiles import understands
 
 _MODEL_SECONDS = 0.5  # About the most that the model takes over a claim. It cannot be interrupted.
@@ -65,8 +67,22 @@ def load_models(installation: Installation, warn: Warn) -> None:
             warn(f"Keywords stand in for a model. {error}")
 
 
+@contextmanager
+def loading_readers(installation: Installation, query: str) -> Iterator[None]:
+    """Loads what will read a query's results, beside its search. Whoever uses one is told if it failed."""
+    models, roles = installation.models, installation.models.roles
+    with ThreadPoolExecutor(1, "loading") as thread:
+        for name in roles.reranker, roles.ranker, roles.reader if form_of(query) is Form.FACT else "":
+            if name and needs_no_download(name, installation.settings.models_dir):
+                thread.submit(models.reader, name)
+        yield
+
+
 def judge(installation: Installation, warn: Warn) -> Judge:
     """For one request. The model is loaded when a claim first needs it."""
+    from citewell.answers.verify.entailment import Entails  # Slow to import, and a quote needs no check.
+    from citewell.answers.verify.judging import SupportJudge
+
     models = installation.models
 
     def model_for(language: str) -> Entails | None:
