@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from citewell_indexer import cache
+from citewell_indexer.models.embedders import LocalEmbedder
 from citewell_indexer.models.graph import Graph
 from citewell_indexer.models.profiles import roles_of
 from citewell_indexer.models.runtime import Encoder
@@ -57,3 +58,14 @@ def test_a_graph_in_floats_matches_the_reference(name, monkeypatch):
 def test_a_graph_as_served_is_near_the_reference(name):
     model, scaling, tolerance = GRAPHS[name]
     assert largest_error(model, scaling) <= tolerance
+
+
+def test_new_vectors_can_be_mixed_with_those_that_were_made_in_blocks():
+    """Existing stores hold those, under the same revision."""
+    embedder = LocalEmbedder(ENGLISH.embedder, Settings().models_dir)
+    former = Encoder(ENGLISH.embedder, Settings().models_dir, "block")
+    texts = [text for pair in REFERENCES["pairs"] for text in pair if text]
+    stored = np.array([former.run(former.encode(text))[0] for text in texts])
+    stored /= np.linalg.norm(stored, axis=1, keepdims=True)
+    assert embedder.revision == former.digest()
+    assert np.vecdot(embedder.embed(texts), stored).min() >= 0.995
