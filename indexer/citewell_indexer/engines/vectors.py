@@ -12,7 +12,8 @@ from citewell_indexer.engines.vector_segments import Floats, Integers, Segment, 
 
 SEGMENT_ROWS = 100_000  # At most. It bounds the time and memory that one merge takes from a search.
 _SHORTEST_LIST = 600  # Rows that are scored exactly.
-_SURE_OF, _FRONT = 10, 3  # So many of the best rows must come from the first third of the shortlist.
+_MOST_MISPLACED, _CHECKED = 5, 40  # So many of the best rows may be in the second half of a shortlist.
+_LEAST_SPREAD = 0.004  # Of a shortlist's cosines.
 _FURTHER = 4  # Times as many rows, when a first look was not enough.
 _SPARE = 30  # Rows, so that chance seldom leaves too few in scope.
 _SIFTING_COST = 4  # Of a row, beside that of listing a document.
@@ -31,17 +32,17 @@ class VectorIndex:
         while self.segments:
             lists = [segment.shortlist(query, listed, wanted) for segment in self.segments]
             ranked = np.sort(np.concatenate([distances[distances != 0] for _, distances in lists]))
-            farthest, front = (ranked[:count].max(initial=0) for count in (listed, listed // _FRONT))
+            farthest = ranked[:listed].max(initial=0)
             parts = []
             for segment, (rows, distances) in zip(self.segments, lists, strict=True):
                 is_listed = distances <= farthest
                 parts.append((*segment.scored(query, rows[is_listed]), distances[is_listed]))
             documents, ordinals, cosines, distances = map(np.concatenate, zip(*parts, strict=True))
-            best = np.flatnonzero(cosines >= np.sort(cosines)[-limit:].min(initial=np.inf))
-            best = best[np.lexsort((ordinals[best], documents[best], -cosines[best]))[:limit]]
-            if not len(ranked) or (distances[best[:_SURE_OF]] < front).all():
-                return Scored(documents[best].tolist(), ordinals[best].tolist(), cosines[best].tolist())
-            listed *= _FURTHER  # The rows are too alike for a sketch, as a template's copies may be.
+            best = np.flatnonzero(cosines >= np.sort(cosines)[-max(limit, _CHECKED) :].min(initial=np.inf))
+            best = best[np.lexsort((ordinals[best], documents[best], -cosines[best]))]
+            if _is_trusted(cosines, distances, best):
+                return Scored(*(column[best[:limit]].tolist() for column in (documents, ordinals, cosines)))
+            listed *= _FURTHER
         return Scored()
 
     def cosines(self, query: Floats, documents: Collection[int]) -> Scored:
@@ -107,6 +108,14 @@ class ScannedVectors:
 
     def cosines(self, query: Floats, documents: Collection[int]) -> Scored:
         return self.index.cosines(query, documents)
+
+
+def _is_trusted(cosines: Floats, distances: Floats, best: Integers) -> bool:
+    """Not if the sketches misplaced the best rows, or the rows are as alike as a template's copies."""
+    if not (is_estimated := distances != 0).any():
+        return True
+    misplaced = np.count_nonzero(distances[best[:_CHECKED]] >= np.median(distances[is_estimated]))
+    return bool(misplaced <= _MOST_MISPLACED and cosines[is_estimated].std() >= _LEAST_SPREAD)
 
 
 def _living(segment: Segment) -> tuple[Integers, Integers, NDArray[np.float16]]:

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from rank_bm25 import BM25Plus
-
 from citewell.traffic.trace import in_turns
 from citewell_indexer.text.analysis import analyze, text_stems
 from citewell_indexer.text.language import detect_language
@@ -13,6 +11,8 @@ from citewell_indexer.text.words import fold, words
 
 class KeywordScorer:
     def __init__(self, texts: Sequence[str]) -> None:
+        from rank_bm25 import BM25Plus  # With numpy, which a keyword server has no other use for.
+
         self._language, self._count = detect_language(" ".join(texts)), len(texts)
         corpus = [analyze(text, self._language).stems.split() for text in in_turns(texts)]
         # Okapi's IDF is 0 for a word that one text of two has. With no delta, a text with no match gets 0.
