@@ -18,12 +18,9 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of binary da
 
 def decode(data: bytes) -> str:
     """The text, with LF for every line end, and no byte-order mark or NUL."""
-    try:
-        text = data.decode()
-    except UnicodeDecodeError:
-        from bs4 import UnicodeDammit  # Slow to import, and to set up for each file.
+    from bs4 import UnicodeDammit  # Here, since a run over unchanged files decodes nothing.
 
-        text = UnicodeDammit(data, user_encodings=["utf-8"], exclude_encodings=_UNLIKELY).unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=["utf-8"], exclude_encodings=_UNLIKELY).unicode_markup or ""
     text = text.removeprefix("\ufeff").replace("\0", "")
     start = text[:100_000]
     if 100 * len(_CONTROL.findall(start)) > len(start):
