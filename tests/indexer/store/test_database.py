@@ -21,7 +21,7 @@ from citewell_indexer.errors import AlreadyExistsError, FailedPreconditionError
 from citewell_indexer.ingest.prepare import prepare
 from citewell_indexer.store import allowances, changes, chunks, containers, data_stores, documents, vectors
 from citewell_indexer.store.tables import metadata
-from tests.helpers.harness import install
+from tests.helpers.harness import eventually, install
 from tests.helpers.notes import note, put, store_of
 
 
@@ -186,8 +186,13 @@ def test_what_is_cached_is_read_again_after_any_commit(sql_installation, reopen,
         return data_stores.refresh(connection, store).head
 
     before = sql_installation.database.cached_read(head)
-    assert sql_installation.database.cached_read(head) == before
-    assert len(reads) == (2 if database_url else 1)
+
+    def is_cached():
+        count = len(reads)
+        assert sql_installation.database.cached_read(head) == before
+        return len(reads) == count
+
+    assert eventually(is_cached) if database_url else is_cached()  # Any commit on a server counts.
     put(sql_installation, "a", "Written here.")
     assert (between := sql_installation.database.cached_read(head)) > before
     with reopen() as other:
