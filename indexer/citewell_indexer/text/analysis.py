@@ -114,6 +114,8 @@ _known_stems = cache(_KnownStems)
 
 def indexed_stems(word: str, language: str) -> tuple[str, ...]:
     """Everything by which a word of a document can be found."""
+    if language == "en" and word.isascii() and word.isalpha() and word[1:].islower():  # Most words.
+        return tuple(_stems(word, language))
     own = text_stems(word, language)
     if is_acronym_plural(word):
         inner = [word[:-1]]

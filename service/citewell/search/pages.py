@@ -48,6 +48,7 @@ class ChunksPerHit(NamedTuple):
     each: int
     leading: int = 0  # For the first results, from which an answer is taken.
     leaders: int = 0  # How many those are.
+    least_share: float = 0.0  # Of the best one's BM25, where there are no vectors.
 
 
 @dataclass(frozen=True)
@@ -89,15 +90,10 @@ def find_page(
         )
         for view, semantic in sources
     ]
+    facets = _start_counting(searches, selection) if selection.facets else tuple
     # Any store may fill the page, so each of several is ranked from its top.
     skipped = window.start if len(searches) == 1 else 0
     found = [search.place(range(skipped, window.stop)) for search in searches]
-    # An engine needs no GIL, so it can count while this thread reads the hits and makes their snippets.
-    facets = (
-        _counters.submit(copy_context().run, _facets, searches, selection).result
-        if selection.facets
-        else tuple
-    )
     tagged = [[(own, search) for own in placed] for (placed, _), search in zip(found, searches, strict=True)]
     merged = heapq.merge(*tagged, key=lambda pair: pair[0].place) if tagged[1:] else tagged[0]
     page = list(islice(merged, window.start - skipped, window.stop - skipped))
@@ -116,6 +112,15 @@ def find_page(
         complete=len(hits) == len(page),
         warnings=warnings,
     )
+
+
+def _start_counting(
+    searches: Sequence["_StoreSearch"], selection: Selection
+) -> Callable[[], tuple[Facet, ...]]:
+    """An engine needs no GIL, so it can count while this thread finds the hits and makes their snippets."""
+    for search in searches:
+        search.settle()
+    return _counters.submit(copy_context().run, _facets, searches, selection).result
 
 
 def _facets(searches: Sequence["_StoreSearch"], selection: Selection) -> tuple[Facet, ...]:
@@ -185,6 +190,11 @@ class _StoreSearch:
         self._ranking = self._rank(self.retriever, of_chunks=chunks_per_hit is None)
         self._matching: dict[frozenset[str], KeywordQuery] = {}
 
+    def settle(self) -> None:
+        """Decides what matches, or else two threads would each work that out."""
+        if self._chunks_per_hit:
+            self._matching[frozenset()] = self._ranking.matching
+
     def place(self, window: range) -> tuple[list[Placed], int]:
         """A window of this store's order, and its number of results."""
         order = self._resolver.order(self._selection.order_by)
@@ -202,9 +212,9 @@ class _StoreSearch:
         relevances: dict[Any, float] = {placed.key: placed.relevance for placed in page}
         if self._chunks_per_hit is None:
             return self.retriever.chunks(relevances)
-        each, leading, _ = self._chunks_per_hit
+        each, leading, _, least_share = self._chunks_per_hit
         counts = {key: max(each, leading) if key in leaders else each for key in relevances}
-        return self.retriever.documents(relevances, counts)
+        return self.retriever.documents(relevances, counts, least_share)
 
     def explained(self, page: Sequence[Placed], hits: dict[Any, Hit]) -> dict[Any, Hit]:
         by_field = bool(self._selection.order_by.strip())
@@ -246,8 +256,6 @@ class _StoreSearch:
         return ranking
 
     def _documents_matching(self, without: frozenset[str]) -> KeywordQuery:
-        if self._chunks_per_hit and not without:
-            return self._ranking.matching
         if without not in self._matching:
             query = self.retriever.query
             scope = query.keywords.scope

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from citewell.search.fusion import fuse
 from citewell.search.query import Query
@@ -21,9 +21,9 @@ from citewell.search.semantic import Semantic
 from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.domain.filters import EVERYTHING
 from citewell_indexer.engines.protocol import KeywordQuery, Matches, Scored, Snapshot
+from citewell_indexer.lazy import cached_property
 
 K = TypeVar("K", int, ChunkKey)
-T = TypeVar("T")
 
 DEPTH = 100
 # A text that shares no word with the query needs this similarity, so that nonsense finds nothing.
@@ -36,17 +36,6 @@ MOST_BY_MEANING = 2000  # Chunks. Each is listed for the engine, which cannot co
 THRESHOLD_DEPTH = 1000
 _MOST_EXACT = 20  # An identifier that more texts have is a topic.
 _searchers = ThreadPoolExecutor(64, "keywords")  # Threads start as they are needed, one for a search.
-
-
-class _Once(Generic[T]):
-    """A cached property. Until Python 3.12, that of functools has one lock for all searches."""
-
-    def __init__(self, compute: Callable[[Any], T]) -> None:
-        self._compute = compute
-
-    def __get__(self, instance: object, _: object) -> T:
-        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
-        return value
 
 
 @dataclass(frozen=True)
@@ -94,7 +83,7 @@ class Ranking(Generic[K]):
             return self._unlimited(window)
         return Matches(self._kept[window.start : window.stop], len(self._kept))
 
-    @_Once
+    @cached_property
     def matching(self) -> KeywordQuery:
         """A query for exactly what is in the ranking."""
         if self._kept is not None:
@@ -122,7 +111,7 @@ class Ranking(Generic[K]):
     def _all_reach_floor(self, near: Scored, asked: int) -> bool:
         return len(near.scores) == asked and near.scores[-1] >= self._floor
 
-    @_Once
+    @cached_property
     def _floor(self) -> float:
         """The similarity that a text needs if it shares no word with the query."""
         if not (self.semantic and self._scanned.scores and self.query.admits_by_meaning):
@@ -134,32 +123,32 @@ class Ranking(Generic[K]):
                 best = max(best, score)
         return min(max(SIMILARITY_FLOOR, _SHARE_OF_NEAREST * best), _CLOSE_ENOUGH)
 
-    @_Once
+    @cached_property
     def _scanned(self) -> Scored:
         return (
             self.semantic.nearest(_CHUNKS_SCANNED, self.query.keywords.scope) if self.semantic else Scored()
         )
 
-    @_Once
+    @cached_property
     def _nearest(self) -> Scored:
         """Enough chunks to fuse, and all that reach the floor."""
         if self.semantic and self._all_reach_floor(self._scanned, _CHUNKS_SCANNED):
             return self.semantic.nearest(MOST_BY_MEANING, self.query.keywords.scope)
         return self._scanned
 
-    @_Once
+    @cached_property
     def _kept(self) -> list[tuple[K, float]] | None:
         """The whole ranking, if it is cut short."""
         return self._passing and self._passing[:THRESHOLD_DEPTH]
 
-    @_Once
+    @cached_property
     def _passing(self) -> list[tuple[K, float]] | None:
         if self.query.browses or (self.query.keywords.terms and not self.threshold):
             return None
         top = self._unlimited(range(THRESHOLD_DEPTH + 1)).hits if self.query.keywords.terms else []
         return [hit for hit in top if hit[1] >= self.threshold]
 
-    @_Once
+    @cached_property
     def _head(self) -> "_Head[K]":
         if self.semantic is None:
             return _Head({}, frozenset(), 0, 0.0)

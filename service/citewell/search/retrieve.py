@@ -56,7 +56,9 @@ class Retriever:
         batches = (self._documents(listed[at : at + _BATCH]) for at in range(0, len(listed), _BATCH))
         return {key: attributes_of(document) for batch in batches for key, document in batch.items()}
 
-    def documents(self, relevances: Mapping[int, float], counts: Mapping[int, int]) -> dict[int, Hit]:
+    def documents(
+        self, relevances: Mapping[int, float], counts: Mapping[int, int], least_share: float
+    ) -> dict[int, Hit]:
         """Those that are still there. `counts` says how many of its best chunks each comes with."""
         found = self._documents(relevances)
         quoted = [key for key in found if counts[key]]
@@ -64,8 +66,11 @@ class Retriever:
         best = {key: [0] if counts[key] else [] for key in found}
         if quoted and not self.query.browses:
             long = [key for key in quoted if found[key].chunk_count > 1]
-            depth = 3 * max(counts.values())
+            depth = max(counts.values()) * (3 if near else 1)  # Vectors may prefer others.
             for key, bm25 in self.view.index.best_chunks(self.query.keywords, long, depth).items():
+                if least_share and bm25 and key not in near:
+                    least = least_share * max(bm25.values())
+                    bm25 = {ordinal: score for ordinal, score in bm25.items() if score >= least}
                 scores = fuse(bm25, near.get(key, {}))
                 best[key] = sorted(scores, key=lambda n: (-scores[n], n))[: counts[key]] or [0]
         wanted = {key: [ChunkKey(key, ordinal) for ordinal in ordinals] for key, ordinals in best.items()}

@@ -157,14 +157,16 @@ def give_way() -> None:
         trace.ticket.give_way()
 
 
-@contextmanager
-def timed(name: Stage) -> Iterator[None]:
-    since = time.monotonic()
-    try:
-        yield
-    finally:
+class timed:
+    def __init__(self, name: Stage) -> None:
+        self._name = name
+
+    def __enter__(self) -> None:
+        self._since = time.monotonic()
+
+    def __exit__(self, *_: object) -> None:
         if trace := current.get():
-            trace.spend(name, since)
+            trace.spend(self._name, self._since)
 
 
 def stage(name: Stage) -> AbstractContextManager[None]:

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 import tantivy
 from tantivy import Query
@@ -16,7 +17,7 @@ from citewell_indexer.engines.embedded import labels as labels
 from citewell_indexer.engines.embedded.queries import compile_query, phrases_first
 from citewell_indexer.engines.embedded.schema import SENTINEL, all_of, of_documents
 from citewell_indexer.engines.embedded.stems import Stems
-from citewell_indexer.engines.labels import FURTHER_ENTRY, column, number_of, value_prefix
+from citewell_indexer.engines.labels import FURTHER_ENTRY, column, number_of, reader_label, value_prefix
 from citewell_indexer.engines.protocol import WHOLE_STORE, Cursor, KeywordQuery, Matches, Scope, Term, Token
 from citewell_indexer.engines.weights import term_idf
 
@@ -46,6 +47,7 @@ class EmbeddedSnapshot:
         self._compile = partial(_compile, self._document_stems, self._slots)
         self._compile_for_chunks = partial(_compile, self._chunk_stems, self._slots)
         self._languages_of = lru_cache(_READERS_REMEMBERED)(partial(_languages_of, documents, self._compile))
+        self._widest = lru_cache(_READERS_REMEMBERED)(partial(_widest, documents))
         self._cached_match = lru_cache(_PROBES_REMEMBERED)(partial(_has_match, documents, self._compile))
 
     def languages(self, reader: Principals | None) -> frozenset[str]:
@@ -78,8 +80,11 @@ class EmbeddedSnapshot:
 
     def have_terms(self, terms: Sequence[Term], scope: Scope) -> list[bool]:
         stems, sees_all = self._document_stems, scope == WHOLE_STORE
+        # Whoever is fewer principals reads less, and a probe for one is far quicker than for a union of them.
+        narrower = [replace(scope, reader=self._widest(scope.reader))] if scope.reader else []
         return [
-            (sees_all and stems.surely_matches(term)) or self._has_match(KeywordQuery((term,), scope=scope))
+            (sees_all and stems.surely_matches(term))
+            or any(self._has_match(KeywordQuery((term,), scope=own)) for own in (*narrower, scope))
             for term in terms
         ]
 
@@ -165,7 +170,9 @@ class EmbeddedSnapshot:
         return self._cached_match(query)
 
     def _label_counts(self, searcher: tantivy.Searcher, query: KeywordQuery, prefix: str) -> dict[str, int]:
-        found = searcher.terms_with_prefix("labels", prefix, self._compile(query))
+        # What only adds to the score is left out.
+        matching = replace(query, preferred=()) if any(term.admits for term in query.terms) else query
+        found = searcher.terms_with_prefix("labels", prefix, self._compile(matching))
         return {label[len(prefix) :]: count for label, count in found}
 
 
@@ -176,6 +183,11 @@ def _compile(stems: Stems, slots: int, query: KeywordQuery) -> Query:
 
 def _has_match(searcher: tantivy.Searcher, compiler: _Compiler, query: KeywordQuery) -> bool:
     return bool(searcher.search(compiler(query), 1, count=False).hits)
+
+
+def _widest(searcher: tantivy.Searcher, reader: Principals) -> Principals:
+    """The one that the most documents name."""
+    return frozenset([max(reader, key=lambda own: searcher.doc_freq("labels", reader_label(0, own)))])
 
 
 def _languages_of(searcher: tantivy.Searcher, compiler: _Compiler, reader: Principals) -> frozenset[str]:
@@ -200,7 +212,7 @@ def _vocabulary(searcher: tantivy.Searcher, prefix: str) -> dict[int, str]:
 
 
 def _values(searcher: tantivy.Searcher, field: str, addresses: list[tantivy.DocAddress]) -> list[int]:
-    return [int(value or 0) for value in searcher.fast_field_values(field, addresses)]
+    return cast(list[int], searcher.fast_field_values(field, addresses))
 
 
 def _cursor(searcher: tantivy.Searcher) -> Cursor | None:

@@ -63,11 +63,15 @@ def score_sentences(matcher: Matcher, hit: AnyHit) -> list[ScoredSentence]:
     return scored
 
 
+def heading_of(hit: AnyHit, chunk: Chunk) -> str:
+    return " ".join([hit.document.title[:MAX_HEADING_LENGTH], *chunk.headings])
+
+
 def _score_chunk(
     matcher: Matcher, hit: AnyHit, chunk: Chunk, matches: Mapping[int, Match], weights: Sequence[float]
 ) -> list[ScoredSentence]:
-    query, language, title = matcher.query, hit.document.language, hit.document.title[:MAX_HEADING_LENGTH]
-    headings = matcher.terms(" ".join([title, *chunk.headings]), language)
+    query, language = matcher.query, hit.document.language
+    headings = matcher.terms(heading_of(hit, chunk), language)
     anywhere = headings.union(*[match.terms for match in matches.values()])
     similarity = hit.similarities.get(chunk.ordinal)
     related = similarity is not None and similarity >= _RELATED_SIMILARITY

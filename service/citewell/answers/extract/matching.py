@@ -67,7 +67,7 @@ class Matcher:
 
     def scan(self, texts: Iterable[str]) -> None:
         """Looks English texts up in one pass, which for a page of results is far quicker than one each."""
-        plain = [text for text in dict.fromkeys(texts) if not has_other_letters(text)]
+        plain = [text for text in dict.fromkeys(texts) if text and not has_other_letters(text)]
         marks, first, offset = self._find_marks(_BETWEEN.join(plain), "en") if plain else [], 0, 0
         for text in plain:
             limit = offset + len(text)
@@ -104,22 +104,19 @@ class Matcher:
             first, position = last, position + 1
         return matches
 
-    def highlights(self, chunk: Chunk, span: Span, language: str) -> list[Span]:
+    def highlights(self, chunk: Chunk, span: Span, language: str) -> list[tuple[int, int]]:
         """The matching words in a span of the chunk, by offsets from its start. A phrase is one span."""
         first, length = span.start - chunk.start, span.end - span.start
-        found = [
-            Span(start - first, min(end - first, length))
-            for start, end, terms in self._marks(chunk.text, language)
-            if 0 <= start - first < length and terms & self._admitting
-        ]
+        marks = self._marks(chunk.text, language)
+        inside = marks[bisect_left(marks, (first,)) : bisect_left(marks, (first + length,))]
+        found = [(a - first, min(b - first, length)) for a, b, terms in inside if terms & self._admitting]
         if self._phrases:
             found = sorted(found + [own for own, _ in _phrase_spans(chunk.slice(*span), self._phrases)])
-        merged: list[Span] = []
-        for span in found:
-            if merged and span.start <= merged[-1].end:
-                merged[-1] = Span(merged[-1].start, max(span.end, merged[-1].end))
-            else:
-                merged.append(span)
+        merged: list[tuple[int, int]] = []
+        for start, end in found:
+            if merged and start <= merged[-1][1]:
+                start, end = merged[-1][0], max(end, merged.pop()[1])
+            merged.append((start, end))
         return merged
 
     def _marks(self, text: str, language: str) -> list[_Mark]:

@@ -12,14 +12,14 @@ from citewell_indexer.text.words import word_spans
 
 _SHORTEST, _LONGEST = 110, 260
 _OPENING, _CLOSING = "\0", "\1"  # They stand for the edges of a highlight, while white space is made plain.
-_NEAR = 8
+_NEAR = 4
 _LEAD_IN = 60  # Characters before the first match, when a sentence has to be cut.
 
 
 class Snippet(NamedTuple):
     span: Span
     text: str
-    highlights: tuple[Span, ...]  # Offsets in `text`.
+    highlights: Sequence[tuple[int, int]]  # Offsets in `text`.
     page: int | None
     cut_before: bool
     cut_after: bool
@@ -70,7 +70,7 @@ def _surroundings(scored: ScoredSentence) -> Span:
     return Span(sentences[first].start, sentences[last].end)
 
 
-def _cut(chunk: Chunk, span: Span, marks: list[Span], page: int | None) -> Snippet:
+def _cut(chunk: Chunk, span: Span, marks: list[tuple[int, int]], page: int | None) -> Snippet:
     text = chunk.slice(*span)
     start, end = 0, len(text)
     if end > _LONGEST:
@@ -82,7 +82,7 @@ def _cut(chunk: Chunk, span: Span, marks: list[Span], page: int | None) -> Snipp
         openings = {min(a - _LEAD_IN, end - _LONGEST) for a, _ in marks if a > _LEAD_IN}
         start = max([0, *sorted(openings)], key=worth)
         start, end = trim(text, *_whole_words(text, start, start + _LONGEST))
-        for sentence in chunk.sentences:
+        for sentence in chunk.sentences if start else ():
             if (
                 sentence.kind is Kind.COMMENT
                 and span.start <= sentence.start < span.start + start < sentence.end
@@ -90,9 +90,9 @@ def _cut(chunk: Chunk, span: Span, marks: list[Span], page: int | None) -> Snipp
                 start = (
                     sentence.start - span.start
                 )  # Without its label, it would pass for the document's word.
-    shown = tuple(Span(max(a, start) - start, min(b, end) - start) for a, b in marks if a < end and start < b)
-    whole = Span(span.start + start, span.start + end)
-    return Snippet(whole, text[start:end], shown, page, start > 0, end < len(text), chunk.anchor)
+        marks = [(max(a, start) - start, min(b, end) - start) for a, b in marks if a < end and start < b]
+        span = Span(span.start + start, span.start + end)
+    return Snippet(span, text[start:end], marks, page, start > 0, end < len(text), chunk.anchor)
 
 
 def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from citewell.answers.extract.candidates import Candidate
@@ -12,6 +11,7 @@ from citewell.search.retrieve import Hit
 from citewell_indexer.domain.documents import Chunk, Document
 from citewell_indexer.domain.stores import Chunking
 from citewell_indexer.ingest.chunking import chunk_document
+from citewell_indexer.lazy import cached_property
 from citewell_indexer.parsers.plain import parse_text
 from citewell_indexer.text.language import detect_language
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from citewell.answers.extract.extracts import Segment, choose_answers, choose_segments
-from citewell.answers.extract.lexical import ScoredSentence, score_sentences
+from citewell.answers.extract.lexical import ScoredSentence, heading_of, score_sentences
 from citewell.answers.extract.matching import Matcher
 from citewell.answers.extract.passages import Passage
 from citewell.answers.extract.sections import read_around
@@ -56,7 +56,9 @@ def extract(connection: Connection, page: Page, spec: ContentSpec, read_count: i
         english = [
             hit for hit in scored if hit.document.language == "en" and hit.document.store.id == store_id
         ]
-        matcher.scan([chunk.text for hit in english for chunk in hit.chunks])
+        matcher.scan(
+            text for hit in english for own in hit.chunks for text in (own.text, heading_of(hit, own))
+        )
     results, sentences = [], []
     for at, hit in enumerate(hits):
         document, snippet = hit.document, None

@@ -37,6 +37,7 @@ from citewell_indexer.text.words import fold, folded_words
 
 MAX_QUERY_LENGTH = 4096
 _CHUNKS_READ = 3  # Of each document. The chunk with the best BM25 does not always have the best sentence.
+_SNIPPET_SHARE = 0.85  # Of the best chunk's BM25. One with less seldom has the better snippet.
 _TOKENS_READ = 5000  # Of each result from which an answer is taken, in its best chunks.
 _ATTEMPTS = 3
 CATCHING_UP = "The index is catching up with recent writes, so results may be missing. Search again soon."
@@ -232,7 +233,8 @@ def _chunks_per_hit(spec: ContentSpec, stores: Sequence[DataStore]) -> ChunksPer
         return None
     each = max(_CHUNKS_READ, spec.answer_count, spec.segment_count) if _quotes_text(spec) else 0
     size = min(((store.config.chunking or Chunking()).size for store in stores), default=_TOKENS_READ)
-    return ChunksPerHit(each, _TOKENS_READ // size, _read_count(spec))
+    is_for_snippets = not (spec.answer_count or spec.segment_count or spec.summary)
+    return ChunksPerHit(each, _TOKENS_READ // size, _read_count(spec), _SNIPPET_SHARE * is_for_snippets)
 
 
 def _read_count(spec: ContentSpec) -> int:
