@@ -14,7 +14,6 @@ from citewell_indexer.privacy import create_private_file
 from citewell_indexer.store.backend import LOCK_SECONDS, to_json
 
 _WAL_BYTES = 64 << 20  # It grows past this during a long read, such as a backup, and shrinks afterwards.
-_CACHE_KIB = 8192  # Of pages, so that a search reads little more than its rows from the file.
 
 
 class Sqlite:
@@ -115,5 +114,4 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute(f"PRAGMA journal_size_limit = {_WAL_BYTES}")
     connection.execute("PRAGMA synchronous = FULL")  # An acknowledged write survives a power cut.
     connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
     connection.execute("PRAGMA secure_delete = ON")  # Or deleted text would stay in the file's free pages.
