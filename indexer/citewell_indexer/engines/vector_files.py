@@ -8,9 +8,9 @@ import json
 import logging
 import mmap
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial, reduce
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from citewell_indexer.domain.stores import VectorSpace
-from citewell_indexer.engines.vector_segments import Segment
+from citewell_indexer.engines.vector_segments import Segment, new_segment
 from citewell_indexer.engines.vectors import VectorIndex
 from citewell_indexer.privacy import create_private_file
 
@@ -52,10 +52,15 @@ def save(folder: Path, space: VectorSpace, position: int, index: VectorIndex) ->
     if all(names):
         with suppress(OSError):
             _write(folder / _MANIFEST, [json.dumps(_manifest(space, position, names)).encode()])
-            for path in folder.iterdir():
-                if path.name not in (LOCK, _MANIFEST, *names):
-                    path.unlink()  # Whoever has mapped it can still read it.
+            remove(folder, but=[_MANIFEST, *names])
     return index
+
+
+def remove(folder: Path, but: Collection[str] = ()) -> None:
+    for path in folder.glob("*"):
+        if path.name != LOCK and path.name not in but:
+            with suppress(OSError):
+                path.unlink()  # Whoever has mapped it can still read it.
 
 
 def mapped(folder: Path, index: VectorIndex) -> VectorIndex:
@@ -77,11 +82,13 @@ def _mapped(folder: Path, segment: Segment) -> Segment:
         return segment
     import faiss
 
+    if not segment.alive.all():  # No new file may hold what was deleted.
+        segment = new_segment(*segment.living_rows())
     sketch = faiss.serialize_index(segment.sketch) if segment.sketch else b""
     parts = segment.documents, segment.ordinals, segment.matrix, sketch
     path = folder / "{}-{}-{}".format(*segment.matrix.shape, _checksum(parts))
     _write(path, parts)
-    return replace(_open(path), alive=segment.alive)
+    return _open(path)
 
 
 def _open(path: Path) -> Segment:

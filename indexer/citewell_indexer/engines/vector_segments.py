@@ -41,6 +41,9 @@ class Segment:
         living: Integers = rows[self.alive[rows]]
         return living
 
+    def living_rows(self) -> tuple[Integers, Integers, NDArray[np.float16]]:
+        return self.documents[self.alive], self.ordinals[self.alive], self.matrix[self.alive]
+
     def shortlist(self, query: Floats, count: int, within: Integers | None) -> tuple[Integers, Floats]:
         """Rows that may be the nearest, with their estimated distances. If none is left out, those are 0."""
         rows = None if within is None else self.rows(within)

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from citewell_indexer.domain.documents import ChunkKey
 from citewell_indexer.engines.protocol import WHOLE_STORE, KeywordQuery, Scope, Scored, Snapshot
@@ -65,7 +64,7 @@ class VectorIndex:
         kept, parts, rows = list(self.segments), [(documents, ordinals, matrix)], len(keys)
         # Merging like with like keeps the segments few, and copies each row only a few times.
         while kept and len(kept[-1].documents) <= min(2 * rows, SEGMENT_ROWS - rows):
-            parts.append(_living(kept.pop()))
+            parts.append(kept.pop().living_rows())
             rows += len(parts[-1][0])
         return VectorIndex((*kept, new_segment(*map(np.concatenate, zip(*parts, strict=True)))))
 
@@ -76,7 +75,7 @@ class VectorIndex:
             if not np.array_equal(alive, segment.alive):
                 segment = replace(segment, alive=alive)
             if alive.any():
-                segments.append(segment if alive.mean() >= 0.5 else new_segment(*_living(segment)))
+                segments.append(segment if alive.mean() >= 0.5 else new_segment(*segment.living_rows()))
         return VectorIndex(tuple(segments))
 
 
@@ -116,7 +115,3 @@ def _is_trusted(cosines: Floats, distances: Floats, best: Integers) -> bool:
         return True
     misplaced = np.count_nonzero(distances[best[:_CHECKED]] >= np.median(distances[is_estimated]))
     return bool(misplaced <= _MOST_MISPLACED and cosines[is_estimated].std() >= _LEAST_SPREAD)
-
-
-def _living(segment: Segment) -> tuple[Integers, Integers, NDArray[np.float16]]:
-    return segment.documents[segment.alive], segment.ordinals[segment.alive], segment.matrix[segment.alive]

@@ -54,17 +54,24 @@ class VectorFollower:
         return self._index
 
     def _update(self, store: DataStore) -> None:
-        with self._updating, ExitStack() as stack:
+        with self._updating:
             if store.head <= self._head and store.vector_head <= self._vector_head:
                 return
-            is_first, folder = self._head < 0, None
-            if is_first or self._unsaved + store.vector_head - self._vector_head >= _SAVED_AFTER:
-                self._unsaved, seconds = 0, _FIRST_LOCK_SECONDS if is_first else _LOCK_SECONDS
-                try:
-                    stack.enter_context(file_lock(self.folder / vector_files.LOCK, seconds))
-                    folder = self.folder
-                except (TimeoutError, UnavailableError) as error:
-                    _log.warning("This process keeps vectors of %r in its own memory. %s", store.id, error)
+            if self._head >= 0 and self._unsaved + store.vector_head - self._vector_head < _SAVED_AFTER:
+                self._read(store, None)
+                if self._unsaved < _SAVED_AFTER:  # Only now is it known how many were deleted.
+                    return
+            self._read_and_save(store)
+
+    def _read_and_save(self, store: DataStore) -> None:
+        self._unsaved, seconds = 0, _FIRST_LOCK_SECONDS if self._head < 0 else _LOCK_SECONDS
+        with ExitStack() as stack:
+            folder: Path | None = None
+            try:
+                stack.enter_context(file_lock((wanted := self.folder) / vector_files.LOCK, seconds))
+                folder = wanted
+            except (TimeoutError, UnavailableError) as error:
+                _log.warning("This process keeps vectors of %r in its own memory. %s", store.id, error)
             self._read(store, folder)
 
     def _read(self, store: DataStore, folder: Path | None) -> None:
@@ -93,4 +100,6 @@ class VectorFollower:
                     index = vector_files.mapped(folder, index)  # So that memory holds one batch at most.
         if folder and any(segment.sketch for segment in index.segments):
             index = vector_files.save(folder, self.space, store.vector_head, index)
+        elif folder:
+            vector_files.remove(folder)  # They may hold deleted documents, or another embedder's vectors.
         self._index, self._head, self._vector_head = index, store.head, store.vector_head

@@ -6,6 +6,9 @@ import stat
 import pytest
 
 from citewell.app.documents.embedding import embed_store
+from citewell.app.documents.indexing import RunContext, index_paths
+from citewell.app.documents.reindexing import rebuild_index
+from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.engines import vector_files, vector_segments
 from citewell_indexer.indexing import vector_follower
 from citewell_indexer.store import vectors
@@ -103,3 +106,41 @@ def test_with_a_full_disk_the_vectors_stay_in_memory(start, tmp_path, monkeypatc
     with start() as installation:
         assert ask(installation, PUPPY) == (["pets"], "")
     assert "No space left on device" in caplog.text
+
+
+def saved_rows(tmp_path):
+    return sum(int(path.name.partition("-")[0]) for path in files(tmp_path, "*-*"))
+
+
+def remove(installation, tmp_path, names):
+    for name in names:
+        (tmp_path / "docs" / f"{name}.md").unlink()
+    request = IndexRequest((str(tmp_path / "docs"),), prune=True)
+    index_paths(installation, "default", request, RunContext(print))
+
+
+def test_the_files_go_when_too_few_documents_are_left_to_need_them(start, tmp_path):
+    with start() as installation:
+        remove(installation, tmp_path, ROOMS)
+        assert ask(installation, PUPPY) == (["pets"], "")
+    assert not saved_rows(tmp_path)
+
+
+def test_a_purge_reaches_the_files_with_the_first_search_after_it(start, tmp_path):
+    with start() as installation:
+        assert ask(installation, PUPPY) == (["pets"], "")
+        remove(installation, tmp_path, ROOMS)
+        assert ask(installation, PUPPY) == (["pets"], "")
+    assert not saved_rows(tmp_path)
+
+
+def test_a_running_server_takes_no_deleted_vector_into_a_rebuilt_index(start, tmp_path):
+    with start() as installation:
+        add(installation, tmp_path, {f"desk{n}": f"Desk {n} has a lamp." for n in range(20)})
+        assert ask(installation, PUPPY) == (["pets"], "")
+        remove(installation, tmp_path, ["room0"])
+        rebuild_index(installation, "default", print)
+        installation.indexes.sweep()
+        add(installation, tmp_path, {f"shelf{n}": f"Shelf {n} has a box." for n in range(9)})
+        assert ask(installation, PUPPY) == (["pets"], "")
+    assert saved_rows(tmp_path) == len(list(tmp_path.glob("docs/*")))
