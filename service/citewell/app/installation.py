@@ -3,8 +3,9 @@
 import logging
 import shutil
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -18,6 +19,7 @@ from citewell_indexer.domain.sources import Source
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import NotFoundError, UnavailableError
 from citewell_indexer.indexing.registry import Indexes
+from citewell_indexer.locks import file_lock
 from citewell_indexer.models.registry import ModelRegistry
 from citewell_indexer.models.tokens import BYTES, CountTokens
 from citewell_indexer.settings import Settings
@@ -43,6 +45,7 @@ class Installation:
         self.indexes = Indexes(self.database, settings)
         self.was_ready = False  # Whether every index has been whole at some time.
         self._embedding: dict[int, threading.Lock] = {}
+        self._shared: Path | None = None
         self.models = ModelRegistry(settings)
         self.audit = AuditLog(self.database, settings.audit_days)
         self.rates = RateLimiter()
@@ -105,9 +108,26 @@ class Installation:
             self._llm = self._llm or Llm(self.settings)
             return self._llm
 
-    def embedding_lock(self, store: DataStore) -> threading.Lock:
-        """A batch uses every core, so a second thread could only embed the same chunks again."""
-        return self._embedding.setdefault(store.key, threading.Lock())
+    def share(self, folder: Path) -> None:
+        """With the other processes of one server. The folder ends with that server."""
+        self._shared = folder
+        self.rates.share(folder / "rates.sqlite")
+
+    @contextmanager
+    def embedding_lock(self, store: DataStore, timeout: float) -> Iterator[None]:
+        """Among a server's threads and processes. Raises TimeoutError.
+
+        A batch uses every core, so a second at the same time could only embed the same chunks again.
+        """
+        lock, deadline = self._embedding.setdefault(store.key, threading.Lock()), time.monotonic() + timeout
+        if not lock.acquire(timeout=min(timeout, threading.TIMEOUT_MAX)):
+            raise TimeoutError
+        try:
+            left = max(deadline - time.monotonic(), 0)
+            with file_lock(self._shared / f"{store.key}.lock", left) if self._shared else nullcontext():
+                yield
+        finally:
+            lock.release()
 
     def cache_of(self, source: Source) -> Path:
         """A folder for its connector, which may be missing."""

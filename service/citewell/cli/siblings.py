@@ -57,7 +57,7 @@ class Siblings:
     def start(self, installation: "Installation", host: str, grpc_port: int, http_port: int) -> None:
         """It waits for them to serve only if their number was chosen."""
         if count := self.count():
-            installation.rates.share(_rates_file())
+            installation.share(_shared_folder())
         command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()"]
         for _ in range(count):
             # Out of the terminal's reach: Ctrl-C is for the parent, which then dismisses them.
@@ -95,9 +95,9 @@ class Siblings:
             process.kill()
 
 
-def _rates_file() -> Path:
-    """In the folder that the processes share for their metrics, which ends with the server."""
-    return Path(os.environ["PROMETHEUS_MULTIPROC_DIR"], "rates.sqlite")
+def _shared_folder() -> Path:
+    """The one that the processes have for their metrics, which ends with the server."""
+    return Path(os.environ["PROMETHEUS_MULTIPROC_DIR"])
 
 
 def main() -> None:
@@ -119,7 +119,7 @@ def main() -> None:
 
     with Installation(settings) as installation:
         start_logging(settings)
-        installation.rates.share(_rates_file())
+        installation.share(_shared_folder())
         load_models(installation, lambda _: None)  # The parent has said what is missing.
         tune_interpreter()
         if stop.is_set():  # The ports may be another server's by now.

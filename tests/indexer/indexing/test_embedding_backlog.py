@@ -1,5 +1,7 @@
 """Embedding comes after keyword search, can be resumed, and never mixes or repeats its work."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from citewell.access.callers import OPERATOR
@@ -12,7 +14,7 @@ from citewell_indexer.connectors.files.saving import IndexRequest
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.store import vectors
 from tests.helpers.calls import holding
-from tests.helpers.harness import install, plain, run, serving
+from tests.helpers.harness import eventually, install, plain, run, serving
 
 PUPPY = "bringing a puppy to work"
 DOGS = "Dogs are welcome in the office if they are kept on a lead."
@@ -64,6 +66,23 @@ def test_another_process_resumes_and_ranking_is_fair_meanwhile(remote_embedder, 
         assert ask(installation, "descale kettle")[1] == ""
     chunks = [text for text in remote_embedder.texts if text.endswith(("a kettle.", "weekly."))]
     assert len(chunks) == len(set(chunks)) == 41
+
+
+def test_the_processes_of_a_server_do_not_embed_the_same_chunk(remote_embedder, tmp_path, monkeypatch):
+    def process():
+        installation = install(tmp_path / "data", **remote_embedder.settings)
+        installation.share(tmp_path)
+        return installation
+
+    with process() as first, process() as second, ThreadPoolExecutor() as threads:
+        write(first, tmp_path / "docs", {"dogs": DOGS})
+        change_embedder(first, "default")
+        with holding(monkeypatch, first.models.embedder(first.models.roles.embedder), "embed") as calls:
+            embedding = threads.submit(embed_store, first, "default")
+            eventually(lambda: calls)
+            embed_store(second, "default", timeout=0)
+        assert embedding.result() and embed_store(second, "default")
+    assert sum(DOGS in text for text in remote_embedder.texts) == 1
 
 
 @pytest.mark.parametrize(

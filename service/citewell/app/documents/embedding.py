@@ -1,10 +1,10 @@
 """Gives a store's chunks their vectors. Until they have them, they are found by keyword."""
 
 import math
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from citewell.app.admin.data_stores import get_data_store
@@ -41,15 +41,13 @@ def embed_store(
     batches = embed_backlog(installation.database, store, space, embedder_of(installation, space))
     deadline, done = time.monotonic() + timeout, 0
     progress(done, total)
-    lock = installation.embedding_lock(store)
     while True:
-        # Whoever has the lock may be waiting for an embedder that hangs.
-        if not lock.acquire(timeout=min(max(deadline - time.monotonic(), 0), threading.TIMEOUT_MAX)):
-            return False
-        try:
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(installation.embedding_lock(store, max(deadline - time.monotonic(), 0)))
+            except TimeoutError:  # Whoever has the lock may be waiting for an embedder that hangs.
+                return False
             count = next(batches, None)
-        finally:
-            lock.release()
         if count is None:
             return True
         done += count
