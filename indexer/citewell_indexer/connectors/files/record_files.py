@@ -130,6 +130,7 @@ def document_record(value: Any, source: str = "") -> Submission:
     own = document.get("id", str(document.get("name", "")).rpartition("/")[2])
     if isinstance(own, bool) or not isinstance(own, str | int) or own == "":
         raise ValueError("it has no id")
+    str(own).encode()  # Half of a surrogate pair raises. No report could name such an id.
     fields_json = _text(document, "json_data") or None
     fields = json.loads(fields_json) if fields_json else document.get("struct_data")
     return Submission(

@@ -194,3 +194,9 @@ def test_a_record_does_not_bring_in_an_excluded_file_or_a_stray_link(drive, tmp_
         drive.index(**options)
         assert sorted(drive.documents()) == sorted(uris[:2])
         assert not drive.report.failures
+
+
+def test_an_id_with_half_a_surrogate_pair_fails_alone(drive):
+    records = [{"id": own, "structData": {"title": "A"}} for own in ("a\ud800", "b")]
+    drive.write("r.jsonl", "\n".join(map(json.dumps, records)))
+    assert drive.index(data_schema="document") == "1 added, 1 failed"
