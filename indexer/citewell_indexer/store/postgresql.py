@@ -25,7 +25,7 @@ _DEFAULTS = {
 _SESSION = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
 # READ COMMITTED, so that each statement sees what the lock's last holder wrote.
 _BEGIN_WRITE = f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{LOCK_SECONDS}s'"
-_REVISION = "SELECT pg_current_snapshot()::text || pg_postmaster_start_time()::text"
+_REVISION = "SELECT txid_current_snapshot()::text || pg_postmaster_start_time()::text"
 _KEPT_CONNECTIONS = 12
 _POLL_SECONDS = 0.02
 
