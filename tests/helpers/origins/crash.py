@@ -32,9 +32,10 @@ def _sync(settings, name, stored, variables):
     put, counter = documents.put, itertools.count()
 
     def put_and_die(connection, store, batch, **options):
-        put(connection, store, batch, **options)
+        written = put(connection, store, batch, **options)
         if batch and next(counter) == stored:
             os.kill(os.getpid(), signal.SIGKILL)
+        return written
 
     os.environ.update(variables)
     documents.put, batches._COMMIT_ROWS = put_and_die, 1

@@ -170,9 +170,7 @@ class EmbeddedSnapshot:
         return self._cached_match(query)
 
     def _label_counts(self, searcher: tantivy.Searcher, query: KeywordQuery, prefix: str) -> dict[str, int]:
-        # What only adds to the score is left out.
-        matching = replace(query, preferred=()) if any(term.admits for term in query.terms) else query
-        found = searcher.terms_with_prefix("labels", prefix, self._compile(matching))
+        found = searcher.terms_with_prefix("labels", prefix, self._compile(query))
         return {label[len(prefix) :]: count for label, count in found}
 
 

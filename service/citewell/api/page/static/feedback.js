@@ -6,16 +6,15 @@ import { el, fill, problem } from "./dom.js";
 const [VISITOR, MAX_ANSWER, MAX_COMMENT] = ["citewell.visitor", 20_000, 2000];
 const attributed = new WeakMap(); // From an element to the search that filled it.
 
-if (!sessionStorage.getItem(VISITOR))
-  sessionStorage.setItem(VISITOR, crypto.getRandomValues(new Uint32Array(3)).join("-"));
-
-/** Random, and gone with the tab. It makes one search of a question's results, answer, pages and filters. */
-export const userPseudoId = sessionStorage.getItem(VISITOR);
+/** It makes one search of a question's results, answer, pages and filters. It goes with the tab or user. */
+export const userPseudoId =
+  sessionStorage.getItem(VISITOR) ?? crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 const send = (target, event) => call(target.name, "/userEvents:write", { json: { userPseudoId, ...event } });
 
 /** Clicks on the sources inside `element` belong to this search. */
 export function attribute(element, target, attributionToken) {
+  sessionStorage.setItem(VISITOR, userPseudoId);
   if (attributionToken) attributed.set(element, { target, attributionToken });
 }
 

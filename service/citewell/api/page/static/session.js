@@ -60,6 +60,6 @@ byId("key-form").addEventListener("submit", (event) => {
   location.reload();
 });
 byId("sign-out").addEventListener("click", () => {
-  credential.clear();
+  sessionStorage.clear();
   location.assign("./");
 });
