@@ -20,7 +20,7 @@ from citewell.app.access import as_listed, is_readable, readable_document, reade
 from citewell.app.installation import Installation, Warn
 from citewell.app.query.models import judge
 from citewell.app.query.search import SearchParams, search_and_summarize
-from citewell_indexer.connectors.files.access_files import principals_in
+from citewell_indexer.connectors.files.access_files import read_readers
 from citewell_indexer.domain.acl import Acl
 from citewell_indexer.domain.controls import Target
 from citewell_indexer.domain.documents import Document
@@ -143,7 +143,7 @@ def save_pin(
             _read(connection, readable_document(connection, caller, store_id, own.document_id))
             for own in draft.sources
         ]
-    readers = _readers(store, draft)
+    readers = _readers(store, draft, warn)
     claims = _claims(installation, answer, draft.sources, texts, warn)
     sources = (
         text.as_source(
@@ -224,11 +224,9 @@ def _check(questions: Sequence[str], answer: str, sources: Sequence[DraftSource]
         raise InvalidArgumentError(f"Name at most {_MAX_SOURCES} sources, and each only once.")
 
 
-def _readers(store: DataStore, draft: Draft) -> Acl | None:
-    try:
-        readers = tuple(dict.fromkeys(principals_in(draft.readers)))
-    except ValueError as error:
-        raise InvalidArgumentError(str(error)) from error
+def _readers(store: DataStore, draft: Draft, warn: Warn) -> Acl | None:
+    named = (reader for text in draft.readers if text.strip() for reader in read_readers(text, warn))
+    readers = tuple(dict.fromkeys(named))
     if store.config.acl_enabled and not (draft.sources or readers):
         raise InvalidArgumentError(
             "The data store has access control. Name the answer's source, whose readers then get it, or name "

@@ -176,6 +176,14 @@ def test_only_those_who_may_read_its_sources_get_it(quoting):
     assert answer_for("u1") == "Some."
 
 
+@pytest.mark.parametrize(
+    "text", ["group:hr; user:u1", "group:hr;user:u1", "group:hr user:u1", "group:hr, user:u1,"]
+)
+def test_its_readers_are_read_as_in_a_map(server, text):
+    store = server.create_store(acl_enabled=True)
+    assert pin(server, store, written_answer="Plenty.", readers=[text]).readers == ["group:hr", "user:u1"]
+
+
 def test_filters_apply_to_its_sources_and_engines_have_their_stores_pins(server):
     store = server.create_store(
         {"handbook": handbook() | record(site="Oslo"), "b": markdown("B") | record(site="Rome")}
