@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 MEMBER = "!/"  # Between an archive's URI and the path of a file in it.
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
@@ -78,3 +78,10 @@ def short_name(uri: str) -> str:
         return uri
     path = local_path(uri)
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def uris_of(typed: str) -> list[str]:
+    """Those that a URL or a path, as someone types it, may be stored under."""
+    if "://" in typed:
+        return [typed, quote(typed, safe=":/")]
+    return [Path(typed).absolute().as_uri(), Path(typed).resolve().as_uri()]

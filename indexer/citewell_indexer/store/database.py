@@ -67,7 +67,7 @@ class Database:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
-        with explained(self._backend), self._backend.engine.connect() as connection, connection.begin():
+        with explained(self._backend), self._backend.engine.begin() as connection:
             connection.exec_driver_sql(begin)
             yield connection
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli.escapes import json_text, one_line
-from citewell.cli.options import TEXT, data_dir_option, open_installation
+from citewell.cli.options import TEXT, data_dir_option, json_option, open_installation
 from citewell.cli.source_runs import last_permission_sync, permissions_warning
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def access() -> None:
 @click.argument("document", type=TEXT)
 @click.option("--store", "store_id", default="", metavar="ID", help="Look only in this data store.")
 @click.option("--group", "groups", multiple=True, metavar="G", help="A group that the user's token has.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 @data_dir_option
 def check(
     user: str, document: str, store_id: str, groups: Sequence[str], as_json: bool, **flags: Any

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewell.cli.escapes import json_text, one_line, several_lines
-from citewell.cli.options import TEXT, data_dir_option, open_installation, store_option
+from citewell.cli.options import TEXT, data_dir_option, json_option, open_installation, store_option
 
 if TYPE_CHECKING:
     from citewell.app.events.insights import Insights, Part
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 _LISTS = "searches", "top-queries", "unanswered", "voted-down", "voted-up", "never-found"
 _BAR = 40  # Characters, for the busiest day.
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @click.command(short_help="Show what people search for, and what goes unanswered.")
@@ -28,7 +27,7 @@ _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.
 @click.option(
     "--limit", type=click.IntRange(1, 10**9), metavar="N", help="Rows of a list.  [default: 20; CSV: all]"
 )
-@_json_option
+@json_option
 @click.option("--csv", "part", type=click.Choice(_LISTS), help="Print this list as CSV.")
 @data_dir_option
 def insights(
@@ -99,7 +98,7 @@ def add_question(
 
 @questions.command("list")
 @store_option
-@_json_option
+@json_option
 @data_dir_option
 def list_questions(store_id: str, as_json: bool, **flags: Any) -> None:
     """Show each question with its id, its document and the words that its answer must hold."""

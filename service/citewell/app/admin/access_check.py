@@ -2,8 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
-from urllib.parse import quote
 
 from sqlalchemy import Connection
 
@@ -16,6 +14,7 @@ from citewell_indexer.domain.sources import SCHEME, Source
 from citewell_indexer.errors import InvalidArgumentError, NotFoundError, quoted
 from citewell_indexer.store import data_stores, documents, members, sources
 from citewell_indexer.store.accounts import Role
+from citewell_indexer.uris import uris_of
 
 
 @dataclass(frozen=True)
@@ -50,11 +49,7 @@ def check_access(
 
 def _find(connection: Connection, wanted: str, store_id: str) -> Document:
     stores = [data_stores.get(connection, store_id)] if store_id else data_stores.page(connection)
-    uris = (
-        [wanted, quote(wanted, safe=":/")]
-        if "://" in wanted
-        else [Path(wanted).absolute().as_uri(), Path(wanted).resolve().as_uri()]
-    )
+    uris = uris_of(wanted)
     found = [own for store in stores for own in documents.named(connection, store, wanted, uris)]
     if not found:
         raise NotFoundError(

@@ -3,10 +3,8 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from posixpath import basename
 from unicodedata import normalize
-from urllib.parse import quote
 
 from sqlalchemy import Connection
 
@@ -20,7 +18,7 @@ from citewell_indexer.domain.sources import FILES, SCHEME, Source
 from citewell_indexer.domain.stores import DataStore
 from citewell_indexer.errors import InvalidArgumentError, NotFoundError, quoted
 from citewell_indexer.store import access_maps, containers, data_stores, documents, members, sources
-from citewell_indexer.uris import is_under, outwards, readable
+from citewell_indexer.uris import is_under, outwards, readable, uris_of
 
 _MOST_WORDS, _MAX_QUERY = 10, 2000
 _MOST_RULES = 100
@@ -125,11 +123,9 @@ def _summaries(
 
 
 def _with_path(connection: Connection, store: DataStore, wanted: str) -> list[Document]:
+    here = documents.named(connection, store, wanted, uris_of(wanted))
     if "://" in wanted:
-        return documents.named(connection, store, wanted, [wanted, quote(wanted, safe=":/")])
-    here = documents.named(
-        connection, store, wanted, [Path(wanted).absolute().as_uri(), Path(wanted).resolve().as_uri()]
-    )
+        return here
     ending = normalize("NFC", wanted if wanted.startswith("/") else f"/{wanted}")
     namesakes = documents.newest(
         connection, store, None, sys.maxsize, [basename(wanted) or wanted], by_title=False
